@@ -1,0 +1,85 @@
+"""Every error and warning that trama_py raises on purpose."""
+
+import os
+import sys
+import warnings
+from collections.abc import Iterable
+from importlib import import_module
+from types import FrameType
+from typing import Any
+
+
+class TramaError(ValueError):
+    """A deliberate error. `classe` is the name of R's condition class."""
+
+    classe = "tr_ml_error"
+
+    def __init__(self, mensagem: str, classe: str | None = None) -> None:
+        super().__init__(mensagem)
+        self.classe = classe or self.classe
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} [{self.classe}]"
+
+
+class LeakError(TramaError):
+    """Test rows would reach a fit, or already have."""
+
+    classe = "tr_ml_error_test_leak"
+
+
+class SplitMismatchError(TramaError):
+    """The model and the test come from different splits."""
+
+    classe = "tr_ml_error_split_mismatch"
+
+
+class TrainEvalError(TramaError):
+    """Training rows would be scored."""
+
+    classe = "tr_ml_error_train_eval"
+
+
+class TramaWarning(UserWarning):
+    """Every warning."""
+
+
+def error(cause: str, message: str, family: str = "ml") -> TramaError:
+    """The error of R's class `tr_<family>_error_<cause>`."""
+    return TramaError(message, f"tr_{family}_error_{cause}")
+
+
+def warn(message: str) -> None:
+    """Warn, pointing at the user's line however deep in the package we are."""
+    package = os.path.dirname(__file__) + os.sep
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, TramaWarning, stacklevel=level)
+
+
+def shown(value: object) -> str:
+    """A user's value, short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    values = list(items)
+    rest = f" e mais {len(values) - most}" if len(values) > most else ""
+    return ", ".join(map(shown, values[:most])) + rest
+
+
+def install_hint(extra: str) -> str:
+    return f'Na pasta do projeto, instale o extra trama-py[{extra}] com: pip install ".[{extra}]"'
+
+
+def ml_extra(module: str) -> Any:
+    """Import a module that comes with the extra `[ml]`."""
+    try:
+        return import_module(module)
+    except ImportError as cause:
+        raise error(
+            "missing_package", f"Falta o pacote {module.split('.')[0]}. {install_hint('ml')}"
+        ) from cause

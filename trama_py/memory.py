@@ -1,0 +1,131 @@
+"""What a model remembers of the rows that it was fitted on, and whether a table has been seen."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .evidence import Table
+from .fingerprints import fingerprints
+from .keys import cell_keys, copies_in, row_keys, run_lengths, with_labels
+from .mark import Mark, decode, encode
+from .parallel import run_all
+from .tables import Columns, columns_of, names_of
+
+# Rows count as seen when coincidence would explain them less often than this.
+_IMPROBABLE = math.log(1e-9)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Memory:
+    """Three sorted arrays of 8 bytes a row, and the mark of the fitted table."""
+
+    stored_mark: str | None
+    kinds: dict[str, str]  # Of the predictors.
+    keys: np.ndarray  # Over the predictors.
+    labelled_keys: np.ndarray  # Over the predictors and the index label.
+    print_names: list[str]
+    prints: np.ndarray  # R's fingerprints over `print_names`.
+
+    @classmethod
+    def of(cls, predictors: Columns, index: pd.Index, mark: Mark | None, printed: Columns) -> "Memory":
+        ordered = dict(sorted(predictors.items()))
+        keys = row_keys(ordered.values(), len(index))
+        jobs = [lambda: np.sort(keys), lambda: np.sort(with_labels(keys, index))]
+        ranked, labelled = run_all(jobs, len(keys) * len(ordered))
+        prints = np.sort(fingerprints(printed, len(index) if printed else 0))
+        kinds = {name: column.kind for name, column in ordered.items()}
+        return cls(mark and encode(mark), kinds, ranked, labelled, sorted(printed), prints)
+
+    @property
+    def mark(self) -> Mark | None:
+        return decode(self.stored_mark) if self.stored_mark else None
+
+    @cached_property
+    def repeats(self) -> tuple[float, float, bool]:
+        """The share of rows with a twin, the commonest row's share, and whether labels tell twins apart."""
+        return *_repeats(self.keys), _all_distinct(self.labelled_keys)
+
+    def meet(self, table: Any) -> "Overlap | None":
+        """What the table has in common with the fitted rows; None if it lacks the predictors."""
+        if not isinstance(table, Table) or not self.kinds:
+            return None
+        names = names_of(table) if isinstance(table, pd.DataFrame) else [str(table.name)]
+        if not self.kinds.keys() <= set(names):
+            return None
+        return Overlap(self, columns_of(table, self.kinds, self.kinds), table.index)
+
+
+class Overlap:
+    """The rows of one table that a memory holds."""
+
+    def __init__(self, memory: Memory, columns: Columns, index: pd.Index) -> None:
+        self._memory, self._columns, self._index = memory, columns, index
+        self._keys = row_keys(columns.values(), len(index))
+        self.by_value = copies_in(memory.keys, self._keys) > 0
+
+    @cached_property
+    def _labelled_keys(self) -> np.ndarray:
+        return with_labels(self._keys, self._index)
+
+    @cached_property
+    def by_label(self) -> np.ndarray:
+        """Rows that match by index label and value."""
+        return copies_in(self._memory.labelled_keys, self._labelled_keys) > 0
+
+    def holds_every_fitted_row(self) -> bool:
+        return bool(copies_in(np.sort(self._labelled_keys), self._memory.labelled_keys).all())
+
+    def seen(self, twin_share: float = 0) -> bool:
+        """Whether far more rows match than repeats explain. `twin_share` is what a mark knows of repeats."""
+        if not self.by_value.any():
+            return False
+        ranked = np.sort(self._keys)
+        repeated, commonest = _repeats(ranked)
+        fitted_repeated, fitted_commonest, labels_identify = self._memory.repeats
+        if labels_identify and self._seen_by_label(max(commonest, fitted_commonest)):
+            return True
+        fitted, rows = len(self._memory.keys), len(ranked)
+        chance = 1 / fitted + 2 * max(fitted_repeated, repeated * max(1, fitted / rows), twin_share)
+        hits, trials = len(pd.unique(self._keys[self.by_value])), len(run_lengths(ranked))
+        return _improbable(hits, trials, chance) and _improbable(hits, trials, chance + 2 * self._crowding())
+
+    def _seen_by_label(self, chance: float) -> bool:
+        hits, rows = int(self.by_label.sum()), len(self._index)
+        if not _improbable(hits, rows, chance) or not _all_distinct(np.sort(self._labelled_keys)):
+            return False
+        # Two sides that were both renumbered from 0 line up by themselves where the data is sorted or periodic.
+        if self._index.dtype.kind not in "iu" or self._index.max() >= 2 * rows:
+            return True
+        return hits == rows and (
+            rows == len(self._memory.keys) or not self._index.equals(pd.RangeIndex(rows))
+        )
+
+    def _crowding(self) -> float:
+        """The share of a few-valued table's possible rows that were fitted; dropping duplicates hides it."""
+        levels = [len(pd.unique(cell_keys(column))) for column in self._columns.values()]
+        if max(levels) > len(self._index) / 2:
+            return 0
+        return len(self._memory.keys) / math.prod(levels)
+
+
+def _repeats(ranked: np.ndarray) -> tuple[float, float]:
+    copies = run_lengths(ranked)
+    return copies[copies > 1].sum() / len(ranked), copies.max() / len(ranked)
+
+
+def _all_distinct(ranked: np.ndarray) -> bool:
+    return not (ranked[1:] == ranked[:-1]).any()
+
+
+def _improbable(hits: int, trials: int, chance: float) -> bool:
+    """Whether the binomial tail from `hits` up is negligible. A geometric series bounds it from above."""
+    if hits <= trials * chance:
+        return False
+    ways = math.lgamma(trials + 1) - math.lgamma(hits + 1) - math.lgamma(trials - hits + 1)
+    first_term = ways + hits * math.log(chance) + (trials - hits) * math.log1p(-chance)
+    ratio = (trials - hits) * chance / ((hits + 1) * (1 - chance))
+    return first_term - math.log1p(-ratio) < _IMPROBABLE

@@ -1,0 +1,170 @@
+"""R's random stream: MT19937 under the "Rejection" sampler of R 3.6 and later."""
+
+import threading
+from itertools import chain, groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# R seeds by iterating s = 69069 s + 1. Step i is then _FACTORS[i] s + _TERMS[i], so all are taken at once.
+_POWERS = np.cumprod(np.r_[1, np.full(51 + 624, 69069)].astype(np.uint32), dtype=np.uint32)
+_FACTORS, _TERMS = _POWERS[52:], np.cumsum(_POWERS, dtype=np.uint32)[51:-1]
+
+_BLOCK = 1 << 15
+# Draws from a pool this small depend too much on each other to be settled in blocks.
+_SMALL_POOL = 1024
+_MASKS = [(1 << (size - 1).bit_length()) - 1 for size in range(_SMALL_POOL + 1)]
+_HUGE_POOL = 10_000_000
+
+_per_thread = threading.local()
+
+
+class Stream:
+    """The draws that follow `set.seed(seed)`. Positions count from 0."""
+
+    def __init__(self, seed: int) -> None:
+        key = (_FACTORS * np.uint32(seed) + _TERMS).tolist()
+        self._state: Any = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
+        self._unread = np.empty(0, np.uint64)
+
+    def runif(self) -> float:
+        output = int(self._peek(1)[0])
+        self._skip(1)
+        return output * 2.3283064365386963e-10 or 0.5 / 4294967295
+
+    def index(self, size: int) -> int:
+        return int(self._draws([(size, 1)])[0])
+
+    def sample(self, n: int, k: int) -> np.ndarray:
+        """R's `sample(n, k)`."""
+        if _draws_with_rejection(n, k):
+            return self._distinct(n, k)
+        pool, drawn = list(range(n)), []
+        for position in self._draws([(n, k)]).tolist():
+            drawn.append(pool[position])
+            pool[position] = pool[-1]
+            pool.pop()
+        return np.array(drawn, dtype=np.intp)
+
+    def undrawn(self, sizes: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """What `sample(size, count)` leaves, for each pool in turn, as positions in the pools laid end to end."""
+        starts = np.cumsum(sizes) - sizes
+        left = []
+        pools = zip(sizes.tolist(), counts.tolist(), range(len(sizes)), strict=True)
+        for rejecting, run in groupby(pools, lambda pool: _draws_with_rejection(*pool[:2])):
+            members = [pool[2] for pool in run]
+            if rejecting:
+                for pool in members:
+                    kept = np.ones(sizes[pool], bool)
+                    kept[self._distinct(int(sizes[pool]), int(counts[pool]))] = False
+                    left.append(np.flatnonzero(kept) + starts[pool])
+            else:
+                span = slice(members[0], members[-1] + 1)
+                left.append(self._left_after_swaps(sizes[span], counts[span]) + starts[span.start])
+        return np.concatenate(left)
+
+    def _left_after_swaps(self, sizes: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """Each draw moves the pool's last item into the hole, so what is left follows from the last move."""
+        ends = np.cumsum(sizes)
+        holes = self._draws(list(zip(sizes.tolist(), counts.tolist(), strict=True)))
+        holes += np.repeat(ends - sizes, counts)
+        lasts = np.repeat(ends - 1 + np.cumsum(counts) - counts, counts) - np.arange(len(holes))
+        source = np.arange(ends[-1], dtype=np.int32 if ends[-1] < 2**31 else np.intp)
+        source[holes] = lasts  # Where a hole repeats, the last assignment stays.
+        kept = np.ones(len(source), bool)
+        kept[lasts] = False
+        left = source[kept]
+        moving = np.arange(len(left))
+        while len(moving):
+            items = left[moving]
+            earlier = source[items]
+            left[moving] = earlier
+            moving = moving[earlier != items]
+        return left
+
+    def _draws(self, pools: list[tuple[int, int]]) -> np.ndarray:
+        """For each (size, count): an index below size, then below size - 1, and so on, count times."""
+        parts: list[np.ndarray] = []
+        waiting: list[range] = []
+        for size, count in pools:
+            stop = size - count
+            while size > max(stop, _SMALL_POOL):
+                if waiting:
+                    parts.append(self._one_by_one(waiting))
+                    waiting = []
+                same_width = size - max(stop, 1 << (size - 1).bit_length() - 1)
+                parts.append(self._block(size, same_width, shrinking=True))
+                size -= len(parts[-1])
+            waiting.append(range(size, stop, -1))
+        return np.concatenate([*parts, self._one_by_one(waiting)])
+
+    def _one_by_one(self, runs: list[range]) -> np.ndarray:
+        """Draws from small pools, where an attempt is the low bits of one output's top half."""
+        bounds = chain.from_iterable(runs)
+        drawn: list[int] = []
+        total = sum(map(len, runs))
+        bound = next(bounds, 0)
+        while bound:
+            # Every draw takes one attempt at least, so this never reads an output too many.
+            count = min(_BLOCK, total - len(drawn))
+            for attempt in (self._peek(count) >> np.uint64(16)).tolist():
+                attempt &= _MASKS[bound]
+                if attempt < bound:
+                    drawn.append(attempt)
+                    bound = next(bounds, 0)
+            self._skip(count)
+        return np.array(drawn, dtype=np.int64)
+
+    def _block(self, size: int, most: int, shrinking: bool) -> np.ndarray:
+        """Up to `most` draws of one bit width."""
+        bits = (size - 1).bit_length()
+        width = bits // 16 + 1
+        count = min(_BLOCK, size // 4, 2 * most + 8)
+        outputs = self._peek(count * width) >> np.uint64(16)
+        attempts = outputs[::width]
+        for piece in range(1, width):
+            attempts = attempts << np.uint64(16) | outputs[piece::width]
+        attempts = attempts.view(np.int64) & (1 << bits) - 1
+        accepted = attempts < size - count * shrinking
+        # An attempt near the bound passes or not by how many passed before it. Each round settles more.
+        doubtful = np.flatnonzero((attempts < size) ^ accepted)
+        room = size - attempts[doubtful] - np.cumsum(accepted, dtype=np.int32)[doubtful]
+        passing = room > 0
+        while not np.array_equal(passing, passing := np.cumsum(passing) - passing < room):
+            pass
+        accepted[doubtful] = passing
+        chosen = np.flatnonzero(accepted)[:most]
+        self._skip((chosen[-1] + 1 if len(chosen) == most else count) * width)
+        return attempts[chosen]
+
+    def _distinct(self, n: int, k: int) -> np.ndarray:
+        """Draw below n, skipping what was already drawn, until there are k."""
+        seen = np.zeros(n, bool)
+        parts = []
+        while k:
+            drawn = pd.unique(self._block(n, k, shrinking=False))
+            parts.append(drawn[~seen[drawn]])
+            seen[drawn] = True
+            k -= len(parts[-1])
+        return np.concatenate(parts)
+
+    def _peek(self, count: int) -> np.ndarray:
+        """The next `count` 32-bit outputs, without using them up."""
+        if len(self._unread) < count:
+            # Building a generator costs as much as a small split, so each thread lends one to every stream.
+            if not hasattr(_per_thread, "generator"):
+                _per_thread.generator = np.random.MT19937(0)
+            generator = _per_thread.generator
+            generator.state = self._state
+            self._unread = np.concatenate([self._unread, generator.random_raw(count + 512)])
+            self._state = generator.state
+        return self._unread[:count]
+
+    def _skip(self, count: int) -> None:
+        self._unread = self._unread[count:]
+
+
+def _draws_with_rejection(n: int, k: int) -> bool:
+    """For a small share of a huge pool, R switches to another method."""
+    return n > _HUGE_POOL and k <= n / 2
