@@ -38,9 +38,7 @@ def flag(name: str, value: Any, cause: str = "bad_param", family: str = "ml") ->
 def exact_choice(name: str, value: Any, options: Collection[str], family: str = "ml") -> str:
     if isinstance(value, str) and value in options:
         return value
-    raise error(
-        "bad_option", f"`{name}` não aceita {shown(value)}. Use uma destas: {listed(options)}.", family
-    )
+    raise error("bad_option", f"`{name}` não aceita {shown(value)}. Use uma destas: {listed(options, 20)}.", family)
 
 
 def choice(name: str, value: Any, options: Collection[str]) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .fingerprints import fingerprints
-from .keys import copies_in, run_lengths
+from .keys import copies_in, row_keys, run_lengths
 from .mark import Split
 from .tables import columns_of, names_of
 
@@ -12,6 +12,8 @@ Table = pd.DataFrame | pd.Series
 
 # With more twins than this, an honest row (imputed, synthetic) may well equal a test row.
 _FEW_TWINS = 0.1
+_MANY = 5
+_SAMPLE = 200
 
 
 def has_columns(table: Table, split: Split) -> bool:
@@ -21,9 +23,7 @@ def has_columns(table: Table, split: Split) -> bool:
 
 
 def prints_under(table: Table, split: Split, rows: slice = slice(None)) -> np.ndarray:
-    columns = {
-        name: column.take(rows) for name, column in columns_of(table, split.kinds, split.kinds).items()
-    }
+    columns = {name: column.take(rows) for name, column in columns_of(table, split.kinds, split.kinds).items()}
     return fingerprints(columns, len(range(len(table))[rows]))
 
 
@@ -33,23 +33,34 @@ def all_test_rows(ranked: np.ndarray, split: Split, strict: bool = True) -> bool
     copies = copies_in(ranked, prints)
     if copies.sum() < len(ranked) or (copies > n_test).any():
         return False
-    whole_test = np.array_equal(copies, n_test) and (copies > n_train).any()
-    return not strict or whole_test or (split.twin_share < _FEW_TWINS and bool(copies[n_train == 0].any()))
+    # A sample of the training side can hit the test's counts only if there are very few of them.
+    whole_test = (
+        np.array_equal(copies, n_test) and (copies > n_train if len(prints) < _MANY else copies != n_train).any()
+    )
+    return not strict or bool(whole_test) or (split.twin_share < _FEW_TWINS and bool(copies[n_train == 0].any()))
 
 
-def leaked_prints(ranked: np.ndarray, split: Split, by_counts: bool = True) -> np.ndarray:
-    """The test fingerprints that the sorted `ranked` provably took from the test side."""
+def leaked_prints(ranked: np.ndarray, split: Split, by_counts: bool = True) -> tuple[np.ndarray, bool]:
+    """The test fingerprints that the sorted `ranked` seems to have taken from the test, and whether that is sure."""
     prints, n_test, n_train = split.rows
     copies = copies_in(ranked, prints)
-    both_sides = (
-        len(ranked) >= split.test_size + (split.train_size or 0) and (copies == n_test + n_train).all()
-    )
+    both_sides = len(ranked) >= split.test_size + (split.train_size or 0) and (copies == n_test + n_train).all()
     if (by_counts and both_sides) or all_test_rows(ranked, split):
-        return prints[copies > 0]
+        return prints[copies > 0], True
     # Imputing replaces a distinct row; a row from the test adds one.
     test_only = prints[(copies > 0) & (n_train == 0)]
     added = split.train_distinct is None or len(run_lengths(ranked)) == split.train_distinct + len(test_only)
-    return test_only if added and split.twin_share < _FEW_TWINS else prints[:0]
+    return test_only, added and split.twin_share < _FEW_TWINS
+
+
+def is_proven(suspects: np.ndarray, sure: bool, table: Table) -> bool:
+    """Whether `leaked_prints` amounts to a leak. Rows of continuous measures do not coincide, and twice never."""
+    if sure or len(suspects) < 2:
+        return sure and len(suspects) > 0
+    columns = [column.take(slice(_SAMPLE)) for column in columns_of(table).values()]
+    distinct = len(pd.unique(row_keys(columns, min(len(table), _SAMPLE))))
+    numbers = (column.numbers() for column in columns if column.kind == "number")
+    return distinct > _MANY and sum(len(pd.unique(v)) == distinct and (v != np.floor(v)).any() for v in numbers) >= 2
 
 
 def beyond_counts(prints: np.ndarray, split: Split, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -63,9 +63,7 @@ def fingerprint_jobs(columns: Columns, result: np.ndarray) -> list[Callable[[], 
     size = sum(_SLOT * len(c) if isinstance(c, np.ndarray) else c.nbytes for c in cells)
     # Wide tables get larger blocks, or the work for each column would outweigh the work for each cell.
     step = max(1, max(_BLOCK_BYTES, len(cells) << 13) * len(result) // max(size, 1))
-    return [
-        partial(_fill, cells, result[start : start + step], start) for start in range(0, len(result), step)
-    ]
+    return [partial(_fill, cells, result[start : start + step], start) for start in range(0, len(result), step)]
 
 
 def hashes(texts: pa.Array) -> np.ndarray:
@@ -89,7 +87,7 @@ def _fill(cells: list, result: np.ndarray, start: int) -> None:
     if numeric:
         numbers = np.array([cells[i][start : start + rows] for i in numeric])
         slots, order[numeric, 1] = _hex_floats(numbers, opens_row=numeric[0] == 0)
-        order[numeric, 0] = np.arange(len(pool[0]), len(pool[0]) + len(slots), 2, np.int32).reshape(-1, rows)
+        order[numeric, 0] = np.arange(len(pool[0]), len(pool[0]) + len(slots), 2, dtype=np.int32).reshape(-1, rows)
         pool.append(slots)
     offset = sum(map(len, pool))
     for i, cell in enumerate(cells):

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from . import history
-from .columns import KINDS
+from .columns import KINDS, NUMERIC
 from .errors import warn
 from .evidence import Table
 from .fingerprints import fingerprints, to_hex
@@ -36,6 +36,7 @@ _encode = lru_cache(maxsize=4)(encode)
 
 class _Carrier:
     attrs: dict[Any, Any]
+    _from_mgr: Any
 
     def __finalize__(self: Any, other: Any, method: str | None = None, **kwargs: Any) -> Any:
         own = self.attrs.get(MARK)
@@ -45,8 +46,7 @@ class _Carrier:
             _store(self, own or _inherited(self, other, method))
         elif inputs := _inputs_of(other):
             learnt = learnt or next((table.attrs[LEARNT] for table in inputs if LEARNT in table.attrs), None)
-            mark = None if own else _combined(self, inputs, method)
-            _store(self, own or (mark and _encode(mark)))
+            _store(self, own or _encode(_combined(self, inputs, method)))
         if learnt:
             self.attrs[LEARNT] = learnt
         return self
@@ -113,10 +113,8 @@ def impressoes(tabela: Any, colunas: Iterable[str] | str | None = None) -> list[
     names = known = names_of(frame)
     if colunas is not None:
         wanted = [colunas] if isinstance(colunas, str) or not isinstance(colunas, Iterable) else colunas
-        names = [
-            name if name in known else find_column("colunas", name, known, trim=False) for name in wanted
-        ]
-    return to_hex(fingerprints(typed_columns(frame, names), len(frame)))
+        names = [name if name in known else find_column("colunas", name, known, trim=False) for name in wanted]
+    return to_hex(fingerprints(typed_columns(frame, names, as_split=True), len(frame)))
 
 
 def desmarcar(tabela: Any) -> Any:
@@ -131,7 +129,7 @@ def marked(table: Table, mark: Mark | None) -> Any:
     """The same data, not copied, in a carrier of `mark`."""
     carrier = MarkedSeries(table) if isinstance(table, pd.Series) else MarkedFrame(table)
     carrier.attrs = table.attrs
-    _store(carrier, mark and encode(mark))
+    _store(carrier, encode(mark))
     return carrier
 
 
@@ -147,12 +145,16 @@ def standing(table: Any) -> Mark | None:
     return replace(mark, mixed=True, roles="")
 
 
-def typed_columns(table: Table, names: Iterable[str] | None = None) -> Columns:
-    """The table's columns, of the kinds that R or an earlier split gave them."""
+def typed_columns(table: Table, names: Iterable[str] | None = None, as_split: bool = False) -> Columns:
+    """The table's columns, with times in the units that R or an earlier split gave them.
+
+    With `as_split`, every other kind is the split's too, so that a later cast changes no fingerprint.
+    """
     mark = origem(table)
     units = table.attrs.get(UNITS)
-    given = {name: kind for name, kind in units.items() if kind in KINDS} if isinstance(units, dict) else {}
-    return columns_of(table, names, {**given, **(mark.split.kinds if mark else {})})
+    kinds = {**(units if isinstance(units, dict) else {}), **(mark.split.kinds if mark else {})}
+    kept = KINDS if as_split else NUMERIC - {"number"}
+    return columns_of(table, names, {name: kind for name, kind in kinds.items() if kind in kept})
 
 
 def _series_from(mgr: Any, axes: Any) -> MarkedSeries:
@@ -178,8 +180,7 @@ def _inherited(result: Table, source: Table, method: str | None) -> str | None:
     if is_stack(text):
         if method not in _MAY_REORDER and result.index.equals(source.index):
             return text
-        mark = history.followed(result, source, decode(text))
-        return mark and _encode(mark)
+        return _encode(history.followed(result, source, decode(text)))
     if result.ndim == source.ndim and len(result) > len(source) and method != "transpose":
         return _encode(replace(decode(text), grown=True))
     return text

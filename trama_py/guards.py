@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .errors import LeakError, SplitMismatchError, TrainEvalError, warn
-from .evidence import Table, has_columns, leaked_prints, prints_under
+from .evidence import Table, has_columns, is_proven, leaked_prints, prints_under
 from .frame import LEARNT, standing
 from .history import TEST_ROW, row_roles
 from .keys import row_keys, run_lengths
@@ -15,9 +15,7 @@ from .memory import Memory
 from .tables import columns_of
 
 NOTE = "Avaliação no treino é otimista"
-_FINAL_FIT = (
-    "Use só o treino. Para um ajuste final com todas as linhas, depois de avaliar, use desmarcar(tabela)."
-)
+_FINAL_FIT = "Use só o treino. Para um ajuste final com todas as linhas, depois de avaliar, use desmarcar(tabela)."
 
 
 def check_fit(table: Any, action: str = "ajustar um modelo") -> Mark | None:
@@ -31,15 +29,16 @@ def check_fit(table: Any, action: str = "ajustar um modelo") -> Mark | None:
             f"{mark.divisao}, que entraram quando o teste foi empilhado (concat, rbind) com outras linhas. {_FINAL_FIT}"
         )
     if mark.papel == TEST:
-        how = "é o teste, ou foi juntada (merge) a ele," if mark.mixed else "é o teste"
+        how = "é o teste (ou foi juntada a ele, por merge)" if mark.mixed else "é o teste"
         raise LeakError(
-            f"Não é possível {action}: a tabela, de {len(table)} linha(s), {how} da divisão {mark.divisao}. {_FINAL_FIT}"
+            f"Não é possível {action}: a tabela, de {len(table)} linha(s), {how} da divisão {mark.divisao}. "
+            f"{_FINAL_FIT}"
         )
     for split in mark.splits:
         if _may_hold_more(table, mark, split):
             prints = prints_under(table, split)
-            leaked = leaked_prints(np.sort(prints), split, by_counts=mark.mixed)
-            if len(leaked):
+            leaked, sure = leaked_prints(np.sort(prints), split, by_counts=mark.mixed)
+            if is_proven(leaked, sure, table):
                 count = split.rows.n_test[np.isin(split.rows.prints, leaked)].sum()
                 raise LeakError(
                     f"Não é possível {action}: {count} linha(s) da tabela são do teste da divisão {split.id}. "
@@ -91,13 +90,15 @@ def check_evaluate(memory: Memory | None, table: Any, mark: Mark | None, allow_t
     rows = len(table)
     if mark is None:
         overlap = memory.meet(table) if memory else None
-        if not overlap or not overlap.seen():
+        # With no mark to count repeats, dropping duplicates on each side would hide them.
+        if not overlap or not overlap.seen() or overlap.are_twins():
             return None
         reason = f"o modelo viu {overlap.by_value.sum()} das {rows} linha(s) avaliadas"
     else:
         if mark.stack:
             reason = (
-                f"a tabela tem {rows} linha(s), e o teste da divisão {mark.divisao} tem {mark.split.test_size}: ele foi "
+                f"a tabela tem {rows} linha(s), e o teste da divisão {mark.divisao} tem {mark.split.test_size}: "
+                "ele foi "
                 "empilhado (concat, rbind) com linhas de fora ou consigo mesmo"
             )
         elif mark.papel == TRAIN and not is_validation(memory, table, mark):
@@ -127,12 +128,10 @@ def is_validation(memory: Memory | None, table: Any, mark: Mark) -> bool:
         return False
     overlap = memory.meet(table)
     if overlap is None:
-        return not countable or len(memory.keys) + len(table) <= (side or 0)
-    if countable and len(memory.keys) == side and overlap.by_value.all():
+        return not countable or memory.rows + len(table) <= (side or 0)
+    if countable and memory.rows == side and overlap.by_value.all():
         return False
-    return not (
-        overlap.by_label.all() or overlap.holds_every_fitted_row() or overlap.seen(mark.split.twin_share)
-    )
+    return not (overlap.by_label.all() or overlap.holds_every_fitted_row() or overlap.seen(mark.split.twin_share))
 
 
 def _test_rows(table: Table, mark: Mark) -> str:
@@ -144,9 +143,7 @@ def _may_hold_more(table: Table, mark: Mark, split: Split) -> bool:
     """Whether the table has enough rows to be the training side and more. If not, no fingerprint is needed."""
     if split.train_size is None or split.train_distinct is None:
         return mark.mixed and mark.grown and has_columns(table, split)
-    if len(table) <= (split.train_distinct if mark.mixed else split.train_size) or not has_columns(
-        table, split
-    ):
+    if len(table) <= (split.train_distinct if mark.mixed else split.train_size) or not has_columns(table, split):
         return False
     if mark.mixed and len(table) >= split.train_size + split.test_size:
         return True
@@ -155,16 +152,17 @@ def _may_hold_more(table: Table, mark: Mark, split: Split) -> bool:
 
 
 @lru_cache(maxsize=2)  # Predicting row by row asks the same question each time.
-def _leaked_into(memory: Memory, split: Split) -> np.ndarray:
-    comparable = memory.print_names == list(split.kinds)
-    return leaked_prints(memory.prints, split) if comparable else np.empty(0, np.uint64)
+def _leaked_into(memory: Memory, split: Split) -> tuple[np.ndarray, bool]:
+    comparable = memory.print_names == list(split.kinds) and split.packed
+    return leaked_prints(memory.prints, split) if comparable else (np.empty(0, np.uint64), False)
 
 
-def _test_rows_seen(memory: Memory, table: Any, split: Split) -> int:
-    leaked = _leaked_into(memory, split)
-    if len(leaked) and has_columns(table, split):
-        return int(np.isin(prints_under(table, split), leaked).sum())
+def _test_rows_seen(memory: Memory, table: Table, split: Split) -> int:
+    leaked, sure = _leaked_into(memory, split)
+    proven = is_proven(leaked, sure, table)
+    if proven and has_columns(table, split) and (count := np.isin(prints_under(table, split), leaked).sum()):
+        return int(count)
     overlap = memory.meet(table)
-    if overlap and (len(leaked) or overlap.seen(split.twin_share)):
+    if overlap and ((proven and not has_columns(table, split)) or overlap.seen(split.twin_share)):
         return int(overlap.by_value.sum())
     return 0

@@ -55,14 +55,14 @@ def stacked(parts: Sequence[tuple[Table, Mark | None]]) -> Mark | None:
         joined=tuple(sorted(joined)),
         held_out=all(mark and mark.held_out for mark in marks),
     )
-    if any(part is None for part in roles):
+    known = [part for part in roles if part is not None]
+    if len(known) < len(roles):
         return replace(result, stack=True, mixed=True)
     # A test that a merge had already grown may be cut up and put together again.
     regrouped = (
-        all(mark.grown for mark in marked)
-        and parts[0][0].index.append([t.index for t, _ in parts[1:]]).is_unique
+        all(mark.grown for mark in marked) and parts[0][0].index.append([t.index for t, _ in parts[1:]]).is_unique
     )
-    return _settled(result, np.concatenate(roles), repeats_test=not joined and not regrouped)
+    return _settled(result, np.concatenate(known), repeats_test=not joined and not regrouped)
 
 
 def side_by_side(result: Table, parts: Sequence[tuple[Table, Mark | None]]) -> Mark | None:
@@ -107,9 +107,7 @@ def by_counts(table: Table, mark: Mark) -> Mark:
 def row_roles(mark: Mark | None, rows: int) -> np.ndarray | None:
     """Each row's role, or None for a stack whose rows were lost track of."""
     if mark is None or not mark.stack:
-        return np.full(
-            rows, OTHER_ROW if mark is None else TEST_ROW if mark.papel == TEST else TRAIN_ROW, np.int8
-        )
+        return np.full(rows, OTHER_ROW if mark is None else TEST_ROW if mark.papel == TEST else TRAIN_ROW, np.int8)
     return _unpack(mark.roles, rows) if mark.roles else None
 
 

@@ -141,7 +141,10 @@ _SPLIT_FIELDS = {
 }
 
 
-def encode(mark: Mark) -> str:
+def encode(mark: Mark | None) -> str:
+    """Empty for no mark."""
+    if mark is None:
+        return ""
     header = {"formato": FORMAT, **_stored(mark, _MARK_FIELDS)}
     if mark.joined:
         header["outras"] = mark.joined
@@ -159,9 +162,7 @@ def decode(text: str) -> Mark:
             Split(packed=rows, **_restored(stored, _SPLIT_FIELDS))
             for stored, rows in zip(header["divisoes"], packed, strict=True)
         )
-        mark = Mark(
-            splits=splits, joined=tuple(map(str, header.get("outras", ()))), **_restored(header, _MARK_FIELDS)
-        )
+        mark = Mark(splits=splits, joined=tuple(map(str, header.get("outras", ()))), **_restored(header, _MARK_FIELDS))
         if mark.papel not in (TRAIN, TEST) or not KINDS.issuperset(mark.split.kinds.values()):
             raise ValueError
         return mark
@@ -174,9 +175,7 @@ def is_stack(text: str) -> bool:
 
 def check_format(version: int) -> None:
     if version != FORMAT:
-        message = (
-            f"A marca está no formato {version!r}, e esta versão lê o formato {FORMAT}. Atualize o trama_py."
-        )
+        message = f"A marca está no formato {version!r}, e esta versão lê o formato {FORMAT}. Atualize o trama_py."
         raise error("bad_mark", message)
 
 
@@ -196,18 +195,14 @@ def reading_a_mark() -> Iterator[None]:
         RecursionError,
         zlib.error,
     ) as cause:
-        message = (
-            "A marca de treino/teste está corrompida. Refaça a divisão, ou remova-a com desmarcar(tabela)."
-        )
+        message = "A marca de treino/teste está corrompida. Refaça a divisão, ou remova-a com desmarcar(tabela)."
         raise error("bad_mark", message) from cause
 
 
 def _stored(record: Mark | Split, fields: Mapping[str, tuple[str, Any]]) -> dict[str, Any]:
     """The fields that differ from their defaults, which a dataclass keeps on the class."""
     values = ((name, attribute, getattr(record, attribute)) for name, (attribute, _) in fields.items())
-    return {
-        name: value for name, attribute, value in values if value != getattr(type(record), attribute, ...)
-    }
+    return {name: value for name, attribute, value in values if value != getattr(type(record), attribute, ...)}
 
 
 def _restored(stored: dict[str, Any], fields: Mapping[str, tuple[str, Any]]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """What a model remembers of the rows that it was fitted on, and whether a table has been seen."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,9 +22,11 @@ _IMPROBABLE = math.log(1e-9)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Memory:
-    """Three sorted arrays of 8 bytes a row, and the mark of the fitted table."""
+    """Up to three sorted arrays of 8 bytes a row, and the mark of the fitted table without its fingerprints."""
 
-    stored_mark: str | None
+    rows: int
+    numbered: bool  # Whether the index was 0, 1, 2..., which says nothing of where the rows came from.
+    stored_mark: str
     kinds: dict[str, str]  # Of the predictors.
     keys: np.ndarray  # Over the predictors.
     labelled_keys: np.ndarray  # Over the predictors and the index label.
@@ -33,21 +36,61 @@ class Memory:
     @classmethod
     def of(cls, predictors: Columns, index: pd.Index, mark: Mark | None, printed: Columns) -> "Memory":
         ordered = dict(sorted(predictors.items()))
-        keys = row_keys(ordered.values(), len(index))
-        jobs = [lambda: np.sort(keys), lambda: np.sort(with_labels(keys, index))]
+        labels = index if ordered else index[:0]
+        keys = row_keys(ordered.values(), len(labels))
+        jobs = [lambda: np.sort(keys), lambda: np.sort(with_labels(keys, labels))]
         ranked, labelled = run_all(jobs, len(keys) * len(ordered))
         prints = np.sort(fingerprints(printed, len(index) if printed else 0))
         kinds = {name: column.kind for name, column in ordered.items()}
-        return cls(mark and encode(mark), kinds, ranked, labelled, sorted(printed), prints)
+        return cls(
+            len(index),
+            _is_numbered(index),
+            encode(mark and mark.without_rows()),
+            kinds,
+            ranked,
+            labelled,
+            sorted(printed),
+            prints,
+        )
+
+    @classmethod
+    def of_batches(cls, batches: Sequence["Memory"]) -> "Memory":
+        """One memory of the fits that built on each other."""
+        marks = [batch.mark for batch in batches]
+        mark = next(filter(None, marks), None)
+        if mark and len(set(marks)) > 1:
+            others = set().union(*(other.keys for other in marks if other)) - {split.key for split in mark.splits}
+            mark = replace(mark, mixed=True, joined=tuple(sorted(others)))
+        kinds = next((batch.kinds for batch in batches if batch.kinds), {})
+        names = next((batch.print_names for batch in batches if batch.print_names), [])
+        keyed = [batch for batch in batches if batch.kinds == kinds]
+        keys, labelled, prints = (
+            np.sort(np.concatenate(arrays))
+            for arrays in (
+                [batch.keys for batch in keyed],
+                [batch.labelled_keys for batch in keyed],
+                [batch.prints for batch in batches if batch.print_names == names],
+            )
+        )
+        return cls(
+            sum(batch.rows for batch in batches),
+            any(batch.numbered for batch in batches),
+            encode(mark),
+            kinds,
+            keys,
+            labelled,
+            names,
+            prints,
+        )
 
     @property
     def mark(self) -> Mark | None:
         return decode(self.stored_mark) if self.stored_mark else None
 
     @cached_property
-    def repeats(self) -> tuple[float, float, bool]:
-        """The share of rows with a twin, the commonest row's share, and whether labels tell twins apart."""
-        return *_repeats(self.keys), _all_distinct(self.labelled_keys)
+    def repeats(self) -> tuple[float, bool]:
+        """The share of rows with a twin, and whether labels tell twins apart."""
+        return _repeated_share(self.keys), _all_distinct(self.labelled_keys)
 
     def meet(self, table: Any) -> "Overlap | None":
         """What the table has in common with the fitted rows; None if it lacks the predictors."""
@@ -65,7 +108,8 @@ class Overlap:
     def __init__(self, memory: Memory, columns: Columns, index: pd.Index) -> None:
         self._memory, self._columns, self._index = memory, columns, index
         self._keys = row_keys(columns.values(), len(index))
-        self.by_value = copies_in(memory.keys, self._keys) > 0
+        self._copies = copies_in(memory.keys, self._keys)
+        self.by_value = self._copies > 0
 
     @cached_property
     def _labelled_keys(self) -> np.ndarray:
@@ -84,25 +128,34 @@ class Overlap:
         if not self.by_value.any():
             return False
         ranked = np.sort(self._keys)
-        repeated, commonest = _repeats(ranked)
-        fitted_repeated, fitted_commonest, labels_identify = self._memory.repeats
-        if labels_identify and self._seen_by_label(max(commonest, fitted_commonest)):
+        repeated = _repeated_share(ranked)
+        fitted_repeated, labels_identify = self._memory.repeats
+        if labels_identify and self._seen_by_label(ranked):
             return True
         fitted, rows = len(self._memory.keys), len(ranked)
         chance = 1 / fitted + 2 * max(fitted_repeated, repeated * max(1, fitted / rows), twin_share)
         hits, trials = len(pd.unique(self._keys[self.by_value])), len(run_lengths(ranked))
         return _improbable(hits, trials, chance) and _improbable(hits, trials, chance + 2 * self._crowding())
 
-    def _seen_by_label(self, chance: float) -> bool:
+    def _seen_by_label(self, ranked: np.ndarray) -> bool:
         hits, rows = int(self.by_label.sum()), len(self._index)
-        if not _improbable(hits, rows, chance) or not _all_distinct(np.sort(self._labelled_keys)):
+        if not hits:
             return False
-        # Two sides that were both renumbered from 0 line up by themselves where the data is sorted or periodic.
-        if self._index.dtype.kind not in "iu" or self._index.max() >= 2 * rows:
+        # A label meets the same values by chance as often as those values are common.
+        chances = np.maximum(self._copies / len(self._memory.keys), copies_in(ranked, self._keys) / rows)
+        unlikely = np.log(chances).sum() < _IMPROBABLE if hits == rows else _improbable(hits, rows, chances.mean())
+        if not unlikely or not _all_distinct(np.sort(self._labelled_keys)):
+            return False
+        # A side that was renumbered lines up with the other by itself where the data is sorted or periodic.
+        spread_out = self._index.dtype.kind not in "iu" or self._index.max() >= 2 * rows
+        if spread_out and not self._memory.numbered:
             return True
-        return hits == rows and (
-            rows == len(self._memory.keys) or not self._index.equals(pd.RangeIndex(rows))
-        )
+        return hits == rows and (rows == len(self._memory.keys) or not _is_numbered(self._index))
+
+    def are_twins(self) -> bool:
+        """Whether both tables kept their labels, and most rows that they share have another in each."""
+        renumbered = self._memory.numbered or _is_numbered(self._index)
+        return not renumbered and self.by_label.sum() < self.by_value.sum() / 2
 
     def _crowding(self) -> float:
         """The share of a few-valued table's possible rows that were fitted; dropping duplicates hides it."""
@@ -112,9 +165,13 @@ class Overlap:
         return len(self._memory.keys) / math.prod(levels)
 
 
-def _repeats(ranked: np.ndarray) -> tuple[float, float]:
+def _repeated_share(ranked: np.ndarray) -> float:
     copies = run_lengths(ranked)
-    return copies[copies > 1].sum() / len(ranked), copies.max() / len(ranked)
+    return copies[copies > 1].sum() / len(ranked)
+
+
+def _is_numbered(index: pd.Index) -> bool:
+    return index.equals(pd.RangeIndex(len(index)))
 
 
 def _all_distinct(ranked: np.ndarray) -> bool:

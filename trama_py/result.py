@@ -58,13 +58,11 @@ class SplitResult(Sides):
             side = self[role]
             # The sides are the user's to change, so a column may be gone or have gaps by now.
             found = typed_columns(side, {self.resposta, key} & set(names_of(side)))
-            columns = {
-                name: column for name, column in found.items() if len(side) and not column.missing().any()
-            }
+            columns = {name: column for name, column in found.items() if len(side) and not column.missing().any()}
             facts = summary[role] = {"linhas": len(side)}
             response = columns.get(self.resposta)
             if response and (response.kind in CLASSES or few_whole_values(response)):
-                facts["classes"] = _class_counts(response)  # type: ignore[assignment]
+                facts["classes"] = _class_counts(response)
             if strategy == "grupo" and key in columns:
                 facts["grupos"] = columns[key].groups()[1]
             if strategy == "temporal" and key in columns:
@@ -87,9 +85,7 @@ class SplitResult(Sides):
         for name in ("linhas", "grupos"):
             if name in train and name in test:
                 total = train[name] + test[name]
-                grid.append(
-                    [name, *(f"{side[name]} ({percent(side[name], total)})" for side in (train, test))]
-                )
+                grid.append([name, *(f"{side[name]} ({percent(side[name], total)})" for side in (train, test))])
         for name, title in (("inicio", "de"), ("fim", "até")):
             if name in train and name in test:
                 grid.append([title, train[name], test[name]])

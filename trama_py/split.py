@@ -45,9 +45,7 @@ def tr_ml_split(
     seed = arguments.whole("seed", seed, 0)
     stratify = arguments.flag("estratificar", estratificar)
     if len(frame) < 2:
-        raise error(
-            "empty_data", f"`dados` tem {len(frame)} linha(s). Para dividir, são precisas pelo menos 2."
-        )
+        raise error("empty_data", f"`dados` tem {len(frame)} linha(s). Para dividir, são precisas pelo menos 2.")
     check_complete(response, columns[response])
     strategy = strategy_of(estrategia, ordem, grupo)
     key = key_name(strategy, ordem, grupo, columns)
@@ -99,9 +97,7 @@ def _stratified(name: str, response: Column, share: float, stream: Stream) -> np
 def _by_time(name: str, column: Column, share: float) -> np.ndarray:
     instants = instants_of(name, column)
     if instants.min() == instants.max():
-        message = (
-            f"A coluna {shown(name)}, de `ordem`, tem um único instante. Escolha uma que tenha dois ou mais."
-        )
+        message = f"A coluna {shown(name)}, de `ordem`, tem um único instante. Escolha uma que tenha dois ou mais."
         raise error("bad_order", message)
     return strategies.by_time(instants, share)
 
@@ -109,9 +105,7 @@ def _by_time(name: str, column: Column, share: float) -> np.ndarray:
 def _by_group(name: str, column: Column, share: float, stream: Stream) -> np.ndarray:
     groups, count = groups_of(name, column)
     if count < 2:
-        message = (
-            f"A coluna {shown(name)}, de `grupo`, tem um único grupo. Escolha uma que tenha dois ou mais."
-        )
+        message = f"A coluna {shown(name)}, de `grupo`, tem um único grupo. Escolha uma que tenha dois ou mais."
         raise error("bad_groups", message)
     return strategies.by_group(groups, count, share, stream)
 
@@ -127,9 +121,7 @@ def _warn_of_absent_classes(name: str, response: Column, is_test: np.ndarray, st
         if there[here == 0].any()
     ]
     if absent:
-        way_out = "Mude `proporcao`" + (
-            " ou `seed`." if strategy == "grupo" else " ou use um período mais longo."
-        )
+        way_out = "Mude `proporcao`" + (" ou `seed`." if strategy == "grupo" else " ou use um período mais longo.")
         warn(f"Nem toda classe de {shown(name)} ficou nos dois lados: {'; '.join(absent)}. {way_out}")
 
 
@@ -158,7 +150,7 @@ def _take_sides(
 
     train, (test, jobs) = run_all([partial(plain.take, train_rows), take_test], frame.size)
     run_all(jobs, frame.size)
-    sizes = {"train_size": len(train), "train_distinct": len(train) - train_repeats}
+    sizes: dict[str, Any] = {"train_size": len(train), "train_distinct": len(train) - train_repeats}
     return train, test, Split.of(TestRows(prints, n_test, n_train), kinds, **sizes, **facts)
 
 

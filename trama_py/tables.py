@@ -15,14 +15,12 @@ from .errors import error, listed, shown
 Columns = dict[str, Column]
 
 # pandas 2 would make a Python object of every Arrow string.
-TEXT_DTYPE = pd.Series([""]).dtype if int(pd.__version__.split(".")[0]) >= 3 else pd.StringDtype("pyarrow")
+TEXT_DTYPE: Any = pd.Series([""]).dtype if int(pd.__version__.split(".")[0]) >= 3 else pd.StringDtype("pyarrow")
 
 
 def is_table(value: Any) -> bool:
     """Whether `value` has named columns: Series speak Arrow too, but have none."""
-    return isinstance(value, pd.DataFrame) or (
-        hasattr(value, "__arrow_c_stream__") and not hasattr(value, "dtype")
-    )
+    return isinstance(value, pd.DataFrame) or (hasattr(value, "__arrow_c_stream__") and not hasattr(value, "dtype"))
 
 
 def as_frame(table: Any, argument: str = "dados", family: str = "ml") -> pd.DataFrame:
@@ -74,9 +72,7 @@ def _plain_field(field: pa.Field) -> pa.Field:
     elif pa.types.is_fixed_size_list(kind):
         kind = pa.list_(_plain_field(kind.value_field), kind.list_size)
     views = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
-    return field.with_type(
-        next((plain for view, plain in views.items() if kind == view), kind)
-    ).with_nullable(True)
+    return field.with_type(next((plain for view, plain in views.items() if kind == view), kind)).with_nullable(True)
 
 
 def _pandas_dtype(arrow_type: pa.DataType) -> Any:
@@ -100,15 +96,11 @@ def columns_of(
         return {str(table.name): Column(table.array, kinds.get(str(table.name)))}
     positions = {name: position for position, name in enumerate(names_of(table))}
     # `table[name]` would build a Series, which costs more than all the work on a small column.
-    return {
-        name: Column(table._get_column_array(positions[name]), kinds.get(name))
-        for name in (positions if names is None else names)
-    }
+    read: Any = table._get_column_array
+    return {name: Column(read(positions[name]), kinds.get(name)) for name in (positions if names is None else names)}
 
 
-def find_column(
-    argument: str, name: Any, names: Collection[str], family: str = "ml", trim: bool = True
-) -> str:
+def find_column(argument: str, name: Any, names: Collection[str], family: str = "ml", trim: bool = True) -> str:
     """The column that `argument` names."""
     if is_blank(name):
         raise error("blank_param", f"Informe em `{argument}` o nome de uma coluna: {listed(names)}.", family)

@@ -1,0 +1,131 @@
+"""Parquet and Feather, with the mark where pandas, R's arrow and `ler` each look for it."""
+
+import json
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.feather
+import pyarrow.parquet
+
+from ..columns import DURATIONS, Column, whole_array
+from ..errors import error, shown, warn
+from ..frame import MARK, marked, origem, standing, typed_columns
+from ..history import by_counts
+from ..mark import decode, encode
+from ..tables import as_frame
+from .rds import with_record
+from .record import flattened, from_json, to_json
+from .rformat import LIST, RVector, r_list, r_text, serialise, unserialise
+from .rtypes import TIBBLE, as_factor, from_attribute, time_attributes, to_attribute
+from .storage import check_rows, explaining, inflated, parsing
+
+# Parquet readers refuse a footer text past 100 MB. The schema is one such text, and holds the mark in two forms.
+ROOM = 15_000_000
+_RECORD, _PIECE = b"trama_py", b"trama_py.marca.%d"
+
+
+def read_columnar(path: Any, parquet: bool) -> pd.DataFrame:
+    with (
+        explaining("ler", path),
+        path.open("rb") as file,
+        parsing("um arquivo Parquet" if parquet else "um arquivo Feather"),
+    ):
+        if parquet:
+            reader = pyarrow.parquet.ParquetFile(file)
+            check_rows(reader.metadata.num_rows)
+            table = reader.read()
+            metadata = {**(reader.metadata.metadata or {}), **(table.schema.metadata or {})}
+        else:
+            table = pyarrow.feather.read_table(file)
+            metadata = table.schema.metadata or {}
+        if b"r" in metadata:  # R's date-times without a zone must not pass for dates.
+            table = table.cast(pa.schema(map(_zoned, table.schema)))
+        frame = as_frame(table, "caminho")
+        frame.attrs = json.loads(metadata.get(b"PANDAS_ATTRS", "{}")) or frame.attrs
+        return _with_mark(frame, metadata)
+
+
+def _zoned(field: pa.Field) -> pa.Field:
+    naive = pa.types.is_timestamp(field.type) and field.type.tz is None
+    return field.with_type(pa.timestamp(field.type.unit, "UTC")) if naive else field
+
+
+def _with_mark(frame: pd.DataFrame, metadata: dict[bytes, bytes]) -> pd.DataFrame:
+    if _RECORD in metadata:
+        pieces = [metadata[key] for number in range(len(metadata)) if (key := _PIECE % number) in metadata]
+        text = b"".join(pieces).decode() or frame.attrs.get(MARK)
+        return with_record(frame, {**from_json(metadata[_RECORD]), "marca": text}, decode(text) if text else None)
+    if MARK in frame.attrs:  # From pandas' own `to_parquet`.
+        stored, judged = origem(frame), standing(frame)
+        return marked(frame, stored if stored and judged and stored.stack == judged.stack else judged)
+    if b"r" not in metadata:
+        return frame
+    attribute = _r_attributes(metadata[b"r"]).get("tr_ml_origem")
+    return marked(frame, by_counts(frame, from_attribute(attribute, frame))) if attribute else frame
+
+
+def _r_attributes(text: bytes) -> dict[str, RVector]:
+    lines = text.split(b"\n", 8)
+    if lines[6:7] == [b"24"]:  # A raw vector, in which R compresses a large list.
+        text = inflated(bytes.fromhex(lines[8].decode()))
+    attributes = unserialise(text).items().get("attributes")
+    return attributes.items() if attributes else {}
+
+
+def write_columnar(frame: pd.DataFrame, parquet: bool) -> bytes:
+    flat, record = flattened(frame)
+    columns = typed_columns(flat)
+    text = record["marca"] or ""
+    mark = decode(text) if text else None
+    if mark and parquet and len(text) > ROOM:
+        mark = mark.without_rows()
+        warn(
+            "A marca foi guardada inteira para ler(), mas é grande demais para o R e para pandas.read_parquet, que "
+            "verão só o papel e o id da divisão. Para levá-la inteira ao R, salve em .rds."
+        )
+    attributes = {"class": r_text(*TIBBLE), **({"tr_ml_origem": to_attribute(mark)} if mark else {})}
+    # Arrow has no duration in hours or days, so those go as numbers that R dresses again.
+    dressed = {
+        name: r_list({"attributes": r_list(time_attributes(column))}) if _in_own_unit(column) else RVector(LIST, [])
+        for name, column in columns.items()
+    }
+    metadata = {
+        _RECORD: to_json({**record, "marca": None}),
+        "r": serialise(r_list({"attributes": r_list(attributes), "columns": r_list(dressed)}), ascii=True),
+        "PANDAS_ATTRS": json.dumps({MARK: encode(mark)} if mark else {}),
+    }
+    table = pa.table({name: _to_arrow(name, column) for name, column in columns.items()}, metadata=metadata)
+    file = pa.BufferOutputStream()
+    if not parquet:
+        pyarrow.feather.write_feather(table, file)
+        return file.getvalue()
+    with pyarrow.parquet.ParquetWriter(file, table.schema) as writer:
+        writer.write_table(table)
+        if len(text) > ROOM:
+            writer.add_key_value_metadata(
+                {_PIECE % n: text[at : at + ROOM] for n, at in enumerate(range(0, len(text), ROOM))}
+            )
+    return file.getvalue()
+
+
+def _in_own_unit(column: Column) -> bool:
+    return column.kind in DURATIONS and column.kind != "secs"
+
+
+def _to_arrow(name: str, column: Column) -> pa.Array:
+    """The Arrow type from which R's arrow makes the column's R type."""
+    if column.kind in ("factor", "text"):
+        text = as_factor(column) if column.kind == "factor" else column.text()
+        small = pa.dictionary(pa.int32(), pa.string(), text.type.ordered) if column.kind == "factor" else pa.string()
+        return text.cast(small) if text.nbytes < 2**31 else text
+    if _in_own_unit(column):
+        return pa.array(column.numbers(), from_pandas=True)
+    try:
+        array = whole_array(pa.array(column.values, from_pandas=True))
+    except (pa.ArrowException, OverflowError, TypeError) as cause:
+        message = f"A coluna {shown(name)} tem valores que Parquet e Feather não guardam."
+        raise error("bad_columns", f"{message} Converta-a em texto, com .astype(str), ou use csv.") from cause
+    if column.kind == "date" and Column(column.values).kind == "date":
+        return array.cast(pa.date32())
+    return array.cast(pa.float32()) if array.type == pa.float16() else array

@@ -1,0 +1,87 @@
+"""Numbers written as text, with either decimal mark."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import error, shown
+from .options import Options, how_to_pass
+
+_OTHER = {".": ",", ",": "."}
+_WHOLE = "(0|[1-9][0-9]*)"  # A leading zero makes a code, not a number.
+
+
+def _pattern(mark: str) -> str:
+    plain = rf"({_WHOLE}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?"
+    grouped = rf"[1-9][0-9]{{0,2}}([{_OTHER[mark]}][0-9]{{3}})+([{mark}][0-9]*)?"
+    return rf"[-+]?({plain}|{grouped}|[Ii]nf|NaN|nan)"
+
+
+def all_match(cells: pa.Array, pattern: str) -> bool:
+    """Whether every cell that is not missing matches. The first rows settle most columns."""
+    return not any(pc.match_substring_regex(part, f"^({pattern})$").false_count for part in (cells[:64], cells[64:]))
+
+
+class Reading(NamedTuple):
+    """How a column can be read as numbers."""
+
+    marks: str  # The decimal marks under which every cell is a number.
+    shown: str  # The marks that stand in it.
+
+    @classmethod
+    def of(cls, cells: pa.Array) -> "Reading":
+        fitting = "".join(mark for mark in ".," if all_match(cells, _pattern(mark)))
+        if not fitting and not all_match(cells, f"{_pattern('.')}|{_pattern(',')}"):
+            return cls("", "")
+        return cls(fitting, "".join(mark for mark in ".," if pc.match_substring(cells, mark).true_count))
+
+    @property
+    def proven(self) -> str:
+        """The decimal mark that this column uses beyond doubt, if any."""
+        return self.marks if len(self.marks) == 1 and self.marks in self.shown else ""
+
+
+def decimal_marks(readings: Mapping[str, Reading], cells: Mapping[str, pa.Array], options: Options) -> dict[str, str]:
+    """The decimal mark of each column that holds numbers."""
+    if options.decimal:
+        return {name: options.decimal for name, reading in readings.items() if options.decimal in reading.marks}
+    proven = {reading.proven for reading in readings.values()} - {""}
+    if not proven and options.separator == ";":
+        proven = {reading.marks for reading in readings.values() if len(reading.marks) == 1}  # As in 1.234.567.
+    marks = {}
+    for name, reading in readings.items():
+        # Alone, 1.234 is what readr takes it for, unless the separator speaks of decimal commas.
+        usual = {"."} if options.separator != ";" and reading.shown != "," else set(".,")
+        fitting = {reading.proven} if reading.proven else set(reading.marks) & (proven or usual)
+        if reading.shown and (len(fitting) > 1 or not reading.marks):
+            marked = cells[name].filter(pc.match_substring_regex(cells[name], "[.,]"))
+            raise error(
+                "ambiguous_file",
+                f"Na coluna {shown(name)}, não dá para saber qual é a marca decimal de números como "
+                f"{shown(marked[0].as_py())}. {how_to_pass('decimal', ',', '.')}",
+            )
+        if fitting:
+            marks[name] = max(fitting)
+    return marks
+
+
+def parse_numbers(cells: pa.Array, mark: str) -> Any:
+    """Whole numbers exactly, at any size; others as the nearest double."""
+    cells = pc.utf8_ltrim(pc.replace_substring(cells, _OTHER[mark], ""), "+")
+    if mark == ",":
+        cells = pc.replace_substring(cells, ",", ".")
+    if not all_match(cells, "0|-?[1-9][0-9]{0,300}"):
+        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    try:
+        whole = cells.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return np.array([cell and int(cell) for cell in cells.to_pylist()], dtype=object)
+    return (
+        whole.to_pandas(types_mapper=lambda _: pd.Int64Dtype()).array
+        if whole.null_count
+        else whole.to_numpy(zero_copy_only=False, writable=True)
+    )

@@ -1,0 +1,184 @@
+"""The one mapping between pandas and R: columns, tibbles, and the attribute `tr_ml_origem`."""
+
+from contextlib import suppress
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..columns import DURATIONS, NUMERIC, Column, joined
+from ..errors import error, shown, warn
+from ..frame import typed_columns
+from ..mark import TEST, TRAIN, Mark, Split, TestRows, reading_a_mark
+from ..tables import TEXT_DTYPE, Columns, check_distinct
+from .record import durations, keep_units, ticks
+from .rformat import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, TEXT, RVector, r_list, r_text
+
+TIBBLE = ("tbl_df", "tbl", "data.frame")
+_NA_REAL = 0x7FF00000000007A2
+_NA_PAYLOAD = 1954
+
+
+def to_tibble(columns: Columns, rows: int, **attributes: RVector) -> RVector:
+    numbered = RVector(INTEGER, np.array([NA_INTEGER, -rows] if rows else []))
+    vectors = {name: to_vector(name, column) for name, column in columns.items()}
+    return r_list(vectors, **{"row.names": numbered, "class": r_text(*TIBBLE), **attributes})
+
+
+def to_vector(name: str, column: Column) -> RVector:
+    if column.kind == "logical":
+        return RVector(
+            LOGICAL,
+            pa.array(column.values, pa.bool_(), from_pandas=True).cast(pa.int32()).fill_null(NA_INTEGER).to_numpy(),
+        )
+    if column.kind == "factor":
+        labels = as_factor(column)
+        classes = r_text(*["ordered"] * labels.type.ordered, "factor")
+        levels = RVector(TEXT, _without_nul(name, labels.dictionary))
+        return RVector(
+            INTEGER,
+            pc.add(labels.indices, 1).cast(pa.int32()).fill_null(NA_INTEGER).to_numpy(),
+            {"levels": levels, "class": classes},
+        )
+    if column.kind not in NUMERIC:
+        return RVector(TEXT, _without_nul(name, column.text()))
+    numbers = column.numbers()
+    missing = np.isnan(numbers)
+    if column.values.dtype.kind in "iu" and (np.abs(numbers[~missing]) < 2**31).all():
+        return RVector(INTEGER, np.where(missing, NA_INTEGER, numbers).astype(np.int32))
+    bits = numbers.view(np.int64)
+    # A NaN is pandas' missing value, so it becomes NA, unless the column came from R and tells the two apart.
+    if not (bits[missing] & 0xFFFFFFFF == _NA_PAYLOAD).any():
+        bits = np.where(missing, _NA_REAL, bits)
+    return RVector(DOUBLE, bits.view(np.float64), time_attributes(column))
+
+
+def time_attributes(column: Column) -> dict[str, RVector]:
+    if column.kind in DURATIONS:
+        return {"class": r_text("difftime"), "units": r_text(column.kind)}
+    if column.kind == "datetime":
+        zone = getattr(column.values.tz, "key", None) or getattr(column.values.tz, "zone", None) or "UTC"
+        return {"class": r_text("POSIXct", "POSIXt"), "tzone": r_text(zone)}
+    return {"class": r_text("Date")} if column.kind == "date" else {}
+
+
+def as_factor(column: Column) -> pa.DictionaryArray:
+    """With R's labels for levels, unused ones too."""
+    if not isinstance(column.values, pd.Categorical):
+        return column.text().dictionary_encode()
+    levels = Column(column.values.categories.array).text().dictionary_encode()
+    codes = levels.indices.take(pa.array(column.values.codes, mask=column.values.codes < 0))
+    return pa.DictionaryArray.from_arrays(codes, levels.dictionary, ordered=bool(column.values.ordered))
+
+
+def _without_nul(name: str, texts: pa.Array) -> pa.Array:
+    if b"\0" in joined(texts):
+        message = (
+            f"A coluna {shown(name)} tem um texto com o caractere nulo, que o R não aceita. Remova-o, ou use parquet."
+        )
+        raise error("bad_columns", message)
+    return texts
+
+
+def from_tibble(table: RVector) -> pd.DataFrame:
+    if table.type != LIST or "data.frame" not in table.attribute("class"):
+        message = "O RDS não guarda uma tabela. No R, salve um data.frame ou um tibble, com saveRDS(tabela, caminho)."
+        raise error("not_table", message)
+    check_distinct(table.attribute("names"), "A tabela")
+    found = {name: _from_vector(name, vector) for name, vector in table.items().items()}
+    frame = pd.DataFrame({name: values for name, (values, _) in found.items()}, copy=False)
+    if row_names := table.attribute("row.names"):
+        frame.index = pd.Index(row_names)
+    keep_units(frame, {name: kind for name, (_, kind) in found.items()})
+    return frame
+
+
+def _from_vector(name: str, vector: RVector) -> tuple[Any, str]:
+    """The values, and their kind if they are times."""
+    classes, values = vector.attribute("class"), vector.values
+    plain_list = vector.type == LIST and not {"data.frame", "POSIXlt"} & set(classes)
+    if not (plain_list or vector.type in (LOGICAL, INTEGER, DOUBLE, TEXT)) or _is_wide(vector):
+        message = f"A coluna {shown(name)} é de um tipo do R que não cabe numa coluna (matriz, tabela, complexo)."
+        raise error("bad_columns", f"{message} Converta-a no R em colunas simples.")
+    if plain_list:
+        return pd.Series(
+            [list(_from_vector(name, item)[0]) if len(item.values) else [] for item in values], dtype=object
+        ), ""
+    if vector.type == TEXT:
+        return TEXT_DTYPE.__from_arrow__(values), ""
+    if "integer64" in classes:
+        values = values.view(np.int64)
+    missing = np.isnan(values) if values.dtype.kind == "f" else values == np.iinfo(values.dtype).min
+    if "factor" in classes:
+        codes, levels = pd.factorize(
+            TEXT_DTYPE.__from_arrow__(vector.attributes["levels"].values)
+        )  # NA can be a level.
+        codes = np.r_[-1, codes][np.where(missing, 0, values)]
+        return pd.Categorical.from_codes(codes, pd.Index(list(levels)), "ordered" in classes), ""
+    if {"Date", "POSIXct", "difftime"} & set(classes):
+        return _times(name, np.where(missing, np.nan, values), vector)
+    if vector.type == LOGICAL:
+        return pd.arrays.BooleanArray(values > 0, missing) if missing.any() else values > 0, ""
+    if values.dtype.kind == "i":
+        return pd.arrays.IntegerArray(values.astype(np.int64), missing) if missing.any() else values.astype(
+            np.int64
+        ), ""
+    # R's NA is a signalling NaN, of which NumPy would warn in every sum.
+    return np.where(missing, values.view(np.int64) | 1 << 51, values.view(np.int64)).view(np.float64), ""
+
+
+def _is_wide(vector: RVector) -> bool:
+    """A matrix of one column, as `scale()` leaves, is a column."""
+    return "dim" in vector.attributes and vector.attributes["dim"].values[0] != len(vector.values)
+
+
+def _times(name: str, numbers: np.ndarray, vector: RVector) -> tuple[Any, str]:
+    classes = vector.attribute("class")
+    if "Date" in classes:
+        times, kind = ticks(numbers * 86400, "M8"), "date"
+    elif "POSIXct" in classes:
+        times, kind = ticks(numbers, "M8").tz_localize("UTC"), "datetime"
+        with suppress(LookupError, ValueError):  # No zone, or one that only R knows: the instants are the same.
+            times = times.tz_convert(ZoneInfo(vector.attribute("tzone")[0]).key)
+    else:
+        (kind,) = vector.attribute("units")
+        times = durations(numbers, kind)
+    if np.array_equal(Column(times, kind).numbers(), numbers, equal_nan=True):
+        return times, kind
+    warn(f"A coluna {shown(name)} tem tempos que o pandas não guarda com exatidão. Ficaram os números que o R guarda.")
+    return numbers, ""
+
+
+def to_attribute(mark: Mark) -> RVector:
+    fields = mark.to_dict()
+    counts = {
+        name: RVector(INTEGER, values)
+        for name, values in zip(("n_teste", "n_treino"), mark.split.rows[1:], strict=True)
+    }
+    test = r_list({"impressao": r_text(*fields["teste"]["impressao"]), **counts})
+    return r_list(
+        {
+            "papel": r_text(mark.papel),
+            "divisao": r_text(mark.divisao),
+            "colunas": r_text(*mark.colunas),
+            "teste": test,
+        }
+    )
+
+
+def from_attribute(attribute: RVector, frame: pd.DataFrame) -> Mark:
+    """R's mark as it stands; what has happened to the table since is still to be judged."""
+    with reading_a_mark():
+        fields = attribute.items()
+        test = fields["teste"].items()
+        (role,), (id,), names = (fields[name].values.to_pylist() for name in ("papel", "divisao", "colunas"))
+        prints = np.frombuffer(bytes.fromhex(joined(test["impressao"].values).decode()), ">u8").astype(np.uint64)
+        rows = TestRows(prints, *(test[name].values.astype(np.int64) for name in ("n_teste", "n_treino")))
+        if role not in (TRAIN, TEST) or {len(part) for part in rows} != {len(test["impressao"].values)}:
+            raise ValueError
+        columns = typed_columns(frame)
+        kinds = {name: columns[name].kind if name in columns else "other" for name in names}
+        return Mark(role, (Split.of(rows, kinds, str(id)),))
