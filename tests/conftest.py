@@ -3,6 +3,8 @@ from hypothesis import HealthCheck, settings
 
 import trama_py as tr
 
+from . import live
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -22,3 +24,12 @@ def iris():
 @pytest.fixture
 def sides(iris):
     return tr.tr_ml_split(iris, "Species")
+
+
+def pytest_report_header():
+    return f"R engine for the live tests: {live.engine()[1]}"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("live"):
+        live.require(*item.get_closest_marker("live").args)

@@ -1,0 +1,5 @@
+"""Checks that R and Python agree."""
+
+from .checks import comparar, conferir
+
+__all__ = ["comparar", "conferir"]

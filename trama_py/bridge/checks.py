@@ -1,0 +1,109 @@
+"""`conferir` and `comparar`, and their report."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import error
+from ..files.rds import from_r
+from ..files.rformat import DOUBLE, LOGICAL, RVector, r_list, r_text
+from ..files.rtypes import to_tibble
+from ..frame import origem, typed_columns
+from ..mark import Mark
+from ..report import Block, Report
+from ..split import tr_ml_split
+from ..tables import as_frame
+from .causes import Side, causes, first_rows
+from .session import ask
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison(Report):
+    """Whether the `linhas`, `impressoes` and `contagens` are identical; if not, the `causas`."""
+
+    motor: str
+    linhas: bool
+    impressoes: bool
+    contagens: bool
+    causas: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return self.linhas and self.impressoes and self.contagens
+
+    def blocks(self) -> list[Block]:
+        checks = {"linhas": self.linhas, "impressões": self.impressoes, "contagens": self.contagens}
+        grid = [
+            ["", "resultado"],
+            *([name, "idênticas" if same else "diferentes"] for name, same in checks.items()),
+        ]
+        verdict = "As duas divisões são idênticas." if self.ok else "Há diferenças."
+        return [f"{verdict} Motor: {self.motor}.", grid, *self.causas]
+
+
+def conferir(
+    dados: Any,
+    resposta: str = "",
+    proporcao: float = 0.75,
+    estratificar: bool = True,
+    estrategia: str | None = None,
+    ordem: str = "",
+    grupo: str = "",
+    seed: int = 42,
+) -> Comparison:
+    """Split in Python and in R, with `tr_ml_split`'s arguments, and compare.
+
+    R answers with trama.ml if it is installed, or else with our reference model; `motor` says which.
+    """
+    frame = as_frame(dados)
+    split = tr_ml_split(frame, resposta, proporcao, estratificar, estrategia, ordem, grupo, seed)
+    ours = _side("Python", split.teste)
+    strategy, column = ours.mark.split.strategy, ours.mark.split.column
+    asked = {
+        "resposta": r_text(split.resposta),
+        "proporcao": RVector(DOUBLE, np.array([split.proporcao])),
+        "estratificar": RVector(LOGICAL, [bool(estratificar)]),
+        "estrategia": r_text(strategy),
+        "ordem": r_text(column if strategy == "temporal" else ""),
+        "grupo": r_text(column if strategy == "grupo" else ""),
+        "seed": RVector(DOUBLE, np.array([float(split.seed)])),
+    }
+    reply = ask(r_list({"dados": to_tibble(typed_columns(frame), len(frame)), "argumentos": r_list(asked)}))
+    engine = reply["motor"].values[0].as_py()
+    key = typed_columns(frame).get(column)
+    hints = []
+    if key and key.kind == "number" and np.abs(key.numbers()).max() >= 1e15:
+        hints.append(f"A coluna {column!r} tem inteiros de 10^15 para cima, que o R confunde e o Python distingue.")
+    if "erro" in reply:
+        return Comparison(engine, False, False, False, (f"O R recusou a divisão: {reply['erro'].values[0]}", *hints))
+    theirs = _side("R", from_r(reply["teste"]))
+    moved = np.setxor1d(split.linhas_teste + 1, reply["linhas"].values)
+    if len(moved):
+        hints.insert(0, f"{len(moved)} linha(s) ficam no teste em uma só das linguagens: {first_rows(moved - 1)}.")
+    return _compared(engine, ours, theirs, not len(moved), hints)
+
+
+def comparar(a: Any, b: Any) -> Comparison:
+    """Compare two marked tables, such as one that R saved and one split here. Needs no R."""
+    first, second = _side("a", a), _side("b", b)
+    same_rows = first.mark.papel == second.mark.papel and np.array_equal(first.prints, second.prints)
+    return _compared("nenhum (só as tabelas foram comparadas, sem o R)", first, second, same_rows, [])
+
+
+def _side(name: str, table: Any) -> Side:
+    frame: pd.DataFrame = as_frame(table, name)
+    mark: Mark | None = origem(frame)
+    if mark is None:
+        message = f"`{name}` não tem marca. Passe um lado de tr_ml_split, ou um que ler() tenha aberto com a marca."
+        raise error("no_mark", message)
+    return Side(name, frame, mark)
+
+
+def _compared(engine: str, a: Side, b: Side, same_rows: bool, hints: list[str]) -> Comparison:
+    ours, theirs = a.mark.split.rows, b.mark.split.rows
+    same_prints = a.mark.colunas == b.mark.colunas and np.array_equal(ours.prints, theirs.prints)
+    same_counts = np.array_equal(ours[1:], theirs[1:])
+    why = () if same_rows and same_prints and same_counts else (*hints, *causes(a, b))
+    return Comparison(engine, same_rows, same_prints, same_counts, why)
