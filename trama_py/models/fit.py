@@ -1,0 +1,119 @@
+"""`tr_ml_fit` and its helpers, with R's arguments in R's order."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..errors import ml_extra
+from ..frame import typed_columns
+from ..guards import check_fit
+from ..tables import as_frame
+from .model import Model
+from .problem import CLASSIFICATION, REGRESSION, Problem
+from .settings import Settings
+
+Names = str | Iterable[str]
+
+
+def tr_ml_fit(
+    dados: Any,
+    resposta: str = "",
+    preditores: Names = "",
+    modelo: Any = "cart",
+    tarefa: str = "auto",
+    seed: int = 42,
+    max_depth: int = 3,
+    min_n: int = 5,
+    max_splits: int = 6,
+    trees: int = 200,
+    mtry: int = 0,
+    cost: float = 1,
+    gamma: float = 0.1,
+    kernel: str = "radial",
+    nrounds: int = 100,
+    eta: float = 0.1,
+    cp: float = 0,
+    poda: str = "1ep",
+    corte: float = 0.5,
+    importancia: str = "impureza",
+) -> Model:
+    """Fit "linear", "cart", "forest", "svm", "xgboost" or any scikit-learn estimator. Test rows are refused.
+
+    `preditores` is a list, or names between commas; blank means every numeric column but the response.
+    """
+    settings = Settings.checked(locals())
+    frame = as_frame(dados)
+    mark = check_fit(frame)
+    if not isinstance(modelo, str) and tarefa == "auto":
+        tarefa = CLASSIFICATION if ml_extra("sklearn.base").is_classifier(modelo) else REGRESSION
+    return Model.fitted(frame, mark, Problem.of(typed_columns(frame), resposta, preditores, tarefa), settings)
+
+
+def tr_ml_linear(
+    dados: Any,
+    resposta: str = "",
+    preditores: Names = "",
+    tarefa: str = "auto",
+    corte: float = 0.5,
+    seed: int = 42,
+) -> Model:
+    """Least squares, or logistic regression for two classes, cut at `corte`."""
+    return tr_ml_fit(**locals(), modelo="linear")
+
+
+def tr_ml_cart(
+    dados: Any,
+    resposta: str = "",
+    preditores: Names = "",
+    tarefa: str = "auto",
+    max_depth: int = 3,
+    min_n: int = 5,
+    cp: float = 0,
+    poda: str = "1ep",
+    seed: int = 42,
+) -> Model:
+    """R's CART, pruned by cross-validation: `poda` is "1ep", "minimo" or "nenhuma"."""
+    return tr_ml_fit(**locals(), modelo="cart")
+
+
+def tr_ml_forest(
+    dados: Any,
+    resposta: str = "",
+    preditores: Names = "",
+    tarefa: str = "auto",
+    trees: int = 200,
+    mtry: int = 0,
+    min_n: int = 5,
+    max_depth: int = 3,
+    importancia: str = "impureza",
+    seed: int = 42,
+) -> Model:
+    """A random forest, by scikit-learn. Its trees are not R's."""
+    return tr_ml_fit(**locals(), modelo="forest")
+
+
+def tr_ml_svm(
+    dados: Any,
+    resposta: str = "",
+    preditores: Names = "",
+    tarefa: str = "auto",
+    cost: float = 1,
+    gamma: float = 0.1,
+    kernel: str = "radial",
+    seed: int = 42,
+) -> Model:
+    """A support vector machine on standardised values, by LIBSVM."""
+    return tr_ml_fit(**locals(), modelo="svm")
+
+
+def tr_ml_xgboost(
+    dados: Any,
+    resposta: str = "",
+    preditores: Names = "",
+    tarefa: str = "auto",
+    nrounds: int = 100,
+    max_depth: int = 3,
+    eta: float = 0.1,
+    seed: int = 42,
+) -> Model:
+    """Boosted trees, by XGBoost."""
+    return tr_ml_fit(**locals(), modelo="xgboost")

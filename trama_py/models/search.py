@@ -1,0 +1,124 @@
+"""A random search with R's trials, on a problem that has already been checked."""
+
+import math
+import time
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arguments import LARGEST_INTEGER
+from ..errors import error
+from ..stream import Stream
+from .folding import Fold
+from .metrics import ClassScores, regression_metrics
+from .predict import held_out_predictions
+from .problem import Problem
+from .settings import Settings
+
+_MIN_N = (1, 15), (1, 30)
+# In the order of the draws: the range under "conservadora", then under "ampla".
+_SPACES: dict[str, dict[str, Any]] = {
+    "cart": {"max_depth": ((1, 8), (1, 15)), "min_n": _MIN_N},
+    "forest": {
+        "trees": ((150, 400), (100, 800)),
+        "mtry": None,
+        "min_n": _MIN_N,
+        "max_depth": ((2, 10), (2, 20)),
+    },
+    "svm": {"cost": ((0.01, 100), (0.001, 1000)), "gamma": ((1e-4, 1), (1e-5, 10)), "kernel": None},
+    "xgboost": {
+        "nrounds": ((20, 200), (20, 500)),
+        "max_depth": ((1, 7), (1, 12)),
+        "eta": ((0.01, 0.3), (0.005, 0.3)),
+    },
+}
+_KERNELS = ("linear", "radial", "polynomial")
+
+
+@dataclass(frozen=True)
+class Search:
+    model: str
+    metric: str
+    trials: int
+    wide: bool
+
+    @property
+    def minimises(self) -> bool:
+        return self.metric in ("rmse", "mae")
+
+    def run(
+        self, problem: Problem, folds: list[Fold], stream: Stream, seed: int, bar: Any
+    ) -> tuple[pd.DataFrame, int, Settings]:
+        """The history, the winner's position in it, and its settings."""
+        drawn = [draw_trial(self.model, self.wide, len(problem.predictors), stream) for _ in range(self.trials)]
+        rows = []
+        for number, trial in enumerate(drawn, 1):
+            settings = Settings(self.model, next_seed(seed, number), **trial)
+            rows.append({"tentativa": number, **trial, **self._try(problem, folds, settings)})
+            bar.update()
+        history = pd.DataFrame(rows)
+        means = history["media"].where(np.isfinite(history["media"]))
+        if means.isna().all():
+            reason = next((row["erro"] for row in rows if row["erro"]), f"{self.metric} é indefinida em algum fold")
+            raise error(
+                "tuning_failed",
+                f"Nenhuma tentativa deu um resultado ({reason}). Use outra métrica ou menos folds.",
+            )
+        history["melhor"] = (means.cummin() if self.minimises else means.cummax()).ffill()
+        best = int(means.argmin() if self.minimises else means.argmax())
+        return history, best, Settings(self.model, seed, **drawn[best])
+
+    def score(self, problem: Problem, fold: Fold, settings: Settings) -> float:
+        training, validation = fold
+        real, predicted = (
+            problem.y[validation],
+            held_out_predictions(problem, problem.subset(training), validation, settings)[0],
+        )
+        metrics = (
+            ClassScores(real, predicted, len(problem.levels)).overall()
+            if problem.levels
+            else regression_metrics(real, predicted)
+        )
+        return metrics[self.metric]
+
+    def _try(self, problem: Problem, folds: list[Fold], settings: Settings) -> dict[str, Any]:
+        scores, failure, started = [math.nan] * len(folds), "", time.perf_counter()
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            try:
+                for number, fold in enumerate(folds):
+                    scores[number] = self.score(problem, fold, settings)
+            except (ValueError, ArithmeticError) as cause:
+                if getattr(cause, "classe", "") == "tr_ml_error_missing_package":
+                    raise
+                failure = str(cause)
+        return {
+            **{f"fold_{number}": score for number, score in enumerate(scores, 1)},
+            "media": math.fsum(scores) / len(scores),  # Whatever their order, equal scores must tie.
+            "desvio": np.std(scores, ddof=1),
+            "segundos": time.perf_counter() - started,
+            "status": "erro" if failure else "ok",
+            "avisos": " | ".join(dict.fromkeys(str(warning.message) for warning in caught)),
+            "erro": failure,
+        }
+
+
+def draw_trial(model: str, wide: bool, predictors: int, stream: Stream) -> dict[str, Any]:
+    trial: dict[str, Any] = {}
+    for name, ranges in _SPACES[model].items():
+        if name == "kernel":
+            trial[name] = _KERNELS[stream.index(len(_KERNELS))]
+            continue
+        low, high = (1, predictors) if name == "mtry" else ranges[wide]
+        if isinstance(low, int):
+            trial[name] = low + stream.index(high - low + 1)
+        else:
+            trial[name] = math.exp(math.log(low) + (math.log(high) - math.log(low)) * stream.runif())
+    return trial
+
+
+def next_seed(seed: int, step: int) -> int:
+    return (seed + step) % LARGEST_INTEGER
