@@ -1,0 +1,227 @@
+"""Table shapes crossed with honest and leaking workflows, through `proteger`.
+
+`python -m tests.simulation` runs it in large and prints the figures of docs/mark.md.
+"""
+
+import argparse
+import io
+import warnings
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import KFold, train_test_split
+
+import trama_py as tr
+from trama_py import desmarcar as bare
+
+X = ["a", "b", "c", "d"]
+
+
+class Inert(BaseEstimator):
+    """The guards do not depend on the model, so this one costs nothing."""
+
+    def fit(self, X, y):
+        return self
+
+    def score(self, X, y):
+        return 0.0
+
+
+def some_repeats(rng, n):
+    values = rng.normal(size=(n, 4))
+    values[: n // 5] = values[rng.integers(n // 5, n, n // 5)]
+    return rng.permutation(values)
+
+
+def repeated_measures(rng, n):
+    subjects = np.repeat(rng.normal(size=(n // 5 + 1, 2)).round(2), 5, axis=0)[:n]
+    return np.column_stack([subjects, np.arange(n) % 5, rng.integers(0, 50, n)])
+
+
+SHAPES = {
+    "all distinct": lambda rng, n: rng.normal(size=(n, 4)),
+    "some repeats": some_repeats,
+    "nothing but repeats": lambda rng, n: rng.integers(0, 2, (n, 4)),
+    "rating scales": lambda rng, n: rng.integers(1, 6, (n, 4)),
+    "mostly zeros": lambda rng, n: rng.exponential(size=(n, 4)).round(1) * (rng.random((n, 4)) < 0.15),
+    "repeated measures": repeated_measures,
+}
+
+
+def make_table(shape, n, rng, gaps=False):
+    data = pd.DataFrame(SHAPES[shape](rng, n).astype(float), columns=X)
+    rank = data[X].dot([1, 2, 3, 5]).rank(method="first" if shape != "some repeats" else "min")
+    data["y"] = np.where(rank > n * rng.uniform(0.4, 0.75), "sim", "não")
+    if gaps:
+        data["a"] = data["a"].mask(rng.random(n) < 0.15)
+    return data.sort_values(X, ignore_index=True) if rng.random() < 0.2 else data
+
+
+def fit(table, columns=None):
+    return tr.proteger(Inert()).fit(table[columns or [name for name in table if name != "y"]], table["y"])
+
+
+def run(train, test, columns=None):
+    fit(train, columns).score(test[columns or [name for name in train if name != "y"]], test["y"])
+
+
+def scale(train, test, rng):
+    mean, spread = train[X].mean(), train[X].std() + 1
+    run(*(side.assign(**((side[X] - mean) / spread)) for side in (train, test)))
+
+
+def oversample(train, test, rng):
+    rare = train[train["y"] == train["y"].value_counts().idxmin()]
+    extra = rare.sample(max(1, len(train) - 2 * len(rare)), replace=True, random_state=rng)
+    run(pd.concat([train, extra], ignore_index=bool(rng.integers(2))), test)
+
+
+def synthetic(train, test, rng):
+    """Between pairs of training rows, and back on the grid if the values are whole."""
+    count = int(rng.integers(3, len(train) // 2 + 4))
+    ends = [bare(train).sample(count, replace=True, random_state=rng).reset_index(drop=True) for _ in range(2)]
+    between = ends[0][X] + (ends[1][X] - ends[0][X]) * rng.random((count, 1))
+    whole = (train[X] % 1 == 0).all().all()
+    run(
+        pd.concat([train, (between.round() if whole else between).assign(y=ends[0]["y"])], ignore_index=True),
+        test,
+    )
+
+
+def one_to_many(train, test, rng):
+    visits = pd.DataFrame({"y": ["sim", "sim", "não", "não", "não"], "visita": [1, 2, 1, 2, 3]})
+    run(train.merge(visits), test.merge(visits), X if rng.integers(2) else None)
+
+
+def validation_side(train, test, rng):
+    inner = tr.tr_ml_split(train, "y", estratificar=False, seed=int(rng.integers(1000)))
+    run(*inner)
+    run(inner.treino, test)
+    run(pd.concat(inner) if tr.origem(train) else bare(pd.concat(inner)), test)
+
+
+def cross_validation(train, test, rng):
+    for fitted, held in KFold(3, shuffle=bool(rng.integers(2))).split(train):
+        run(train.iloc[fitted], train.iloc[held])
+
+
+def stack_and_back(train, test, rng):
+    both = pd.get_dummies(pd.concat([train, test], ignore_index=bool(rng.integers(2))).assign(z="um"), columns=["z"])
+    run(both.iloc[: len(train)], both.iloc[len(train) :])
+
+
+HONEST = {
+    "as split": lambda train, test, rng: run(train, test),
+    "scale": scale,
+    "impute": lambda train, test, rng: run(*(side.fillna(train[X].median()) for side in (train, test))),
+    "encode": lambda train, test, rng: run(
+        *(side.assign(a=(side["a"] > 0.5) * 1, b=side["b"].round()) for side in (train, test))
+    ),
+    "select columns": lambda train, test, rng: run(train, test, X[: rng.integers(1, 4)]),
+    "oversample": oversample,
+    "bootstrap": lambda train, test, rng: run(train.sample(frac=1, replace=True, random_state=rng), test),
+    "add synthetic rows": synthetic,
+    "drop duplicates": lambda train, test, rng: run(
+        train.drop_duplicates(), test.drop_duplicates() if rng.integers(2) else test
+    ),
+    "one-to-many merge": one_to_many,
+    "validation side": validation_side,
+    "train_test_split": lambda train, test, rng: run(*train_test_split(train, random_state=0)),
+    "cross-validation": cross_validation,
+    "stack, encode, unstack": stack_and_back,
+}
+
+
+def other_split(data):
+    return tr.tr_ml_split(data, "y", seed=2**31 - 1)
+
+
+def through_a_spreadsheet(table):
+    return pd.read_csv(io.StringIO(table.to_csv(index=False)))
+
+
+def reshaped(table):
+    long = bare(table).assign(linha=range(len(table))).melt(["linha", "y"])
+    return long.pivot(index=["linha", "y"], columns="variable", values="value").reset_index("y")
+
+
+CLASSES = pd.DataFrame({"y": ["sim", "não"]})
+
+# R refuses each of these, on tables of any shape.
+CAUGHT_BY_R = {
+    "fit on the test": lambda data, train, test: run(test, test),
+    "fit on a stack": lambda data, train, test: fit(pd.concat([train, test])),
+    "fit on training and one test row": lambda data, train, test: fit(pd.concat([train, test.head(1)])),
+    "fit on training and the unmarked test": lambda data, train, test: fit(pd.concat([train, bare(test)])),
+    "fit before the split": lambda data, train, test: run(data, test),
+    "fit on the unmarked test": lambda data, train, test: run(bare(test), test),
+    "score the training side": lambda data, train, test: run(train, train),
+    "score part of the training side": lambda data, train, test: run(train, train.iloc[::2].reset_index(drop=True)),
+    "score a stack": lambda data, train, test: run(train, pd.concat([test, train])),
+    "score another split's test": lambda data, train, test: run(train, other_split(data).teste),
+}
+# R's counts refuse these, and also the honest work that looks the same on a table of repeats.
+AMONG_REPEATS = {
+    "fit on training and 3 unmarked test rows": lambda data, train, test: run(
+        pd.concat([train, bare(test.head(3))]), test
+    ),
+    "the same, all unmarked": lambda data, train, test: run(bare(pd.concat([train, test.head(3)])), test),
+    "fit before the split, on fewer columns": lambda data, train, test: run(data, test, X[:3]),
+    "fit on another split's unmarked training": lambda data, train, test: run(bare(other_split(data).treino), test),
+}
+BLIND_SPOTS = {
+    "join with the test on the right": lambda data, train, test: run(CLASSES.merge(test), test),
+    "reshape": lambda data, train, test: run(reshaped(test), test),
+    "rebuild through a spreadsheet": lambda data, train, test: run(through_a_spreadsheet(data), test),
+    "drop a column of a stack": lambda data, train, test: run(pd.concat([train, test]), test, X[:3]),
+    "rewrite a column of a stack": lambda data, train, test: run(pd.concat([train, test]).assign(a=0.0), test),
+    "split elsewhere, after the fit": lambda data, train, test: run(data, train_test_split(data, random_state=0)[1]),
+}
+LEAKS = CAUGHT_BY_R | AMONG_REPEATS | BLIND_SPOTS
+
+
+def objects(shape, workflow, marked, seed, largest):
+    """Whether a guard refused or noted anything in one run."""
+    rng = np.random.default_rng([seed, list(SHAPES).index(shape), [*HONEST, *LEAKS].index(workflow), marked])
+    rows = int(np.exp(rng.uniform(np.log(30), np.log(largest))))
+    data = make_table(shape, rows, rng, gaps=workflow == "impute")
+    train, test = tr.tr_ml_split(data, "y", rng.choice([0.5, 0.7, 0.75, 0.8]), seed=seed)
+    try:
+        with warnings.catch_warnings(action="error", category=tr.TramaWarning):
+            if workflow in LEAKS:
+                LEAKS[workflow](data, train, test)
+            else:
+                sides = [side if marked else bare(side) for side in (train, test)]
+                np.random.seed(seed)  # For scikit-learn's shuffles.
+                HONEST[workflow](*([side.reset_index(drop=True) for side in sides] if rng.integers(2) else sides), rng)
+    except (tr.LeakError, tr.SplitMismatchError, tr.TrainEvalError, tr.TramaWarning):
+        return True
+    return False
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=60)
+    parser.add_argument("--first-seed", type=int, default=0)
+    given = parser.parse_args()
+    seeds = range(given.first_seed, given.first_seed + given.seeds)
+    honest = list(product(SHAPES, HONEST, (True, False), seeds, [20_000]))
+    leaks = list(product(SHAPES, LEAKS, [True], seeds, [20_000]))
+    with ProcessPoolExecutor() as pool:
+        alarms, caught = (
+            [r for r, hit in zip(runs, pool.map(objects, *zip(*runs, strict=True), chunksize=20), strict=True) if hit]
+            for runs in (honest, leaks)
+        )
+    print(f"Honest runs: {len(honest)}; refused or noted: {len(alarms)}", *alarms, sep="\n")
+    counts = Counter(run[:2] for run in caught)
+    print(f"\n| Leak | {' | '.join(SHAPES)} |\n|---{'|--:' * len(SHAPES)}|")
+    for leak in LEAKS:
+        print(f"| {leak} | {' | '.join(f'{counts[shape, leak] / len(seeds):.0%}' for shape in SHAPES)} |")
+
+
+if __name__ == "__main__":
+    main()
