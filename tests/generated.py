@@ -37,9 +37,7 @@ def tables(draw):
         return draw(st.lists(values, min_size=rows, max_size=rows))
 
     names = draw(st.lists(st.sampled_from(sorted(_COLUMNS)), unique=True, max_size=5))
-    table = pd.DataFrame(
-        {name: _COLUMNS[name][1](cells(st.none() | _COLUMNS[name][0])) for name in names}, range(rows)
-    )
+    table = pd.DataFrame({name: _COLUMNS[name][1](cells(st.none() | _COLUMNS[name][0])) for name in names}, range(rows))
     table["y"] = cells(st.sampled_from(["sim", "não", "talvez"]))
     table["t"] = [0.5, 1.0, *cells(st.integers(-2, 4))[2:]]
     table["g"] = ["a", "A", *cells(st.sampled_from(["a", "b", "", "á"]))[2:]]

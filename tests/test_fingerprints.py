@@ -51,10 +51,7 @@ def arrow(values, kind=None):
         ([Decimal("0.1"), None], "0x1.999999999999ap-4"),
         (arrow([Decimal("0.1"), None]), "0x1.999999999999ap-4"),
         *((pd.array([True, None], d), "tTRUE") for d in ("boolean", "bool[pyarrow]", object, "category")),
-        *(
-            (pd.array(["a", None], d), "ta")
-            for d in ("string[python]", "string[pyarrow]", object, "category")
-        ),
+        *((pd.array(["a", None], d), "ta") for d in ("string[python]", "string[pyarrow]", object, "category")),
         (pd.Series(["a", pd.NaT], dtype=object), "ta"),
         (arrow(["a", None], pa.dictionary(pa.int8(), pa.string())), "ta"),
         ([Colour.RED, None], "ta"),
@@ -88,9 +85,7 @@ def arrow(values, kind=None):
 )
 def test_each_python_type(values, cell):
     missing = "t\x1eNA" if cell.startswith("t") else "\x1eNA"
-    series = (
-        values if isinstance(values, pd.Series) else pd.Series(values, dtype=getattr(values, "dtype", None))
-    )
+    series = values if isinstance(values, pd.Series) else pd.Series(values, dtype=getattr(values, "dtype", None))
     assert tr.impressoes(series.to_frame("x")) == hashed(cell, missing)
 
 

@@ -130,10 +130,7 @@ DETOURS = {
     "none": lambda t: t,
     "rewritten": lambda t: t.assign(**{X: t[X] + 1}),
     "shuffled": lambda t: t.sample(frac=1, random_state=1, ignore_index=True),
-    **{
-        name: KEEP[name]
-        for name in ("sort", "sort_in_place", "drop", "merge", "one_to_many", "get_dummies", "pickle")
-    },
+    **{name: KEEP[name] for name in ("sort", "sort_in_place", "drop", "merge", "one_to_many", "get_dummies", "pickle")},
 }
 
 
@@ -141,9 +138,7 @@ DETOURS = {
 @pytest.mark.parametrize("renumbered", [False, True])
 def test_a_filter_gets_each_side_back_from_a_stack(sides, detour, renumbered):
     parts = [side.assign(lado=number) for number, side in enumerate(sides)]
-    stack = DETOURS[detour](
-        pd.concat([part.reset_index(drop=True) if renumbered else part for part in parts])
-    )
+    stack = DETOURS[detour](pd.concat([part.reset_index(drop=True) if renumbered else part for part in parts]))
     assert [state(stack[stack["lado"] == number]) for number in (0, 1)] == ["treino", "teste"]
     assert [state(part) for _, part in stack.groupby("lado")] == ["treino", "teste"]
     assert state(stack[stack["Petal.Width"] > 1.5]) == "pilha"

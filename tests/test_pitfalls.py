@@ -88,9 +88,7 @@ def test_callers_random_state_and_threads(iris):  # emdgroup/octopus-automl#397
     before = np.random.get_state()[1].tolist(), np.random.get_state()[2], random.getstate()
     alone = [tr.tr_ml_split(iris, "Species", seed=seed).linhas_teste.tolist() for seed in range(40)]
     with ThreadPoolExecutor(4) as pool:
-        together = pool.map(
-            lambda seed: tr.tr_ml_split(iris, "Species", seed=seed).linhas_teste.tolist(), range(40)
-        )
+        together = pool.map(lambda seed: tr.tr_ml_split(iris, "Species", seed=seed).linhas_teste.tolist(), range(40))
     assert list(together) == alone
     assert (np.random.get_state()[1].tolist(), np.random.get_state()[2], random.getstate()) == before
 

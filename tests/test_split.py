@@ -57,9 +57,7 @@ def test_arrow_integers_with_gaps_stay_exact():
 
 def test_labels_that_are_not_text():
     data = pd.DataFrame(np.arange(20.0).reshape(10, 2))
-    assert tr.origem(tr.tr_ml_split(data, 1).teste) == tr.origem(
-        tr.tr_ml_split(data.rename(columns=str), "1").teste
-    )
+    assert tr.origem(tr.tr_ml_split(data, 1).teste) == tr.origem(tr.tr_ml_split(data.rename(columns=str), "1").teste)
 
 
 def test_same_local_clock_is_one_group():
@@ -84,9 +82,7 @@ def test_another_process_gets_the_same_id_and_loads_no_upper_layer(sides):
         "print(tr.origem(tr.tr_ml_split(tr.tr_ml_example('iris_binaria'), 'Species').teste).divisao);"
         "print({'sklearn', 'xgboost', 'matplotlib', 'rdata', 'rpy2', 'trama_py.models'} & set(sys.modules))"
     )
-    printed = subprocess.run(
-        [sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, check=True
-    )
+    printed = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, check=True)
     assert printed.stdout.split() == [tr.origem(sides.teste).divisao, "set()"]
 
 

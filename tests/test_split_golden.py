@@ -42,9 +42,7 @@ def test_recorded_split(name, call):
 def test_recorded_large_split(case):
     split = tr.tr_ml_split(large_table(case["n"], case["k"]), **case["args"])
     assert digest(split.linhas_teste + 1) == case["expect"]["test_rows_sha256"]
-    assert (
-        digest(tr.origem(split.teste).to_dict()["teste"]["impressao"]) == case["expect"]["impressao_sha256"]
-    )
+    assert digest(tr.origem(split.teste).to_dict()["teste"]["impressao"]) == case["expect"]["impressao_sha256"]
 
 
 @pytest.mark.parametrize("name", ["iris", "iris_binaria", "mtcars"])

@@ -20,8 +20,13 @@ CLASSES = {"text", "factor", "logical"}
 KINDS = {*NUMERIC, *CLASSES, "other"}
 KIND_NAMES = {
     **dict.fromkeys(DURATIONS, "duração"),
-    **{"number": "número", "date": "data", "datetime": "data-hora", "text": "texto"},
-    **{"factor": "fator", "logical": "lógico", "other": "um tipo que o R não tem"},
+    "number": "número",
+    "date": "data",
+    "datetime": "data-hora",
+    "text": "texto",
+    "factor": "fator",
+    "logical": "lógico",
+    "other": "um tipo que o R não tem",
 }
 
 MISSING_TEXT = "\x1eNA"
@@ -89,9 +94,7 @@ class Column:
         result = seconds + fraction / per_second if fraction.any() else seconds.astype(np.float64)
         if self.kind in DURATIONS:
             # A short duration divides exactly, which gives the 1.14 that R reads, where 1 + 0.14 does not.
-            result = (
-                np.where(np.abs(seconds) < 2**53 // 10**9, ticks / per_second, result) / DURATIONS[self.kind]
-            )
+            result = np.where(np.abs(seconds) < 2**53 // 10**9, ticks / per_second, result) / DURATIONS[self.kind]
         elif self.kind == "date":
             result /= 86400
         result[ticks == _NOT_A_TIME] = np.nan
@@ -129,9 +132,7 @@ class Column:
         if self.kind == "date":
             values = np.asarray(values.tz_localize(None)).astype("M8[D]")
         cells = (None if gone else label(value) for value, gone in zip(values, self.missing(), strict=True))
-        return pa.array(
-            [cell and cell.encode(errors="backslashreplace") for cell in cells], pa.large_string()
-        )
+        return pa.array([cell and cell.encode(errors="backslashreplace") for cell in cells], pa.large_string())
 
     def encoded(self) -> tuple[np.ndarray, pa.Array]:
         """Each row's position in an array of distinct texts, in which a missing value is a text too."""
@@ -170,15 +171,21 @@ def whole_array(array: pa.Array | pa.ChunkedArray) -> pa.Array:
     return array
 
 
+def joined(column: pa.Array) -> bytes:
+    """All of a text column's cells, end to end."""
+    if not len(column):
+        return b""
+    _, offsets, data = column.buffers()
+    bounds = np.frombuffer(offsets, np.int64)
+    return data[bounds[column.offset] : bounds[column.offset + len(column)]].to_pybytes()
+
+
 def _all_midnight(times: Any) -> bool:
     if times.tz is not None:
         return False
     ticks, per_day = times.asi8, _TICKS_PER_SECOND[times.unit] * 86400
     # The first rows settle most columns of clock times.
-    return all(
-        ((part // per_day * per_day == part) | (part == _NOT_A_TIME)).all()
-        for part in (ticks[:64], ticks[64:])
-    )
+    return all(((part // per_day * per_day == part) | (part == _NOT_A_TIME)).all() for part in (ticks[:64], ticks[64:]))
 
 
 def _classify(values: Any) -> tuple[Any, str]:
@@ -207,11 +214,7 @@ def _classify_arrow(values: Any) -> tuple[Any, str]:
     array = whole_array(pa.array(values))
     if pa.types.is_dictionary(array.type):
         return _classify(pd.arrays.ArrowExtensionArray(array.dictionary_decode()))
-    if (
-        pa.types.is_string(array.type)
-        or pa.types.is_large_string(array.type)
-        or array.type == pa.string_view()
-    ):
+    if pa.types.is_string(array.type) or pa.types.is_large_string(array.type) or array.type == pa.string_view():
         return pd.arrays.ArrowExtensionArray(array.cast(pa.large_string())), "text"
     if pa.types.is_date(array.type):
         return array.to_pandas(date_as_object=False).array, "date"

@@ -32,9 +32,7 @@ def key_name(strategy: str, ordem: Any, grupo: Any, names: Collection[str]) -> s
     """The column that the strategy goes by; blank for a random one."""
     if strategy == "aleatoria":
         return ""
-    return (
-        find_column("ordem", ordem, names) if strategy == "temporal" else find_column("grupo", grupo, names)
-    )
+    return find_column("ordem", ordem, names) if strategy == "temporal" else find_column("grupo", grupo, names)
 
 
 def instants_of(name: str, column: Column) -> np.ndarray:

@@ -80,6 +80,4 @@ def ml_extra(module: str) -> Any:
     try:
         return import_module(module)
     except ImportError as cause:
-        raise error(
-            "missing_package", f"Falta o pacote {module.split('.')[0]}. {install_hint('ml')}"
-        ) from cause
+        raise error("missing_package", f"Falta o pacote {module.split('.')[0]}. {install_hint('ml')}") from cause

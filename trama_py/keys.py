@@ -54,9 +54,7 @@ def repeated_rows(columns: Iterable[Column], rows: int) -> tuple[np.ndarray, np.
 
     A row that is alone on a few columns is alone on all, so most tables never have their text read.
     """
-    ordered = sorted(
-        columns, key=lambda c: (c.kind not in NUMERIC and c.kind != "factor", c.values.dtype.kind != "f")
-    )
+    ordered = sorted(columns, key=lambda c: (c.kind not in NUMERIC and c.kind != "factor", c.values.dtype.kind != "f"))
     positions, keys = np.arange(rows), np.full(rows, _ODD)
     done = 0
     while done < len(ordered) and len(positions):

@@ -14,9 +14,7 @@ class Report:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return "\n\n".join(
-            _printable(block) if isinstance(block, str) else _grid(block) for block in self.blocks()
-        )
+        return "\n\n".join(_printable(block) if isinstance(block, str) else _grid(block) for block in self.blocks())
 
     def _repr_html_(self) -> str:
         return "".join(f"<p>{escape(b)}</p>" if isinstance(b, str) else _html_grid(b) for b in self.blocks())
@@ -39,9 +37,7 @@ def _cell(value: object) -> str:
 def _grid(rows: Sequence[Sequence[object]]) -> str:
     cells = [[_cell(value) for value in row] for row in rows]
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "\n".join(
-        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells
-    )
+    return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells)
 
 
 def _html_grid(rows: Sequence[Sequence[object]]) -> str:

@@ -1,0 +1,29 @@
+"""`python -m tests.benchmark [PART...]` prints the tables of docs/benchmarks.md."""
+
+import argparse
+import os
+import platform
+import warnings
+from importlib.metadata import version
+
+import trama_py as tr
+
+from .. import live
+from . import blocks, files, splits
+
+PARTS = {
+    part.__name__: part
+    for part in (splits.sizes, splits.shapes, splits.strategies, splits.footprint)
+    + (blocks.mark, blocks.guarding, blocks.models, blocks.functions, files.files, files.commands)
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"all by default: {', '.join(PARTS)}")
+parser.add_argument("--plot", metavar="PNG", help="where the part `sizes` draws its chart")
+given = parser.parse_args()
+
+warnings.simplefilter("ignore", tr.TramaWarning)
+libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "pandas", "pyarrow", "scikit-learn"))
+print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {libraries}. R: {live.engine()[1]}")
+for name in given.parts or PARTS:
+    PARTS[name](*[given.plot] * (name == "sizes"))

@@ -1,0 +1,147 @@
+"""The mark, the guards and the model blocks."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn import metrics
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import StratifiedKFold
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import trama_py as tr
+from trama_py import guards
+from trama_py.frame import standing, typed_columns
+from trama_py.models.model import remember
+
+from .timing import SIZES, best, numeric, show, standard, versus
+
+X = [f"x{n}" for n in range(10)]
+
+
+def mark():
+    def cases():
+        train, test = tr.tr_ml_split(standard(1_000_000), "y")
+        key = pd.DataFrame({"n": range(1000), "k": 1})
+        for name, operation in {
+            "a column": lambda a, b: a["x0"],
+            "head": lambda a, b: a.head(),
+            "a filter": lambda a, b: a[a["x0"] > 0],
+            "a new column": lambda a, b: a.assign(z=a["x0"] * 2),
+            "a merge": lambda a, b: a.merge(key),
+            "concat of both sides": lambda a, b: pd.concat([a, b]),
+            "that concat, then a filter": lambda a, b: pd.concat([a, b]).query("x0 > 0"),
+        }.items():
+            yield name, partial(operation, train, test), partial(operation, tr.desmarcar(train), tr.desmarcar(test))
+
+    versus("pandas on the sides of 1,000,000 rows", "Unmarked", cases())
+
+
+def guarding():
+    def rows():
+        train, test = tr.tr_ml_split(numeric(100_000).drop(columns="y"), "v")
+
+        def all_three():
+            memory = remember(train, typed_columns(train), guards.check_fit(train), X)
+            for _ in range(2):  # Predict, then evaluate, which predicts again.
+                guards.check_predict(memory, test, standing(test))
+            guards.check_evaluate(memory, test, standing(test), False)
+
+        yield "the guards of a linear fit, predict and evaluate, 100,000 x 10", *best(all_three)
+        train, test = tr.tr_ml_split(numeric(1_333_334), "v")
+        for name, table in (("a training side", train), ("an unmarked table", tr.desmarcar(train))):
+            models = tr.proteger(DummyRegressor()), DummyRegressor()
+            ours, plain = best(*(partial(model.fit, table[X], table["v"]) for model in models))
+            yield f"`proteger`, added to a fit on {name} of 1,000,000 x 10", ours - plain
+            ours, plain = best(*(partial(model.predict, test[X].head(1)) for model in models))
+            yield "added to that model's `predict` of one test row", ours - plain
+
+    show("Guards", ["Case", "ms"], rows())
+
+
+def models():
+    def cases():
+        for name, levels in (("continuous", None), ("five-valued", 5)):
+            table = numeric(100_000, levels)
+            for response, tree in (("y", DecisionTreeClassifier), ("v", DecisionTreeRegressor)):
+                task = f"{name} predictors, {'classes' if response == 'y' else 'a number'}"
+                for depth in (3, 15):
+                    theirs = partial(tree(max_depth=depth, min_samples_leaf=5).fit, table[X], table[response])
+                    yield (
+                        f"one growth, depth {depth}, {task}",
+                        partial(tr.tr_ml_cart, table, response, X, max_depth=depth, poda="nenhuma"),
+                        theirs,
+                    )
+                yield f"default fit (11 growths), {task}", partial(tr.tr_ml_cart, table, response, X), None
+
+    versus("CART on 100,000 x 10, guards included", "scikit-learn", cases())
+
+
+def functions():
+    """Every other public function, at each size."""
+
+    def calls(rows):
+        table = numeric(rows)
+        train, test = tr.tr_ml_split(table, "y")
+        model = tr.tr_ml_linear(train, "y", X)
+        scored = tr.tr_models_predict(model, tr.desmarcar(table))
+        real, predicted, scores = scored["y"].cat.codes, scored["previsto"].cat.codes, scored["prob_sim"]
+        on_table = {"dados": scored, "resposta": "y"}
+        yield (
+            "tr_ml_linear, a number",
+            partial(tr.tr_ml_linear, train, "v", X),
+            partial(LinearRegression().fit, train[X], train["v"]),
+        )
+        yield (
+            "tr_ml_linear, classes",
+            partial(tr.tr_ml_linear, train, "y", X),
+            partial(LogisticRegression().fit, train[X], train["y"]),
+        )
+        yield "tr_ml_cart", partial(tr.tr_ml_cart, train, "y", X), None
+        yield "tr_models_predict", partial(tr.tr_models_predict, model, test), None
+        yield (
+            "tr_models_evaluate",
+            partial(tr.tr_models_evaluate, **on_table),
+            partial(metrics.classification_report, real, predicted),
+        )
+        yield (
+            "tr_models_confusion",
+            partial(tr.tr_models_confusion, **on_table),
+            partial(metrics.confusion_matrix, real, predicted),
+        )
+        yield (
+            "tr_models_roc",
+            partial(tr.tr_models_roc, **on_table),
+            lambda: (metrics.roc_curve(real, scores), metrics.roc_auc_score(real, scores)),
+        )
+        yield (
+            "tr_models_pr_curve",
+            partial(tr.tr_models_pr_curve, **on_table),
+            lambda: (metrics.precision_recall_curve(real, scores), metrics.average_precision_score(real, scores)),
+        )
+        yield "folds", partial(tr.folds, table, "y"), lambda: list(StratifiedKFold(shuffle=True).split(table, real))
+        yield "impressoes", partial(tr.impressoes, table), None
+        yield "origem(...).to_dict()", lambda: tr.origem(test).to_dict(), None
+        yield "desmarcar", partial(tr.desmarcar, train), None
+        yield "auditar", partial(tr.auditar, train, test), None
+        yield "comparar", partial(tr.comparar, test, test), None
+        if rows <= 10_000:
+            for name in ("tr_ml_forest", "tr_ml_svm", "tr_ml_xgboost", "tr_ml_tune", "tr_ml_nested_cv"):
+                yield name, partial(getattr(tr, name), train, "y", X), None
+        if rows == 100:
+            yield "tr_ml_example", tr.tr_ml_example, None
+
+    by_size("Functions on ten numeric predictors (ms, and the speed-up over scikit-learn)", calls)
+
+
+def by_size(title, calls, sizes=SIZES):
+    results = {}
+    for position, rows in enumerate(sizes):
+        for name, ours, theirs in calls(rows):
+            times = best(*filter(None, (ours, theirs)), seconds=0.3, least=2)
+            time = f"{times[0]:,.{int(np.less(times[0], 100))}f}"
+            results.setdefault(name, [None] * len(sizes))[position] = (
+                f"{time} ({times[1] / times[0]:.2f}x)" if theirs else time
+            )
+    show(title, ["Call", *(f"{rows:,} rows" for rows in sizes)], ((name, *times) for name, times in results.items()))

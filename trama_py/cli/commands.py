@@ -1,0 +1,103 @@
+"""Each command returns the text to print, and whether all was well."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+import pandas as pd
+
+import trama_py
+
+from ..arguments import choice
+from ..errors import error
+from ..files.destination import side_paths, write_sides
+from ..files.options import Options
+from ..files.reading import read
+from ..files.sheets import Source
+from ..files.storage import FORMATS, as_path, extension_of
+from ..progress import progress
+from ..tables import find_column, names_of
+
+
+def split(given: Namespace) -> tuple[str, bool]:
+    origin = None if given.arquivo is None else as_path(given.arquivo)
+    extension = own = extension_of(origin) if origin else "csv"
+    if given.formato:
+        extension = choice("formato", given.formato.lstrip("."), FORMATS)
+    if given.formato and given.saida is None:
+        raise error("blank_param", "--formato diz como gravar, mas falta dizer onde. Passe também --saida PASTA.")
+    paths = None if given.saida is None else side_paths(as_path(given.saida), extension, origin, given.sobrescrever)
+    with progress("Lendo", total=3 if paths else 2, delay=0) as bar:
+        table, source = _input(given)
+        _next_step(bar, "Dividindo")
+        result = trama_py.tr_ml_split(table, **_split_arguments(given))
+        summary = result.resumo() if given.json else str(result)
+        if paths:
+            _next_step(bar, "Gravando")
+            write_sides(result, paths, source if extension.removesuffix(".gz") == own.removesuffix(".gz") else None)
+    written = [str(path) for path in paths or ()]
+    if isinstance(summary, dict):
+        return json.dumps({**summary, "arquivos": written}, indent=2), True
+    return summary + (f"\n\nGravados: {', '.join(written)}" if written else ""), True
+
+
+def conferir(given: Namespace) -> tuple[str, bool]:
+    with progress("Lendo", total=2, delay=0) as bar:
+        table = _input(given)[0]
+        _next_step(bar, "Dividindo no R")
+        report = trama_py.conferir(table, **_split_arguments(given))
+    return str(report), report.ok
+
+
+def comparar(given: Namespace) -> tuple[str, bool]:
+    report = trama_py.comparar(*_pair(given.a, given.b, given))
+    return str(report), report.ok
+
+
+def auditar(given: Namespace) -> tuple[str, bool]:
+    report = trama_py.auditar(*_pair(given.treino, given.teste, given), ordem=given.ordem, grupo=given.grupo)
+    return str(report), report.ok
+
+
+COMMANDS = {command.__name__: command for command in (split, conferir, comparar, auditar)}
+
+
+def _split_arguments(given: Namespace) -> dict[str, Any]:
+    names = ("resposta", "proporcao", "estrategia", "ordem", "grupo", "seed")
+    return {name: getattr(given, name) for name in names} | {"estratificar": not given.sem_estratificar}
+
+
+def _next_step(bar: Any, title: str) -> None:
+    bar.update()
+    bar.set_description_str(title)
+
+
+def _input(given: Namespace) -> tuple[pd.DataFrame, Source | None]:
+    if given.arquivo is None:
+        return _with_factors(trama_py.tr_ml_example(given.exemplo), given.fator), None
+    return _read(given.arquivo, given)
+
+
+def _pair(first: str, second: str, given: Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
+    with progress(f"Lendo {first}", total=2, delay=0) as bar:
+        table = _read(first, given)[0]
+        _next_step(bar, f"Lendo {second}")
+        return table, _read(second, given)[0]
+
+
+def _read(path: str, given: Namespace) -> tuple[pd.DataFrame, Source | None]:
+    options = Options.checked(given.separador, given.decimal, given.codificacao, given.datas, given.planilha)
+    table, source = read(as_path(path), options)
+    if not isinstance(table, pd.DataFrame):
+        raise error("not_table", f"{path!r} guarda os dois lados de uma divisão. Salve cada um em seu arquivo.")
+    return _with_factors(table, given.fator), source
+
+
+def _with_factors(table: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
+    labels = dict(zip(names_of(table), table.columns, strict=True))
+    for name in wanted:
+        label = labels[find_column("fator", name, labels)]
+        # R reads every number of a file as a double, and so labels 100000 as 1e+05.
+        exact = table[label].dtype.kind in "iu" and table[label].abs().max() < 10**15
+        table[label] = (table[label].astype(float) if exact else table[label]).astype("category")
+    return table

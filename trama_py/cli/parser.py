@@ -1,0 +1,122 @@
+"""The command line's arguments and help."""
+
+import argparse
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from .. import __version__
+
+_EXAMPLES = {
+    "split": """\
+  trama-py split --exemplo iris_binaria --resposta Species
+  trama-py split vendas.csv --resposta comprou --saida divisao
+  trama-py split vendas.csv --resposta valor --estrategia temporal --ordem dia --datas dma
+  trama-py split exames.xlsx --resposta doente --estrategia grupo --grupo paciente --json""",
+    "conferir": "  trama-py conferir vendas.csv --resposta comprou --seed 7",
+    "comparar": "  trama-py comparar teste_do_r.rds divisao/teste.csv",
+    "auditar": "  trama-py auditar treino.csv teste.csv --grupo paciente --ordem dia",
+}
+_STATUS = "código de saída: 0 tudo certo, 1 diferença ou vazamento encontrado, 2 erro"
+
+# argparse's own words, which it has only in English.
+_WORDS = {
+    "usage: ": "uso: ",
+    "positional arguments:": "argumentos:",
+    "options:": "opções:",
+    "show this help message and exit": "mostra esta ajuda",
+    "the following arguments are required": "falta informar",
+    "unrecognized arguments": "argumentos desconhecidos",
+    "expected one argument": "falta o valor",
+    "invalid choice": "opção inválida",
+    "choose from": "use uma destas:",
+    "invalid _number value": "não é um número",
+    "not allowed with argument": "não pode ser usado com",
+    "one of the arguments": "um dos argumentos",
+    "is required": "é obrigatório",
+    "argument ": "argumento ",
+}
+
+
+def _translated(text: str) -> str:
+    for english, portuguese in _WORDS.items():
+        text = text.replace(english, portuguese)
+    return text
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **settings)
+
+    def format_help(self) -> str:
+        return _translated(super().format_help())
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"Erro: {_translated(message)}. Veja {self.prog} --help.\n")
+
+
+def _number(text: str) -> float:
+    number = float(text.replace(",", "."))
+    return int(number) if number.is_integer() else number
+
+
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    about = "Divide uma tabela em treino e teste, com as mesmas linhas que o trama.ml do R."
+    parser = _Parser(prog="trama-py", description=about, epilog=_epilog("\n".join(_EXAMPLES.values())))
+    parser.add_argument("--version", action="version", version=f"trama-py {__version__}", help="mostra a versão")
+    commands = parser.add_subparsers(dest="comando", required=True, metavar="COMANDO")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose, epilog=_epilog(_EXAMPLES[name]))
+
+    split = command("split", "divide uma tabela, mostra o resumo e, com --saida, grava os dois lados")
+    check = command("conferir", "divide no Python e no R, e compara")
+    compare = command("comparar", "compara duas tabelas marcadas, sem precisar do R")
+    audit = command("auditar", "procura vazamento numa divisão feita em qualquer lugar")
+    for each in (split, check):
+        _add_split_options(each)
+    for name in ("a", "b"):
+        compare.add_argument(name, metavar=name.upper(), help="arquivo com um lado marcado")
+    for name in ("treino", "teste"):
+        audit.add_argument(name, metavar=name.upper(), help=f"arquivo com o {name}")
+    for each in (split, check, audit):
+        each.add_argument("--ordem", metavar="COL", default="", help="coluna do tempo")
+        each.add_argument("--grupo", metavar="COL", default="", help="coluna do indivíduo, lote ou área")
+    output = split.add_argument_group("saída")
+    output.add_argument("--saida", metavar="PASTA", help="onde gravar treino.<ext> e teste.<ext>")
+    output.add_argument("--formato", metavar="F", help="csv, tsv, xlsx, parquet, feather ou rds (padrão: o da entrada)")
+    output.add_argument("--sobrescrever", action="store_true", help="substitui arquivos que já existem")
+    output.add_argument("--json", action="store_true", help="mostra o resumo em JSON")
+    for each in (split, check, compare, audit):
+        _add_reading_options(each)
+    return parser.parse_args(argv)
+
+
+def _epilog(examples: str) -> str:
+    return f"exemplos:\n{examples}\n\n{_STATUS}"
+
+
+def _add_split_options(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("arquivo", metavar="ARQUIVO", nargs="?", help="csv, tsv, xlsx, parquet, feather ou rds")
+    source.add_argument("--exemplo", metavar="NOME", help="iris, iris_binaria ou mtcars, no lugar de um arquivo")
+    parser.add_argument("--resposta", metavar="COL", default="", help="coluna que o modelo vai prever (obrigatória)")
+    parser.add_argument("--proporcao", metavar="P", type=_number, default=0.75, help="parte do treino (padrão: 0.75)")
+    parser.add_argument("--estrategia", metavar="E", help="aleatoria (padrão), temporal ou grupo")
+    parser.add_argument("--seed", metavar="N", type=_number, default=42, help="semente do sorteio (padrão: 42)")
+    parser.add_argument("--sem-estratificar", action="store_true", help="sorteia sem olhar as classes")
+
+
+def _add_reading_options(parser: argparse.ArgumentParser) -> None:
+    reading = parser.add_argument_group("leitura (só é preciso quando o arquivo é ambíguo)")
+    reading.add_argument("--separador", metavar="C", help="';', ',' ou tab")
+    reading.add_argument("--decimal", metavar="C", help="',' ou '.'")
+    reading.add_argument("--codificacao", metavar="NOME", help="utf-8, cp1252, utf-16...")
+    reading.add_argument("--datas", metavar="ORDEM", help="dma (dia primeiro) ou mda (mês primeiro)")
+    reading.add_argument("--planilha", metavar="NOME", help="nome ou número da planilha do xlsx")
+    reading.add_argument(
+        "--fator",
+        metavar="COL",
+        action="append",
+        default=[],
+        help="trata os códigos da coluna como classes; pode repetir",
+    )
