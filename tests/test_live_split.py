@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 
 import trama_py as tr
-from trama_py import fingerprints, split, strategies
+from trama_py import fingerprints, mark, strategies, twins
 from trama_py.bridge.session import R_CODE
 
 from . import live
@@ -49,8 +49,7 @@ def test_the_comparison_fails_when_python_is_wrong(iris, monkeypatch):
     assert verdict() == (False, False, False)
     monkeypatch.setattr(fingerprints, "xxh3_64_intdigest", lambda text: hash(text) % 2**63)
     assert verdict() == (True, False, True)
-    real = split._count_copies
-    monkeypatch.setattr(split, "_count_copies", lambda *given: (lambda a, b, c, d: (a, b, c + 1, d))(*real(*given)))
+    monkeypatch.setattr(twins, "TestRows", lambda prints, n_test, n_train: mark.TestRows(prints, n_test, n_train + 1))
     assert verdict() == (True, True, False)
 
 

@@ -44,7 +44,7 @@ def test_a_group_named_blank_is_validated():  # blank-group
 
 def test_levels_are_in_dictionary_order():  # locale
     words = ["_z", "10", "9", "A", "a b", "a_b", "a-b", "a.b", "ab", "aB", "Ab", "e", "é", "É", "não", "Sim"]
-    assert sorted(reversed(words), key=dictionary_order) == words
+    assert sorted(set(words), key=dictionary_order) == words
     assert probability_names(["a b", "a-b", "a_b_1", "?"]) == [
         "prob_a_b",
         "prob_a_b_2",

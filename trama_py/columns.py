@@ -2,6 +2,7 @@
 
 import datetime as dt
 import enum
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -226,8 +227,12 @@ def _classify_arrow(values: Any) -> tuple[Any, str]:
 
 
 def _classify_objects(values: np.ndarray) -> tuple[Any, str]:
-    if pd.api.types.infer_dtype(values) == "string":
+    inferred = pd.api.types.infer_dtype(values)
+    if inferred == "string":
         return values, "text"
+    if inferred in ("floating", "integer"):
+        with suppress(TypeError, ValueError, OverflowError):  # Missing or huge values take the long way.
+            return values.astype(np.float64 if inferred == "floating" else np.int64), "number"
     missing = pd.isna(values)
     present = values[~missing]
     kinds = {_kind_of_type(held) for held in set(map(type, present))}

@@ -4,7 +4,6 @@ Every cell is two pieces: a number's digits and its exponent, or a text's prefix
 of rows all the pieces are laid in one Arrow array, and a single `take` puts them in order.
 """
 
-from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -50,20 +49,16 @@ def _tables() -> _Tables:
 def fingerprints(columns: Columns, rows: int) -> np.ndarray:
     """The fingerprint of each row, as `uint64`."""
     result = np.empty(rows, np.uint64)
-    run_all(fingerprint_jobs(columns, result), rows * len(columns))
-    return result
-
-
-def fingerprint_jobs(columns: Columns, result: np.ndarray) -> list[Callable[[], None]]:
-    """Jobs that fill `result`, a block of rows each."""
     cells = [
         column.numbers() if column.kind in NUMERIC else _filled(column.text())
         for _, column in sorted(columns.items())  # Code point order is the order of the UTF-8 bytes.
     ]
     size = sum(_SLOT * len(c) if isinstance(c, np.ndarray) else c.nbytes for c in cells)
     # Wide tables get larger blocks, or the work for each column would outweigh the work for each cell.
-    step = max(1, max(_BLOCK_BYTES, len(cells) << 13) * len(result) // max(size, 1))
-    return [partial(_fill, cells, result[start : start + step], start) for start in range(0, len(result), step)]
+    step = max(1, max(_BLOCK_BYTES, len(cells) << 13) * rows // max(size, 1))
+    jobs = [partial(_fill, cells, result[start : start + step], start) for start in range(0, rows, step)]
+    run_all(jobs, size // _SLOT)
+    return result
 
 
 def hashes(texts: pa.Array) -> np.ndarray:

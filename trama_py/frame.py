@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from . import history
@@ -50,6 +51,15 @@ class _Carrier:
         if learnt:
             self.attrs[LEARNT] = learnt
         return self
+
+    def take(self: Any, indices: Any, axis: Any = 0, **kwargs: Any) -> Any:
+        """Most filters come through here, with the positions that a stack would otherwise have to work out."""
+        text = self.attrs.get(MARK)
+        if axis not in (0, "index") or not (isinstance(text, str) and is_stack(text)):
+            return super().take(indices, axis, **kwargs)  # type: ignore[misc]
+        result = marked(self, None).take(indices, **kwargs)
+        _store(result, _encode(history.taken(decode(text), len(self), np.asarray(indices, np.intp))))
+        return result
 
     def _update_inplace(self: Any, result: Any, *args: Any, **kwargs: Any) -> None:
         """pandas swaps the rows here and calls no `__finalize__`."""

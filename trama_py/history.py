@@ -77,12 +77,18 @@ def side_by_side(result: Table, parts: Sequence[tuple[Table, Mark | None]]) -> M
 
 
 def followed(result: Table, source: Table, mark: Mark) -> Mark | None:
-    """The mark of rows that were taken from a stack."""
-    roles = row_roles(mark, len(source))
-    positions = None if roles is None else _positions(result, source)
+    """The mark of rows that came from a stack, in a way that pandas does not tell us."""
+    return taken(mark, len(source), _positions(result, source) if mark.roles else None)
+
+
+def taken(mark: Mark, rows: int, positions: np.ndarray | None) -> Mark | None:
+    """The mark of the rows at `positions` of a stack of `rows` rows."""
+    roles = row_roles(mark, rows)
     if roles is None or positions is None:
         return replace(mark, roles="")
-    return _settled(mark, roles[positions], repeats_test=bool(roles.min() == roles.max()))
+    return _settled(
+        mark, roles[positions], repeats_test=len(positions) > mark.split.test_size and bool((roles == TEST_ROW).all())
+    )
 
 
 def by_counts(table: Table, mark: Mark) -> Mark:
@@ -113,7 +119,7 @@ def row_roles(mark: Mark | None, rows: int) -> np.ndarray | None:
 
 def _settled(mark: Mark, roles: np.ndarray, repeats_test: bool) -> Mark | None:
     """The mark for rows of these roles. If `repeats_test`, more rows than the test has make a stack."""
-    train, test, other = np.bincount(roles, minlength=3)
+    train, test, other = (np.count_nonzero(roles == role) for role in (TRAIN_ROW, TEST_ROW, OTHER_ROW))
     if test and (train or other or (repeats_test and test > mark.split.test_size)):
         return replace(mark, stack=True, mixed=True, roles=_pack(roles))
     if other and not train:
@@ -133,7 +139,7 @@ def _recognised(table: Table, beside: Mark) -> Mark | None:
 
 
 def _positions(result: Table, source: Table) -> np.ndarray | None:
-    """Where each row of `result` stood in `source`, judged by its values. pandas does not tell us."""
+    """Where each row of `result` stood in `source`, judged by its values."""
     if isinstance(result, pd.DataFrame) and isinstance(source, pd.DataFrame):
         shared = sorted(set(names_of(result)) & set(names_of(source)))
         ours, theirs = columns_of(result, shared), columns_of(source, shared)

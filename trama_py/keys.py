@@ -49,26 +49,6 @@ def with_labels(keys: np.ndarray, index: pd.Index) -> np.ndarray:
     return keys
 
 
-def repeated_rows(columns: Iterable[Column], rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """The positions, ascending, of the rows that have an identical twin, and a code that twins share.
-
-    A row that is alone on a few columns is alone on all, so most tables never have their text read.
-    """
-    ordered = sorted(columns, key=lambda c: (c.kind not in NUMERIC and c.kind != "factor", c.values.dtype.kind != "f"))
-    positions, keys = np.arange(rows), np.full(rows, _ODD)
-    done = 0
-    while done < len(ordered) and len(positions):
-        for column in ordered[done : 4 * done + 1]:
-            mix(keys, cell_keys(column if len(positions) == rows else column.take(positions)))
-        done = 4 * done + 1
-        ranked = np.sort(keys)
-        twins = ranked[1:][ranked[1:] == ranked[:-1]]
-        if len(twins) < len(keys) // 2 or done >= len(ordered):
-            kept = pd.Index(keys).isin(twins) if len(twins) else slice(0)
-            positions, keys = positions[kept], keys[kept]
-    return positions, pd.factorize(keys)[0]
-
-
 def copies_in(ranked: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """How many times each key stands in the sorted array `ranked`."""
     order = np.argsort(keys)  # Searching in order is several times faster on large arrays.

@@ -50,7 +50,7 @@ class Split:
     @classmethod
     def of(cls, rows: TestRows, kinds: Mapping[str, str], id: str = "", **facts: Any) -> "Split":
         counts = np.array([rows.n_test, rows.n_train], "<u4")
-        content = mix(rows.prints.copy(), (rows.n_test << 32 | rows.n_train).view(np.uint64)).sum()
+        content = mix(rows.prints.copy(), rows.n_test.astype(np.uint64) << np.uint64(32) | counts[1]).sum()
         key = xxh3_64_hexdigest(json.dumps([sorted(kinds), int(content)]).encode()) if counts.size else id
         packed = base64.b64encode(rows.prints.astype("<u8").tobytes() + zlib.compress(counts.tobytes(), 1))
         text = f"{len(rows.prints)}:{packed.decode()}" if counts.size else ""

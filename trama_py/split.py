@@ -1,6 +1,7 @@
 """`tr_ml_split`: check the arguments, choose the positions, mark the sides."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,14 +12,13 @@ from . import arguments, guards, strategies
 from .columns import CLASSES, Column
 from .design import groups_of, instants_of, key_name, strategy_of
 from .errors import error, listed, shown, warn
-from .fingerprints import fingerprint_jobs
-from .frame import marked, typed_columns
-from .keys import repeated_rows
-from .mark import TEST, TRAIN, Mark, Split, TestRows
+from .frame import MARK, marked, typed_columns
+from .mark import TEST, TRAIN, Mark, Split, encode
 from .parallel import run_all
 from .result import SplitResult, few_whole_values
 from .stream import Stream
-from .tables import Columns, as_frame, check_complete, columns_of, find_column
+from .tables import as_frame, check_complete, find_column
+from .twins import record, repeated_rows
 
 
 def tr_ml_split(
@@ -70,15 +70,22 @@ def tr_ml_split(
             f'estratificados. Se são classes, converta-a com .astype("category") (na linha de comando, --fator); '
             "se não, passe estratificar=False."
         )
-    rows = np.flatnonzero(~is_test), np.flatnonzero(is_test)
-    train, test, split = _take_sides(frame, columns, rows, twins, is_test, strategy=strategy, column=key)
-    splits = (*parent.splits, split) if parent else (split,)
-    inherited: dict[str, Any] = {"mixed": parent.mixed, "joined": parent.joined} if parent else {}
-    sides = (
-        marked(train, Mark(TRAIN, splits, **inherited)),
-        marked(test, Mark(TEST, splits, mixed=bool(parent and parent.mixed))),
+    train_rows, test_rows = np.flatnonzero(~is_test), np.flatnonzero(is_test)
+    kinds = {name: column.kind for name, column in columns.items()}
+    source = marked(frame, None)
+
+    def take_test() -> tuple[pd.DataFrame, Split]:
+        test = source.take(test_rows)
+        return test, record(test, kinds, is_test, twins, strategy=strategy, column=key)
+
+    (test, split), train = run_all([take_test, partial(source.take, train_rows)], frame.size)
+    origin = (
+        replace(parent, splits=(*parent.splits, split), grown=False, held_out=False)
+        if parent
+        else Mark(TRAIN, (split,))
     )
-    return SplitResult(*sides, *rows, response, share, seed, stratified)
+    train.attrs[MARK], test.attrs[MARK] = encode(origin), encode(replace(origin, papel=TEST, joined=()))
+    return SplitResult(train, test, train_rows, test_rows, response, share, seed, stratified)
 
 
 def _stratified(name: str, response: Column, share: float, stream: Stream) -> np.ndarray:
@@ -123,50 +130,3 @@ def _warn_of_absent_classes(name: str, response: Column, is_test: np.ndarray, st
     if absent:
         way_out = "Mude `proporcao`" + (" ou `seed`." if strategy == "grupo" else " ou use um período mais longo.")
         warn(f"Nem toda classe de {shown(name)} ficou nos dois lados: {'; '.join(absent)}. {way_out}")
-
-
-def _take_sides(
-    frame: pd.DataFrame,
-    columns: Columns,
-    rows: tuple[np.ndarray, np.ndarray],
-    twins: tuple[np.ndarray, np.ndarray],
-    is_test: np.ndarray,
-    **facts: str,
-) -> tuple[pd.DataFrame, pd.DataFrame, Split]:
-    """Both sides and their record. Only the first copy of each test row needs R's fingerprint."""
-    train_rows, test_rows = rows
-    first, n_test, n_train, train_repeats = _count_copies(test_rows, *twins, is_test)
-    kinds = {name: column.kind for name, column in columns.items()}
-    plain = pd.DataFrame(frame)  # Without the input's own mark and subclass.
-    plain.attrs = frame.attrs
-    prints = np.empty(len(first), np.uint64)
-
-    def take_test() -> tuple[pd.DataFrame, list[Callable[[], None]]]:
-        test = plain.take(test_rows)
-        distinct = columns_of(test, kinds=kinds)
-        if len(first) < len(test):
-            distinct = {name: column.take(first) for name, column in distinct.items()}
-        return test, fingerprint_jobs(distinct, prints)
-
-    train, (test, jobs) = run_all([partial(plain.take, train_rows), take_test], frame.size)
-    run_all(jobs, frame.size)
-    sizes: dict[str, Any] = {"train_size": len(train), "train_distinct": len(train) - train_repeats}
-    return train, test, Split.of(TestRows(prints, n_test, n_train), kinds, **sizes, **facts)
-
-
-def _count_copies(
-    test_rows: np.ndarray, twin_rows: np.ndarray, twin_codes: np.ndarray, is_test: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    """Where each distinct test row first stands in the test, its copies a side, and the repeats in training."""
-    n_test, n_train = np.ones(len(test_rows), np.int64), np.zeros(len(test_rows), np.int64)
-    if not len(twin_rows):
-        return np.arange(len(test_rows)), n_test, n_train, 0
-    in_test = is_test[twin_rows]
-    train_copies, test_copies = (
-        np.bincount(2 * twin_codes + in_test, minlength=2 * twin_codes.max() + 2).reshape(-1, 2).T
-    )
-    codes, places = twin_codes[in_test], np.searchsorted(test_rows, twin_rows[in_test])
-    n_test[places] = np.where(pd.Index(codes).duplicated(), 0, test_copies[codes])
-    n_train[places] = train_copies[codes]
-    first = np.flatnonzero(n_test)
-    return first, n_test[first], n_train[first], int(train_copies.sum() - np.count_nonzero(train_copies))

@@ -67,10 +67,12 @@ class Stream:
     def _left_after_swaps(self, sizes: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """Each draw moves the pool's last item into the hole, so what is left follows from the last move."""
         ends = np.cumsum(sizes)
+        small = np.int32 if ends[-1] < 2**30 else np.intp  # Half the memory, and half the cache misses.
         holes = self._draws(list(zip(sizes.tolist(), counts.tolist(), strict=True)))
-        holes += np.repeat(ends - sizes, counts)
-        lasts = np.repeat(ends - 1 + np.cumsum(counts) - counts, counts) - np.arange(len(holes))
-        source = np.arange(ends[-1], dtype=np.int32 if ends[-1] < 2**31 else np.intp)
+        holes += np.repeat((ends - sizes).astype(small), counts)
+        lasts = np.repeat((ends - 1 + np.cumsum(counts) - counts).astype(small), counts)
+        lasts -= np.arange(len(holes), dtype=small)
+        source = np.arange(ends[-1], dtype=small)
         source[holes] = lasts  # Where a hole repeats, the last assignment stays.
         kept = np.ones(len(source), bool)
         kept[lasts] = False
