@@ -127,6 +127,12 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(read, text, message,
     assert read(text, **option)["x"].tolist() == values
 
 
+@pytest.mark.parametrize("cell", ["n/a", "#DIV/0!", "(3.5)", "3.5-", "−3.5", "R$ 3.50", "1 234.5"])
+def test_numbers_that_stay_text_are_reported(read, cell):
+    with pytest.warns(tr.TramaWarning, match="'x' parece numérica.* 1 célula"):
+        assert read("k,x\n" + "a,1.5\n" * 20 + f"a,{cell}\n")["x"].iloc[-1] == cell
+
+
 def test_other_numbers_settle_the_decimal_mark(read):
     assert [read(f"k;x\n{other};1.234\n")["x"][0] for other in ("0,5", "0.5", "1.000.000")] == [
         1234,

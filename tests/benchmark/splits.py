@@ -160,7 +160,8 @@ open("/proc/self/clear_refs", "w").write("5")
 before = status("VmRSS")
 split = tr.tr_ml_split(table, "y")
 peak = status("VmHWM") - before
-output = sum(side.memory_usage(deep=True).sum() + sum(map(len, side.attrs.values())) for side in split) + 8 * len(table)
+marks, positions = 2 * len(split.teste.attrs["tr_ml_origem"]), 8 * len(table)
+output = sum(side.memory_usage(deep=True).sum() for side in split) + marks + positions
 print(table.memory_usage(deep=True).sum() / 1e6, output / 1e6, peak)
 """
 

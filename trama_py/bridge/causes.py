@@ -78,7 +78,7 @@ def _type_cause(a: Column, b: Column) -> str:
     if kinds <= DURATIONS.keys():
         return f'as unidades são {a.kind} e {b.kind}. No R, use units(x) <- "secs".'
     if "number" in kinds and kinds & CLASSES:
-        return 'as impressões mudam e, se é a resposta, só classes são estratificadas. Use .astype("category") e factor() nas duas, ou em nenhuma.'
+        return "as impressões mudam, e só classes são estratificadas. Use category e factor() nas duas, ou em nenhuma."
     return "use o mesmo tipo nas duas."
 
 
@@ -86,7 +86,7 @@ def _content_causes(a: Side, b: Side, names: list[str], explained: bool) -> Iter
     ours, theirs = (row_keys((side.columns[name] for name in names), len(side.frame)) for side in (a, b))
     if np.array_equal(ours, theirs):
         if not explained:
-            yield "Estes lados são iguais, mas o outro lado de cada divisão, que a marca também descreve, difere. Compare-os."
+            yield "Estes lados são iguais, mas as marcas dizem que os outros dois diferem. Compare-os."
         return
     if np.array_equal(np.sort(ours), np.sort(theirs)):
         yield "As linhas são as mesmas, em outra ordem. Ordene as tabelas do mesmo modo antes de dividir."
@@ -97,7 +97,7 @@ def _content_causes(a: Side, b: Side, names: list[str], explained: bool) -> Iter
     elif a.mark.split.key == b.mark.split.key:
         yield "A divisão é a mesma, mas uma das tabelas foi filtrada ou alterada depois."
     elif _reordered(ours, theirs):
-        yield "As tabelas estavam em outra ordem de linhas, e o sorteio é por posição. Ordene-as igual antes de dividir."
+        yield "As tabelas estavam em outra ordem, e o sorteio é por posição. Ordene-as igual antes de dividir."
     elif not explained:
         yield "Outras linhas foram sorteadas. Confira seed, proporcao, estrategia, estratificar e a ordem das linhas."
 
@@ -152,7 +152,8 @@ def _cell_cause(name: str, a: Side, b: Side) -> str:
         repr(float(c.numbers()[0])) if c.kind == "number" else shown(c.take(slice(1)).text()[0].as_py())
         for c in (ours, theirs)
     ]
-    return f"Na coluna {shown(name)}, em {len(rows)} linha(s), {cause}. Linha {rows[0] + 1}: {values[0]} em {a.name}, {values[1]} em {b.name}."
+    example = f"Linha {rows[0] + 1}: {values[0]} em {a.name}, {values[1]} em {b.name}."
+    return f"Na coluna {shown(name)}, em {len(rows)} linha(s), {cause}. {example}"
 
 
 def _plain(text: str | None) -> bytes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..columns import NUMERIC, TIMES, Column, whole_array
+from ..columns import NUMERIC, TIMES, Column, joined, whole_array
 from ..parallel import run_all
 from ..tables import TEXT_DTYPE
-from .numbers import Reading, all_match, decimal_marks, parse_numbers
+from .numbers import Reading, all_match, decimal_marks, parse_numbers, warn_if_nearly_numbers
 from .options import Options
 from .times import parse_times
 
@@ -22,8 +22,9 @@ _TRUE, _FALSE = ["T", "t", "TRUE", "True", "true"], ["F", "f", "FALSE", "False",
 
 def cleaned(cells: pa.Array) -> pa.Array:
     """Without the spaces around them, and null where empty or NA."""
-    trimmed = pc.utf8_trim(cells, " \t")
-    if pc.starts_with(trimmed, '"').true_count:
+    held = joined(cells)
+    trimmed = pc.utf8_trim(cells, " \t") if b" " in held or b"\t" in held else cells
+    if b'"' in held:
         # After a space, the parser takes a cell's quotes for part of it.
         inside = pc.replace_substring(pc.utf8_trim(pc.utf8_slice_codeunits(trimmed, 1, -1), " \t"), '""', '"')
         trimmed = pc.if_else(pc.match_substring_regex(cells, r'^[ \t]+".*"[ \t]*$'), inside, trimmed)
@@ -31,8 +32,10 @@ def cleaned(cells: pa.Array) -> pa.Array:
 
 
 def without(cells: pa.Array, missing: list[str]) -> pa.Array:
-    gone = pc.is_in(cells, pa.array(missing, cells.type))
-    return pc.if_else(gone, None, cells) if gone.true_count else cells
+    gone = reduce(pc.or_, (pc.equal(cells, text) for text in missing))
+    if not gone.true_count:
+        return cells
+    return cells.take(pa.array(np.arange(len(cells)), mask=gone.to_numpy(zero_copy_only=False)))
 
 
 def guess_columns(
@@ -52,7 +55,11 @@ def guess_columns(
         each(lambda name: Reading("", "") if name in texts else Reading.of(cells[name])), cells, options
     )
     guessed = each(lambda name: _guess(name, cells[name], marks.get(name, ""), options.dates, name in texts))
-    return {name: values for name, (values, _) in guessed.items()}, {name: how for name, (_, how) in guessed.items()}
+    readings = {name: how for name, (_, how) in guessed.items()}
+    for name, how in readings.items():
+        if how["como"] == "texto" and name not in texts:
+            warn_if_nearly_numbers(name, cells[name])
+    return {name: values for name, (values, _) in guessed.items()}, readings
 
 
 def _guess(name: str, cells: pa.Array, mark: str, order: str, is_text: bool) -> tuple[Any, dict[str, str]]:

@@ -16,7 +16,8 @@ from ..mark import decode, encode
 from ..tables import as_frame
 from .rds import with_record
 from .record import flattened, from_json, to_json
-from .rformat import LIST, RVector, r_list, r_text, serialise, unserialise
+from .rformat import LIST, RVector, r_list, r_text, serialise
+from .rparsing import unserialise
 from .rtypes import TIBBLE, as_factor, from_attribute, time_attributes, to_attribute
 from .storage import check_rows, explaining, inflated, parsing
 

@@ -5,9 +5,9 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from .storage import check_rows
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # In order of preference: bytes are not valid UTF-8 by chance.
 _SEPARATORS = [";", ",", "\t"]
-_SNIFFED_BYTES = 16384
+_SNIFFED_BYTES = 4096
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]+\s*")
 
 
@@ -100,7 +100,8 @@ def _decode(data: bytes, encoding: str) -> tuple[str, str, bool]:
 def _sniff(content: bytes) -> str:
     from clevercsv import Sniffer
 
-    end = content.find(b"\n", _SNIFFED_BYTES, 4 * _SNIFFED_BYTES) + 1 or 4 * _SNIFFED_BYTES
+    # Its time grows with the sample, so that ends with a line soon after a few thousand bytes, or after 20 lines.
+    end = min(_line_start(content, max(20, content.count(b"\n", 0, _SNIFFED_BYTES))), 16 * _SNIFFED_BYTES)
     dialect = Sniffer().sniff(content[:end].decode(errors="ignore"), delimiters=_SEPARATORS)
     return (dialect and dialect.delimiter) or ","
 
@@ -140,26 +141,27 @@ def _parse(content: bytes, start: int, width: int, separator: str, literal: bool
         return [pa.array([], pa.large_string())] * width
     names = [str(number) for number in range(width)]
 
-    def skip_if_blank(row: Any) -> str:
-        return "error" if row.text.replace(separator, "").strip() else "skip"
-
-    try:
+    def read(**patient: Any) -> list[pa.Array]:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(content)[start:],
-            # One thread, since the handler is Python code; one large block, since a row must fit in a block.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=min(len(content) + 1, 1 << 28)),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=not patient, block_size=1 << (28 if patient else 22)
+            ),
             pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=not literal,
-                invalid_row_handler=skip_if_blank,
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=not literal, **patient
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
+        return [whole_array(column) for column in table.columns]
+
+    with suppress(pa.ArrowInvalid):
+        return read()
+    # A blank line of another width, or a very long row, needs a handler in Python and one large block.
+    try:
+        return read(invalid_row_handler=lambda row: "error" if row.text.replace(separator, "").strip() else "skip")
     except pa.ArrowInvalid as cause:
         _check_rows(content, separator, start, width)
         raise error("bad_file", f"O arquivo não pôde ser lido como CSV ({cause}). Salve-o de novo.") from cause
-    return [whole_array(column) for column in table.columns]
 
 
 def _check_rows(content: bytes, separator: str, start: int, width: int) -> None:
@@ -188,11 +190,16 @@ def _ragged(line: int, row: list[str], width: int, separator: str) -> TramaError
 
 def _without_blanks(grid: Grid) -> Grid:
     """Without blank rows, and blank columns that have no name."""
-    filled = [pc.not_equal(pc.utf8_trim_whitespace(column), "") for column in grid.cells]
-    rows = reduce(pc.or_, filled)
-    kept = [n for n, name in enumerate(grid.header) if name.strip() or filled[n].true_count]
+
+    def blank(column: pa.Array) -> pa.Array:
+        return pc.equal(pc.utf8_trim_whitespace(column), "")
+
+    kept = [n for n, name in enumerate(grid.header) if name.strip() or blank(grid.cells[n]).false_count]
     grid = replace(grid, header=[grid.header[n] for n in kept], cells=[grid.cells[n] for n in kept])
-    return grid.take(pc.indices_nonzero(rows)) if rows.false_count else grid
+    blank_rows = pc.indices_nonzero(blank(grid.cells[0]))
+    for column in grid.cells[1:]:
+        blank_rows = blank_rows.filter(blank(column.take(blank_rows)))
+    return grid.take(np.delete(np.arange(len(grid.cells[0])), blank_rows.to_numpy())) if len(blank_rows) else grid
 
 
 def _lines(cells: list[pa.Array], grid: Grid) -> bytes:

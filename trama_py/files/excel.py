@@ -45,7 +45,7 @@ def read_rows(data: bytes, options: Options) -> list[list[Any]]:
             if len(filled) > 1:
                 names = [sheet.name for sheet in filled]
                 message = (
-                    f"O arquivo tem várias planilhas com dados: {listed(names)}. {how_to_pass('planilha', names[0])}"
+                    f"O arquivo tem várias planilhas com dados: {listed(names)}. {how_to_pass('planilha', *names[:3])}"
                 )
                 raise error("ambiguous_file", message)
             sheet = (filled or sheets)[0]

@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import error, shown
+from ..columns import joined
+from ..errors import error, shown, warn
 from .options import Options, how_to_pass
 
 _OTHER = {".": ",", ",": "."}
@@ -34,10 +35,13 @@ class Reading(NamedTuple):
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Reading":
+        held = joined(cells)
+        shown = "".join(mark for mark in ".," if mark.encode() in held)
+        if not shown:
+            return cls(".," if all_match(cells, _pattern(".")) else "", "")
         fitting = "".join(mark for mark in ".," if all_match(cells, _pattern(mark)))
-        if not fitting and not all_match(cells, f"{_pattern('.')}|{_pattern(',')}"):
-            return cls("", "")
-        return cls(fitting, "".join(mark for mark in ".," if pc.match_substring(cells, mark).true_count))
+        mixed = not fitting and all_match(cells, f"{_pattern('.')}|{_pattern(',')}")
+        return cls(fitting, shown if fitting or mixed else "")
 
     @property
     def proven(self) -> str:
@@ -69,11 +73,27 @@ def decimal_marks(readings: Mapping[str, Reading], cells: Mapping[str, pa.Array]
     return marks
 
 
+def warn_if_nearly_numbers(name: str, cells: pa.Array) -> None:
+    """A column stays text, as in readr, if one cell is "n/a" or all say "R$". That changes the split, so say it."""
+    number = f"^({_pattern('.')}|{_pattern(',')})$"
+    sample = cells[:1000].drop_null()
+    bare = pc.replace_substring_regex(sample, r"^(R?\$|€|[(−])|[-)%]$|[ \x{a0}\x{202f}]", "")
+    if len(sample) < 10 or pc.match_substring_regex(bare, number).true_count < 0.9 * len(sample):
+        return
+    others = cells.filter(pc.invert(pc.match_substring_regex(cells, f"{number}|^[0-9]+$")))  # 007 is meant as text.
+    if len(others):
+        warn(
+            f"A coluna {shown(name)} parece numérica, mas ficou como texto por causa de {len(others)} célula(s), como "
+            f"{shown(others[0].as_py())}. Se são números, deixe nelas só o número, ou nada para um valor ausente."
+        )
+
+
 def parse_numbers(cells: pa.Array, mark: str) -> Any:
     """Whole numbers exactly, at any size; others as the nearest double."""
-    cells = pc.utf8_ltrim(pc.replace_substring(cells, _OTHER[mark], ""), "+")
-    if mark == ",":
-        cells = pc.replace_substring(cells, ",", ".")
+    held = joined(cells)
+    for old, new in ((_OTHER[mark], ""), (",", "."), ("+", "")):
+        if old.encode() in held:
+            cells = pc.replace_substring(cells, old, new)
     if not all_match(cells, "0|-?[1-9][0-9]{0,300}"):
         return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     try:

@@ -11,7 +11,8 @@ from ..history import by_counts
 from ..mark import TEST, TRAIN, Mark, decode
 from ..result import Sides
 from .record import Record, flattened, from_json, restored, to_json, with_index
-from .rformat import RVector, r_list, r_text, serialise, unserialise
+from .rformat import RVector, r_list, r_text, serialise
+from .rparsing import unserialise
 from .rtypes import from_attribute, from_tibble, to_attribute, to_tibble
 from .storage import parsing
 

@@ -102,7 +102,8 @@ def sample_of(frame: pd.DataFrame, record: Record) -> np.ndarray:
     for column in columns_of(frame, kinds, kinds).values():
         cells = cell_keys(column)
         mix(keys, (cells + np.uint64(1 << 32)) >> np.uint64(33) if column.kind in NUMERIC else cells)
-    return np.unique((keys >> np.uint64(16)).astype(np.int64))[:_SAMPLE]
+    ranked = np.sort(keys >> np.uint64(16)).astype(np.int64)
+    return ranked[np.diff(ranked, prepend=-1) > 0][:_SAMPLE]
 
 
 def resembles(frame: pd.DataFrame, record: Record) -> bool:

@@ -1,6 +1,7 @@
 """Tables in CSV, TSV and xlsx, which hold no mark and few types, and the side file that makes up for it."""
 
 import gzip
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import TramaError, error, warn
+from ..errors import TramaError, TramaWarning, error, warn
 from ..frame import TITLE, marked, typed_columns
 from ..history import by_counts
 from ..mark import decode
@@ -160,6 +161,7 @@ def _reads_back(data: bytes, extension: str, record: Record) -> bool:
         return kinds, of["conteudo"], of["indice"]
 
     try:
-        return essence(flattened(_guessed(data, extension, Options())[0])[1]) == essence(record)
+        with warnings.catch_warnings(action="ignore", category=TramaWarning):
+            return essence(flattened(_guessed(data, extension, Options())[0])[1]) == essence(record)
     except TramaError:
         return False
