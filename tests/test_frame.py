@@ -110,6 +110,7 @@ COMBINE = {
         "teste",
     ),
     "centred": (lambda a, b: b[[X]] - a[[X]].mean(), "teste"),
+    "frame_arithmetic": (lambda a, b: b[[X]] - a[[X]], "teste"),
     "centred_series": (lambda a, b: b[X] - a[X].mean(), "teste"),
     "series_arithmetic": (
         lambda a, b: b[X].reset_index(drop=True) - a[X].head(26).reset_index(drop=True),

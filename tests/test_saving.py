@@ -143,9 +143,14 @@ def test_what_a_format_cannot_hold_is_refused_before_writing(extension, column, 
 
 
 @pytest.mark.parametrize("extension", ["csv", "xlsx", "parquet"])
-def test_huge_integers_stay_exact(extension, tmp_path):
-    data = pd.DataFrame({"x": [2**53 + 1, 1]})
-    assert round_trip(data, tmp_path / f"t.{extension}")["x"].tolist() == [2**53 + 1, 1]
+def test_what_only_r_cannot_hold_stays_exact(extension, tmp_path):
+    data = pd.DataFrame({"x": [2**53 + 1, 1], "t": ["a\0b", "a"]})
+    assert round_trip(data, tmp_path / f"t.{extension}").to_dict("list") == data.to_dict("list")
+
+
+def test_an_unmarked_factor_keeps_its_own_level_order(tmp_path):
+    data = pd.DataFrame({"x": pd.Categorical(["alto", "baixo"], ["baixo", "alto"]), "n": [1, 2]})
+    assert_same(round_trip(data, tmp_path / "t.csv"), data)
 
 
 @pytest.mark.parametrize("extension", ["csv", "rds"])

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from .arguments import is_blank
-from .columns import KIND_NAMES, NUMERIC, TIMES, Column
+from .columns import Column
 from .design import groups_of, instants_of
 from .errors import LeakError, error, listed
 from .frame import origem, typed_columns
 from .guards import check_fit
+from .kinds import KIND_NAMES, NUMERIC, TIMES
 from .memory import Memory, Overlap
 from .report import Block, Report
 from .tables import Columns, as_frame, columns_of, find_column

@@ -1,34 +1,15 @@
-"""The one place that knows which R type a Python column stands for, and what R would hold in it."""
+"""A column as R would hold it: doubles or texts, and the groups that R would see in them."""
 
-import datetime as dt
-import enum
-from contextlib import suppress
 from decimal import Decimal
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from .arrow import whole_array
+from .kinds import DURATIONS, NUMERIC, TIMES, classify
 from .labels import label
-
-# R's difftime units. Each is a kind of its own, since R fingerprints a duration in its unit.
-DURATIONS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
-TIMES = {"date", "datetime"}
-NUMERIC = {"number", *TIMES, *DURATIONS}
-CLASSES = {"text", "factor", "logical"}
-KINDS = {*NUMERIC, *CLASSES, "other"}
-KIND_NAMES = {
-    **dict.fromkeys(DURATIONS, "duração"),
-    "number": "número",
-    "date": "data",
-    "datetime": "data-hora",
-    "text": "texto",
-    "factor": "fator",
-    "logical": "lógico",
-    "other": "um tipo que o R não tem",
-}
 
 MISSING_TEXT = "\x1eNA"
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -44,7 +25,7 @@ class Column:
     __slots__ = ("kind", "values")
 
     def __init__(self, values: Any, kind: str | None = None) -> None:
-        self.values, self.kind = _classify(values)
+        self.values, self.kind = classify(values)
         if kind is None:
             if self.kind == "datetime" and _all_midnight(self.values):
                 self.kind = "date"
@@ -86,7 +67,8 @@ class Column:
             if not isinstance(self.values, np.ndarray):
                 return self.values.to_numpy(np.float64, na_value=np.nan)
             if self.values.dtype == object:
-                return np.where(pd.isna(self.values), np.nan, self.values).astype(np.float64)
+                present = np.where(pd.isna(self.values), np.nan, self.values)
+                return np.array([Decimal(v) if type(v) is int else v for v in present], np.float64)  # 10**400 is Inf.
             return self.values.astype(np.float64, copy=False)
         ticks, per_second = self.values.asi8, _TICKS_PER_SECOND[self.values.unit]
         seconds = ticks // per_second
@@ -112,6 +94,10 @@ class Column:
             return np.array([int(v) if v == int(v) else float(v) for v in self.values], dtype=object)
         return doubles
 
+    def logicals(self) -> pa.Array:
+        """0 and 1, as R holds a logical; null where missing."""
+        return whole_array(pa.array(self.values, pa.bool_(), from_pandas=True)).cast(pa.int32())
+
     def text(self) -> pa.Array:
         """The texts that R holds, as an Arrow array; null where missing."""
         values = self.values
@@ -119,9 +105,7 @@ class Column:
             labels = Column(values.categories.array).text()
             return labels.take(pa.array(values.codes, mask=values.codes < 0))
         if self.kind == "logical":
-            return pa.array(["FALSE", "TRUE"], pa.large_string()).take(
-                pa.array(values, pa.bool_(), from_pandas=True).cast(pa.int8())
-            )
+            return pa.array(["FALSE", "TRUE"], pa.large_string()).take(self.logicals())
         if self.kind == "text" and values.dtype != object:
             return whole_array(pa.array(values)).cast(pa.large_string())
         if self.kind == "text":
@@ -166,102 +150,9 @@ class Column:
         return codes, len(distinct)
 
 
-def whole_array(array: pa.Array | pa.ChunkedArray) -> pa.Array:
-    if isinstance(array, pa.ChunkedArray):
-        return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
-    return array
-
-
-def joined(column: pa.Array) -> bytes:
-    """All of a text column's cells, end to end."""
-    if not len(column):
-        return b""
-    _, offsets, data = column.buffers()
-    bounds = np.frombuffer(offsets, np.int64)
-    return data[bounds[column.offset] : bounds[column.offset + len(column)]].to_pybytes()
-
-
 def _all_midnight(times: Any) -> bool:
     if times.tz is not None:
         return False
     ticks, per_day = times.asi8, _TICKS_PER_SECOND[times.unit] * 86400
     # The first rows settle most columns of clock times.
     return all(((part // per_day * per_day == part) | (part == _NOT_A_TIME)).all() for part in (ticks[:64], ticks[64:]))
-
-
-def _classify(values: Any) -> tuple[Any, str]:
-    """The values in one of the few forms that `Column` reads, and their kind."""
-    dtype = values.dtype
-    if isinstance(dtype, pd.CategoricalDtype):
-        return values, "factor"
-    if isinstance(dtype, pd.StringDtype):
-        return (values if dtype.storage != "python" else np.asarray(values)), "text"
-    if isinstance(dtype, pd.ArrowDtype):
-        return _classify_arrow(values)
-    if isinstance(dtype, pd.SparseDtype) or type(values) is pd.arrays.NumpyExtensionArray:
-        return _classify(np.asarray(values))
-    if isinstance(dtype, pd.PeriodDtype) and values.freqstr == "D":
-        return pd.array(values.asi8.view("M8[D]").astype("M8[s]")), "date"
-    if dtype.kind in "iufb":
-        return values, "logical" if dtype.kind == "b" else "number"
-    if dtype.kind in "Mm":
-        return pd.array(values, copy=False), "datetime" if dtype.kind == "M" else "secs"
-    if isinstance(values, np.ndarray) and dtype.kind in "OU":
-        return _classify_objects(values.astype(object, copy=False))
-    return values, "other"
-
-
-def _classify_arrow(values: Any) -> tuple[Any, str]:
-    array = whole_array(pa.array(values))
-    if pa.types.is_dictionary(array.type):
-        return _classify(pd.arrays.ArrowExtensionArray(array.dictionary_decode()))
-    if pa.types.is_string(array.type) or pa.types.is_large_string(array.type) or array.type == pa.string_view():
-        return pd.arrays.ArrowExtensionArray(array.cast(pa.large_string())), "text"
-    if pa.types.is_date(array.type):
-        return array.to_pandas(date_as_object=False).array, "date"
-    if pa.types.is_timestamp(array.type) or pa.types.is_duration(array.type):
-        return _classify(array.to_pandas().array)
-    if values.dtype.kind in "iufb" and not pa.types.is_decimal(array.type):
-        return values, "logical" if values.dtype.kind == "b" else "number"
-    return _classify_objects(np.fromiter(array.to_pylist(), object, len(array)))
-
-
-def _classify_objects(values: np.ndarray) -> tuple[Any, str]:
-    inferred = pd.api.types.infer_dtype(values)
-    if inferred == "string":
-        return values, "text"
-    if inferred in ("floating", "integer"):
-        with suppress(TypeError, ValueError, OverflowError):  # Missing or huge values take the long way.
-            return values.astype(np.float64 if inferred == "floating" else np.int64), "number"
-    missing = pd.isna(values)
-    present = values[~missing]
-    kinds = {_kind_of_type(held) for held in set(map(type, present))}
-    if len(kinds) != 1:
-        return values, "text"
-    (kind,) = kinds
-    if kind not in ("logical", "secs", *TIMES):
-        return values, kind
-    values = np.where(missing, None, values)  # type: ignore[call-overload]
-    if kind == "logical":
-        return pd.array(values, "boolean"), kind
-    if kind == "secs":
-        return pd.to_timedelta(values).array, kind
-    if kind == "date":
-        return pd.array(pa.array(values, pa.date32()).to_numpy(zero_copy_only=False).astype("M8[s]")), kind
-    zones = {getattr(value, "tzinfo", None) for value in present}
-    times = pd.to_datetime(values, utc=True).array
-    return times.tz_convert(zones.pop() if len(zones) == 1 else "UTC"), kind
-
-
-def _kind_of_type(held: type) -> str:
-    for kind, types in (
-        ("logical", (bool, np.bool_)),
-        ("text", (str, enum.Enum)),
-        ("secs", (dt.timedelta, np.timedelta64)),
-        ("number", (Real, Decimal)),
-        ("datetime", (dt.datetime, np.datetime64)),
-        ("date", (dt.date,)),
-    ):
-        if issubclass(held, types):
-            return kind
-    return "other"

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from .arguments import choice, is_blank
-from .columns import KIND_NAMES, NUMERIC, Column
+from .columns import Column
 from .errors import error, shown
+from .kinds import KIND_NAMES, NUMERIC
 from .tables import check_complete, find_column
 
 STRATEGIES = ("aleatoria", "temporal", "grupo")

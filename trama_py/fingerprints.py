@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 from xxhash import xxh3_64_intdigest
 
-from .columns import MISSING_TEXT, NUMERIC
+from .columns import MISSING_TEXT
+from .kinds import NUMERIC
 from .parallel import run_all
 from .tables import Columns
 

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from . import history
-from .columns import KINDS, NUMERIC
 from .errors import warn
 from .evidence import Table
 from .fingerprints import fingerprints, to_hex
+from .kinds import KINDS, NUMERIC
 from .mark import TEST, Mark, decode, encode, is_stack
 from .tables import Columns, as_frame, columns_of, find_column, names_of
 
@@ -67,7 +67,7 @@ class _Carrier:
         super()._update_inplace(result, *args, **kwargs)  # type: ignore[misc]
 
 
-class MarkedFrame(_Carrier, pd.DataFrame):
+class MarkedFrame(_Carrier, pd.DataFrame):  # type: ignore[misc]
     @property
     def _constructor(self) -> type:
         return MarkedFrame
@@ -95,7 +95,7 @@ class MarkedFrame(_Carrier, pd.DataFrame):
         return frame.to_parquet(*args, **kwargs)
 
 
-class MarkedSeries(_Carrier, pd.Series):
+class MarkedSeries(_Carrier, pd.Series):  # type: ignore[misc]
     @property
     def _constructor(self) -> type:
         return MarkedSeries

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from .columns import NUMERIC, Column
+from .columns import Column
 from .fingerprints import hashes
+from .kinds import NUMERIC
 
 _BLOCK = 1 << 15  # Rows that stay in the processor's cache between the steps of `mix`.
 _ODD = np.uint64(0x9E3779B97F4A7C15)

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from .columns import KINDS
 from .errors import TramaError, error
 from .fingerprints import to_hex
 from .keys import mix
+from .kinds import KINDS
 
 FORMAT = 1
 TRAIN, TEST = "treino", "teste"

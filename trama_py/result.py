@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .columns import CLASSES, Column
+from .columns import Column
 from .frame import TITLE, origem, typed_columns
+from .kinds import CLASSES
 from .mark import TEST, TRAIN
 from .report import Block, Report, percent
 from .tables import names_of

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from . import arguments, guards, strategies
-from .columns import CLASSES, Column
+from .columns import Column
 from .design import groups_of, instants_of, key_name, strategy_of
 from .errors import error, listed, shown, warn
 from .frame import MARK, marked, typed_columns
+from .kinds import CLASSES
 from .mark import TEST, TRAIN, Mark, Split, encode
 from .parallel import run_all
 from .result import SplitResult, few_whole_values

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .columns import NUMERIC, Column
+from .columns import Column
 from .fingerprints import fingerprints
 from .keys import cell_keys, mix
+from .kinds import NUMERIC
 from .mark import Split, TestRows
 from .tables import columns_of
 

@@ -152,7 +152,8 @@ def strategies():
 _PEAK = """
 import sys, pyarrow, trama_py as tr
 from tests.benchmark.timing import standard
-def status(field): return int(next(line for line in open("/proc/self/status") if line.startswith(field)).split()[1]) / 1e3
+def status(field):
+    return int(next(line for line in open("/proc/self/status") if line.startswith(field)).split()[1]) / 1e3
 table = standard(int(sys.argv[1])).copy()
 tr.tr_ml_split(table.head(1000), "y")
 pyarrow.default_memory_pool().release_unused()

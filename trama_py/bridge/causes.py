@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..columns import CLASSES, DURATIONS, KIND_NAMES, NUMERIC, TIMES, Column
+from ..columns import Column
 from ..errors import listed, shown
 from ..fingerprints import fingerprints
 from ..frame import typed_columns
 from ..keys import cell_keys, row_keys
+from ..kinds import CLASSES, DURATIONS, KIND_NAMES, NUMERIC, TIMES
 from ..mark import Mark
 from ..tables import Columns, names_of
 

@@ -10,7 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..columns import NUMERIC, TIMES, Column, joined, whole_array
+from ..arrow import joined, whole_array
+from ..columns import Column
+from ..kinds import NUMERIC, TIMES
 from ..parallel import run_all
 from ..tables import TEXT_DTYPE
 from .numbers import Reading, all_match, decimal_marks, parse_numbers, warn_if_nearly_numbers

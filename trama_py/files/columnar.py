@@ -8,10 +8,12 @@ import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet
 
-from ..columns import DURATIONS, Column, whole_array
+from ..arrow import whole_array
+from ..columns import Column
 from ..errors import error, shown, warn
 from ..frame import MARK, marked, origem, standing, typed_columns
 from ..history import by_counts
+from ..kinds import DURATIONS
 from ..mark import decode, encode
 from ..tables import as_frame
 from .rds import with_record
@@ -39,6 +41,7 @@ def read_columnar(path: Any, parquet: bool) -> pd.DataFrame:
             metadata = {**(reader.metadata.metadata or {}), **(table.schema.metadata or {})}
         else:
             table = pyarrow.feather.read_table(file)
+            check_rows(len(table))
             metadata = table.schema.metadata or {}
         if b"r" in metadata:  # R's date-times without a zone must not pass for dates.
             table = table.cast(pa.schema(map(_zoned, table.schema)))

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..columns import joined, whole_array
+from ..arrow import joined, whole_array
 from ..errors import TramaError, error, shown
 from ..parallel import run_all
 from .layout import find_header
@@ -75,7 +75,8 @@ def write_grid(grid: Grid) -> bytes:
 
 def _decode(data: bytes, encoding: str) -> tuple[str, str, bool]:
     """The text, an encoding that writes it back the same way, and whether it began with a BOM."""
-    if not encoding:
+    guessed = not encoding
+    if guessed:
         from charset_normalizer import from_bytes
 
         matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
@@ -84,17 +85,12 @@ def _decode(data: bytes, encoding: str) -> tuple[str, str, bool]:
     encoding = codecs.lookup(encoding).name.removesuffix("-sig")
     if encoding == "utf-16":
         encoding = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
-    try:
+    with suppress(UnicodeError):
         text = data.decode(encoding)
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise error(
-            "bad_file",
-            f"O arquivo não é um texto em {encoding}. Se é mesmo um CSV: "
-            f"{how_to_pass('codificacao', 'cp1252', 'utf-16-le')}",
-        )
-    return text.removeprefix("\ufeff"), encoding, text.startswith("\ufeff")
+        if not (guessed and "\0" in text):
+            return text.removeprefix("\ufeff"), encoding, text.startswith("\ufeff")
+    way_out = how_to_pass("codificacao", "utf-8", "cp1252", "utf-16-le")
+    raise error("bad_file", f"O arquivo tem bytes nulos, ou que não são texto em {encoding}. É mesmo um CSV? {way_out}")
 
 
 def _sniff(content: bytes) -> str:

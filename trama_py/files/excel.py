@@ -12,8 +12,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..columns import TIMES, Column
+from ..columns import Column
 from ..errors import error, listed, shown
+from ..kinds import TIMES
 from ..progress import progress
 from .options import Options, how_to_pass
 from .storage import check_size, parsing

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..columns import joined
+from ..arrow import joined
 from ..errors import error, shown, warn
 from .options import Options, how_to_pass
 

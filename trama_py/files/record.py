@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..columns import DURATIONS, KINDS, NUMERIC, TIMES, Column
+from ..columns import Column
 from ..frame import LEARNT, UNITS, standing, typed_columns
 from ..keys import cell_keys, mix, row_keys
+from ..kinds import DURATIONS, KINDS, NUMERIC, TIMES
 from ..mark import FORMAT, check_format, encode, reading_a_mark
 from ..tables import TEXT_DTYPE, Columns, columns_of, names_of
 from .cells import as_cells, parse_as
@@ -143,6 +144,8 @@ def _digest(columns: Columns, rows: int) -> str:
 
 def _describe(dtype: Any, kind: str) -> dict[str, Any]:
     described: dict[str, Any] = {"tipo": kind, "dtype": str(dtype)}
+    if str(dtype) == "string":
+        described["dtype"] = f"string[{dtype.storage}]"
     if isinstance(dtype, pd.CategoricalDtype):
         levels = Column(dtype.categories.array)
         cells, how = as_cells(levels)
@@ -188,8 +191,8 @@ def _as_dtype(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
     if isinstance(series.dtype, pd.DatetimeTZDtype) or series.dtype.kind == "M":
         wanted = pd.api.types.pandas_dtype(dtype)
         instants = series.dt.tz_localize("UTC") if series.dt.tz is None else series
-        if dtype == "object" and kind == "date":
-            return instants.dt.date.where(instants.notna(), None)
+        if dtype == "object":
+            return (instants.dt.date if kind == "date" else series.astype(object)).where(series.notna(), None)
         series = instants.dt.tz_convert(getattr(getattr(wanted, "pyarrow_dtype", wanted), "tz", None))
     if dtype == "str":
         return series.astype(TEXT_DTYPE)  # In pandas 2, astype("str") would write out the missing values.

@@ -9,9 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..columns import DURATIONS, NUMERIC, Column, joined
+from ..arrow import joined
+from ..columns import Column
 from ..errors import error, shown, warn
 from ..frame import typed_columns
+from ..kinds import DURATIONS, NUMERIC
 from ..mark import TEST, TRAIN, Mark, Split, TestRows, reading_a_mark
 from ..tables import TEXT_DTYPE, Columns, check_distinct
 from .record import durations, keep_units, ticks
@@ -30,10 +32,7 @@ def to_tibble(columns: Columns, rows: int, **attributes: RVector) -> RVector:
 
 def to_vector(name: str, column: Column) -> RVector:
     if column.kind == "logical":
-        return RVector(
-            LOGICAL,
-            pa.array(column.values, pa.bool_(), from_pandas=True).cast(pa.int32()).fill_null(NA_INTEGER).to_numpy(),
-        )
+        return RVector(LOGICAL, column.logicals().fill_null(NA_INTEGER).to_numpy())
     if column.kind == "factor":
         labels = as_factor(column)
         classes = r_text(*["ordered"] * labels.type.ordered, "factor")

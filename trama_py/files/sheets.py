@@ -154,10 +154,15 @@ def _filled(cells: pa.Array, reading: dict[str, str]) -> tuple[pa.Array, dict[st
 
 
 def _reads_back(data: bytes, extension: str, record: Record) -> bool:
-    """Whether the file alone gives the same values and kinds, a factor counting as text."""
+    """Whether the file alone gives the same values and kinds. A factor with sorted levels is as good as text."""
+
+    def kind(column: Record) -> str:
+        levels = column.get("niveis", [])
+        plain_factor = column["tipo"] == "factor" and not column.get("ordenado") and levels == sorted(levels)
+        return "text" if plain_factor else column["tipo"]
 
     def essence(of: Record) -> Any:
-        kinds = {name: column["tipo"].replace("factor", "text") for name, column in of["colunas"].items()}
+        kinds = {name: kind(column) for name, column in of["colunas"].items()}
         return kinds, of["conteudo"], of["indice"]
 
     try:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..arguments import is_blank
-from ..columns import KIND_NAMES
 from ..errors import error, listed, shown
+from ..kinds import KIND_NAMES
 from ..tables import TEXT_DTYPE
 from .levels import probability_names
 from .plots import PrCurve, RocCurve

@@ -23,9 +23,9 @@ class _Curve:
         lines = self._draw(ax)
         ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
         ax.grid(alpha=0.25)
-        legend = ax.legend(lines, self._labels(), loc=self._LEGEND, fontsize="small")
-        for text in legend.get_texts():
-            text.set_parse_math(False)  # A class may be called "R$ 1 a R$ 5".
+        legend = ax.legend(lines, ["?"] * len(lines), loc=self._LEGEND, fontsize="small")
+        for text, label in zip(legend.get_texts(), self._labels(), strict=True):
+            text.set(text=label, parse_math=False)  # A class may be called "_a", or "R$ 1 a R$ 5".
         if "nota" in self.dados:
             ax.set_title(f"{ax.get_title()}\n(avaliação no treino: otimista)")
         return ax

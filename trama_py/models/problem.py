@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..arguments import choice, is_blank
-from ..columns import CLASSES, KIND_NAMES, Column
+from ..columns import Column
 from ..errors import error, listed, shown
+from ..kinds import CLASSES, KIND_NAMES
 from ..tables import Columns, check_complete, find_column
 from .levels import as_classes, observed
 
