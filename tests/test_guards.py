@@ -88,6 +88,20 @@ def test_labels_give_away_a_fit_before_the_split_on_a_table_of_repeats():
         run(data, test, ["a", "b"])
 
 
+def test_labels_give_away_another_splits_training_side_on_a_table_of_repeats():
+    data = make_table("nothing but repeats", 40, np.random.default_rng(1))
+    with pytest.raises(tr.LeakError):
+        run(bare(tr.tr_ml_split(data, "y", seed=1).treino), tr.tr_ml_split(data, "y").teste)
+
+
+def test_twins_of_deduplicated_sides_get_no_note():
+    data = make_table("all distinct", 400, np.random.default_rng(1)).sample(frac=1, random_state=0)
+    train, test = data.iloc[:300], pd.concat([data.iloc[300:], data.iloc[:30].set_axis(range(400, 430))])
+    assert run(train, test) is None  # A note would fail the test.
+    with pytest.warns(tr.TramaWarning, match="viu 30 das 130"):
+        run(train, data.iloc[270:])
+
+
 def test_renumbered_sides_of_periodic_data_are_no_evidence():
     data = pd.DataFrame({"a": np.arange(400) % 5, "y": "sim"})
     assert run(data.iloc[:300], data.iloc[300:].reset_index(drop=True)) is None  # A note would fail the test.

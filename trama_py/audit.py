@@ -94,7 +94,7 @@ def auditar(treino: Any, teste: Any, ordem: str = "", grupo: str = "") -> Audit:
     memory = Memory.of({name: shared[name] for name in alike}, train.index, None, {})
     overlap = Overlap(memory, {name: aligned[name] for name in alike}, test.index)
     mark = origem(test)
-    if overlap.seen(mark.split.twin_share if mark else 0):
+    if overlap.seen(mark.split if mark else None):
         failures.append(
             f"{overlap.by_value.sum()} linha(s) do teste estão no treino, bem mais do que as repetições explicam."
         )

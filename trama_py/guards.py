@@ -90,8 +90,7 @@ def check_evaluate(memory: Memory | None, table: Any, mark: Mark | None, allow_t
     rows = len(table)
     if mark is None:
         overlap = memory.meet(table) if memory else None
-        # With no mark to count repeats, dropping duplicates on each side would hide them.
-        if not overlap or not overlap.seen() or overlap.are_twins():
+        if not overlap or not overlap.seen() or overlap.may_be_twins():
             return None
         reason = f"o modelo viu {overlap.by_value.sum()} das {rows} linha(s) avaliadas"
     else:
@@ -131,7 +130,7 @@ def is_validation(memory: Memory | None, table: Any, mark: Mark) -> bool:
         return not countable or memory.rows + len(table) <= (side or 0)
     if countable and memory.rows == side and overlap.by_value.all():
         return False
-    return not (overlap.by_label.all() or overlap.holds_every_fitted_row() or overlap.seen(mark.split.twin_share))
+    return not (overlap.by_label.all() or overlap.holds_every_fitted_row() or overlap.seen(mark.split))
 
 
 def _test_rows(table: Table, mark: Mark) -> str:
@@ -163,6 +162,6 @@ def _test_rows_seen(memory: Memory, table: Table, split: Split) -> int:
     if proven and has_columns(table, split) and (count := np.isin(prints_under(table, split), leaked).sum()):
         return int(count)
     overlap = memory.meet(table)
-    if overlap and ((proven and not has_columns(table, split)) or overlap.seen(split.twin_share)):
+    if overlap and ((proven and not has_columns(table, split)) or overlap.seen(split)):
         return int(overlap.by_value.sum())
     return 0

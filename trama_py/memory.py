@@ -12,7 +12,7 @@ import pandas as pd
 from .evidence import Table
 from .fingerprints import fingerprints
 from .keys import cell_keys, copies_in, row_keys, run_lengths, with_labels
-from .mark import Mark, decode, encode
+from .mark import Mark, Split, decode, encode
 from .parallel import run_all
 from .tables import Columns, columns_of, names_of
 
@@ -25,7 +25,7 @@ class Memory:
     """Up to three sorted arrays of 8 bytes a row, and the mark of the fitted table without its fingerprints."""
 
     rows: int
-    numbered: bool  # Whether the index was 0, 1, 2..., which says nothing of where the rows came from.
+    numbered: bool  # Whether the labels ran from 0 with no gap, which says nothing of where the rows came from.
     stored_mark: str
     kinds: dict[str, str]  # Of the predictors.
     keys: np.ndarray  # Over the predictors.
@@ -123,39 +123,49 @@ class Overlap:
     def holds_every_fitted_row(self) -> bool:
         return bool(copies_in(np.sort(self._labelled_keys), self._memory.labelled_keys).all())
 
-    def seen(self, twin_share: float = 0) -> bool:
-        """Whether far more rows match than repeats explain. `twin_share` is what a mark knows of repeats."""
+    def seen(self, split: Split | None = None) -> bool:
+        """Whether far more rows match than repeats explain. The table's `split` knows of more repeats."""
         if not self.by_value.any():
             return False
         ranked = np.sort(self._keys)
         repeated = _repeated_share(ranked)
         fitted_repeated, labels_identify = self._memory.repeats
-        if labels_identify and self._seen_by_label(ranked):
-            return True
         fitted, rows = len(self._memory.keys), len(ranked)
+        if labels_identify and self._seen_by_label(ranked, split):
+            return True
+        twin_share = split.twin_share if split else 0
         chance = 1 / fitted + 2 * max(fitted_repeated, repeated * max(1, fitted / rows), twin_share)
         hits, trials = len(pd.unique(self._keys[self.by_value])), len(run_lengths(ranked))
         return _improbable(hits, trials, chance) and _improbable(hits, trials, chance + 2 * self._crowding())
 
-    def _seen_by_label(self, ranked: np.ndarray) -> bool:
+    def _seen_by_label(self, ranked: np.ndarray, split: Split | None) -> bool:
         hits, rows = int(self.by_label.sum()), len(self._index)
-        if not hits:
+        if not hits or not _all_distinct(np.sort(self._labelled_keys)):
             return False
+        as_split = split is not None and rows == split.test_size and not _is_numbered(self._index)
+        if split and as_split and self._memory.rows == split.train_size and not self._memory.numbered:
+            return hits > max(2, rows / 4)  # Neither was filtered or renumbered, so honest sides share no label.
         # A label meets the same values by chance as often as those values are common.
         chances = np.maximum(self._copies / len(self._memory.keys), copies_in(ranked, self._keys) / rows)
         unlikely = np.log(chances).sum() < _IMPROBABLE if hits == rows else _improbable(hits, rows, chances.mean())
-        if not unlikely or not _all_distinct(np.sort(self._labelled_keys)):
+        if not unlikely:
             return False
         # A side that was renumbered lines up with the other by itself where the data is sorted or periodic.
-        spread_out = self._index.dtype.kind not in "iu" or self._index.max() >= 2 * rows
+        spread_out = as_split or self._index.dtype.kind not in "iu" or self._index.max() >= 2 * rows
         if spread_out and not self._memory.numbered:
             return True
         return hits == rows and (rows == len(self._memory.keys) or not _is_numbered(self._index))
 
-    def are_twins(self) -> bool:
-        """Whether both tables kept their labels, and most rows that they share have another in each."""
-        renumbered = self._memory.numbered or _is_numbered(self._index)
-        return not renumbered and self.by_label.sum() < self.by_value.sum() / 2
+    def may_be_twins(self) -> bool:
+        """Whether dropping duplicates on each side could explain the rows in common, which have other labels."""
+        memory, hits = self._memory, self.by_value.sum()
+        if (
+            memory.numbered
+            or self.by_label.sum() >= hits / 2
+            or (memory.mark and memory.rows == memory.mark.split.train_size)
+        ):
+            return False  # No row was dropped from the fitted table, or these are the very same rows.
+        return not _is_numbered(self._index) or hits < min(memory.rows, len(self._index)) / 2
 
     def _crowding(self) -> float:
         """The share of a few-valued table's possible rows that were fitted; dropping duplicates hides it."""
@@ -171,7 +181,7 @@ def _repeated_share(ranked: np.ndarray) -> float:
 
 
 def _is_numbered(index: pd.Index) -> bool:
-    return index.equals(pd.RangeIndex(len(index)))
+    return index.dtype.kind in "iu" and (index.min(), index.max()) == (0, len(index) - 1)
 
 
 def _all_distinct(ranked: np.ndarray) -> bool:
