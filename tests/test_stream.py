@@ -34,6 +34,17 @@ def test_undrawn_is_what_sample_leaves_of_each_pool(pools, seed):
     assert fast.runif() == slow.runif()
 
 
+@given(st.integers(1, 3000), st.integers(0, 2**31 - 1))
+def test_sample_is_the_plain_algorithm(n, seed):
+    stream, pool, drawn = Stream(seed), list(range(n)), []
+    for _ in range(min(n, 200)):
+        hole = stream.index(len(pool))
+        drawn.append(pool[hole])
+        pool[hole] = pool[-1]
+        pool.pop()
+    assert Stream(seed).sample(n, len(drawn)).tolist() == drawn
+
+
 def test_streams_do_not_disturb_each_other():
     first, second = Stream(1), Stream(2)
     interleaved = [(first.runif(), second.runif())[0] for _ in range(2000)]

@@ -40,12 +40,12 @@ class Stream:
         """R's `sample(n, k)`."""
         if _draws_with_rejection(n, k):
             return self._distinct(n, k)
-        pool, drawn = list(range(n)), []
-        for position in self._draws([(n, k)]).tolist():
-            drawn.append(pool[position])
-            pool[position] = pool[-1]
-            pool.pop()
-        return np.array(drawn, dtype=np.intp)
+        holes, lasts, source = self._swaps(np.array([n]), np.array([k]))
+        # A draw takes the item that began in its hole, or else the one that the previous draw there moved in.
+        steps = np.sort(holes * k + np.arange(k)) % k
+        again = np.flatnonzero(holes[steps[1:]] == holes[steps[:-1]])
+        holes[steps[again + 1]] = _traced(lasts[steps[again]], source)
+        return holes
 
     def undrawn(self, sizes: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """What `sample(size, count)` leaves, for each pool in turn, as positions in the pools laid end to end."""
@@ -61,11 +61,15 @@ class Stream:
                     left.append(np.flatnonzero(kept) + starts[pool])
             else:
                 span = slice(members[0], members[-1] + 1)
-                left.append(self._left_after_swaps(sizes[span], counts[span]) + starts[span.start])
+                _, lasts, source = self._swaps(sizes[span], counts[span])
+                left.append(_traced(np.delete(source, lasts), source) + starts[span.start])
         return np.concatenate(left)
 
-    def _left_after_swaps(self, sizes: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        """Each draw moves the pool's last item into the hole, so what is left follows from the last move."""
+    def _swaps(self, sizes: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each draw makes a hole and fills it from the pool's last position.
+
+        Returns those holes and last positions, and for every position the one that it was last filled from.
+        """
         ends = np.cumsum(sizes)
         small = np.int32 if ends[-1] < 2**30 else np.intp  # Half the memory, and half the cache misses.
         holes = self._draws(list(zip(sizes.tolist(), counts.tolist(), strict=True)))
@@ -74,16 +78,7 @@ class Stream:
         lasts -= np.arange(len(holes), dtype=small)
         source = np.arange(ends[-1], dtype=small)
         source[holes] = lasts  # Where a hole repeats, the last assignment stays.
-        kept = np.ones(len(source), bool)
-        kept[lasts] = False
-        left = source[kept]
-        moving = np.arange(len(left))
-        while len(moving):
-            items = left[moving]
-            earlier = source[items]
-            left[moving] = earlier
-            moving = moving[earlier != items]
-        return left
+        return holes, lasts, source
 
     def _draws(self, pools: list[tuple[int, int]]) -> np.ndarray:
         """For each (size, count): an index below size, then below size - 1, and so on, count times."""
@@ -122,7 +117,7 @@ class Stream:
         """Up to `most` draws of one bit width."""
         bits = (size - 1).bit_length()
         width = bits // 16 + 1
-        count = min(_BLOCK, size // 4, 2 * most + 8)
+        count = min(_BLOCK, size, 2 * most + 8)
         outputs = self._peek(count * width) >> np.uint64(16)
         attempts = outputs[::width]
         for piece in range(1, width):
@@ -133,8 +128,8 @@ class Stream:
         doubtful = np.flatnonzero((attempts < size) ^ accepted)
         room = size - attempts[doubtful] - np.cumsum(accepted, dtype=np.int32)[doubtful]
         passing = room > 0
-        while not np.array_equal(passing, passing := np.cumsum(passing) - passing < room):
-            pass
+        while ((revised := np.cumsum(passing) - passing < room) != passing).any():
+            passing = revised
         accepted[doubtful] = passing
         chosen = np.flatnonzero(accepted)[:most]
         self._skip((chosen[-1] + 1 if len(chosen) == most else count) * width)
@@ -165,6 +160,16 @@ class Stream:
 
     def _skip(self, count: int) -> None:
         self._unread = self._unread[count:]
+
+
+def _traced(positions: np.ndarray, source: np.ndarray) -> np.ndarray:
+    """Where the items that were moved from `positions` began. It is worked out in place."""
+    moving = np.arange(len(positions))
+    while len(moving):
+        current = positions[moving]
+        positions[moving] = earlier = source[current]
+        moving = moving[earlier != current]
+    return positions
 
 
 def _draws_with_rejection(n: int, k: int) -> bool:

@@ -98,7 +98,8 @@ def functions():
             partial(tr.tr_ml_linear, train, "y", X),
             partial(LogisticRegression().fit, train[X], train["y"]),
         )
-        yield "tr_ml_cart", partial(tr.tr_ml_cart, train, "y", X), None
+        if rows <= 1_000_000:
+            yield "tr_ml_cart", partial(tr.tr_ml_cart, train, "y", X), None
         yield "tr_models_predict", partial(tr.tr_models_predict, model, test), None
         yield (
             "tr_models_evaluate",

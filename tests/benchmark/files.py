@@ -14,7 +14,7 @@ from .. import live
 from ..recordings import ROOT
 from .blocks import by_size
 from .splits import python
-from .timing import standard
+from .timing import SIZES, standard
 
 _USUAL_SCRIPT = """
 import sys, pandas as pd
@@ -45,7 +45,7 @@ def files():
             yield f"ler, {extension}", partial(tr.ler, ours), name and partial(getattr(pd, f"read_{name}"), theirs)
 
     with tempfile.TemporaryDirectory() as folder:
-        by_size("A marked side in a file (ms, and the speed-up over pandas, which keeps no mark)", calls)
+        by_size("A marked side in a file (ms, and the speed-up over pandas, which keeps no mark)", calls, SIZES[:3])
 
 
 def commands():
@@ -66,4 +66,4 @@ def commands():
             yield "`conferir()`, with R already started", partial(tr.conferir, table, "y"), None
 
     with tempfile.TemporaryDirectory() as folder:
-        by_size("Whole commands (ms, and the speed-up over a pandas and scikit-learn script)", calls)
+        by_size("Whole commands (ms, and the speed-up over a pandas and scikit-learn script)", calls, SIZES[:3])

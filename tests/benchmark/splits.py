@@ -15,7 +15,7 @@ import trama_py as tr
 
 from .. import live
 from ..recordings import ROOT
-from .timing import best, labels, show, standard, versus
+from .timing import SIZES, best, labels, show, standard, versus
 
 _R_PEERS = """
 x <- readRDS(args[1]); attr(x, "trama_py") <- NULL
@@ -129,7 +129,7 @@ def strategies():
         return table[early], table[~early]
 
     def cases():
-        for rows in (100, 10_000, 1_000_000):
+        for rows in SIZES:
             table = standard(rows)
             ours = partial(tr.tr_ml_split, table, "x0", grupo="g", ordem="dia")
             yield f"grupo, {rows:,} rows", partial(ours, estrategia="grupo"), partial(by_group, table)
@@ -139,7 +139,7 @@ def strategies():
                 partial(ours, estrategia="aleatoria"),
                 partial(train_test_split, table),
             )
-        table = table.assign(g=labels("g", np.random.default_rng(0).permutation(len(table))))
+        table = standard(1_000_000).assign(g=labels("g", np.random.default_rng(0).permutation(1_000_000)))
         yield (
             "grupo, a million groups",
             partial(tr.tr_ml_split, table, "y", estrategia="grupo", grupo="g"),
