@@ -78,7 +78,7 @@ def test_a_training_side_splits_again_and_remembers_its_parent(sides):
 
 def test_another_process_gets_the_same_id_and_loads_no_upper_layer(sides):
     program = (
-        "import sys, trama_py as tr;"
+        "import sys, trama_py as tr; tr.proteger;"
         "print(tr.origem(tr.tr_ml_split(tr.tr_ml_example('iris_binaria'), 'Species').teste).divisao);"
         "print({'sklearn', 'xgboost', 'matplotlib', 'rdata', 'rpy2', 'trama_py.models'} & set(sys.modules))"
     )
