@@ -97,8 +97,7 @@ def check_evaluate(memory: Memory | None, table: Any, mark: Mark | None, allow_t
         if mark.stack:
             reason = (
                 f"a tabela tem {rows} linha(s), e o teste da divisão {mark.divisao} tem {mark.split.test_size}: "
-                "ele foi "
-                "empilhado (concat, rbind) com linhas de fora ou consigo mesmo"
+                "ele foi empilhado (concat, rbind) com linhas de fora ou consigo mesmo"
             )
         elif mark.papel == TRAIN and not is_validation(memory, table, mark):
             reason = f"as {rows} linha(s) vêm do treino da divisão {mark.divisao}, que ajusta o modelo"
