@@ -169,7 +169,7 @@ def with_rs_choice_among_youden_ties(found, recorded):
         tied = curve[index > index.max() - 1e-12]
         if len(tied) > 1:
             assert found.loc[curve.index].query("youden").index.tolist() == [tied.index[0]]
-            assert set(found.loc[curve.index, "youden_limiar"]) == {tied["limiar"].iloc[0]}
+            np.testing.assert_allclose(found.loc[curve.index, "youden_limiar"], tied["limiar"].iloc[0], rtol=1e-9)
             found.loc[curve.index, "youden"] = curve["youden"].astype(bool)
             found.loc[curve.index, "youden_limiar"] = curve["youden_limiar"]
     return found

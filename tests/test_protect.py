@@ -158,8 +158,10 @@ def test_a_transformer_that_learnt_nothing_from_these_rows_does_not_block_the_sp
 
 
 NESTINGS = {
-    "around a search": lambda: proteger(GridSearchCV(pipeline(), {"logisticregression__C": [1, 2]}, cv=3)),
-    "inside a search": lambda: GridSearchCV(proteger(pipeline()), {"estimador__logisticregression__C": [1, 2]}, cv=3),
+    "around a search": lambda: proteger(GridSearchCV(pipeline(), {"logisticregression__tol": [1e-3, 1e-4]}, cv=3)),
+    "inside a search": lambda: GridSearchCV(
+        proteger(pipeline()), {"estimador__logisticregression__tol": [1e-3, 1e-4]}, cv=3
+    ),
     "inside a search, with a scorer": lambda: GridSearchCV(
         proteger(pipeline()), {}, cv=3, scoring="roc_auc", refit=False
     ),
