@@ -18,8 +18,7 @@ _SAMPLE = 200
 
 def has_columns(table: Table, split: Split) -> bool:
     """Whether the table can be compared with the split's fingerprints."""
-    names = names_of(table) if isinstance(table, pd.DataFrame) else [str(table.name)]
-    return bool(split.packed) and split.kinds.keys() <= set(names)
+    return bool(split.packed) and split.kinds.keys() <= set(names_of(table))
 
 
 def prints_under(table: Table, split: Split, rows: slice = slice(None)) -> np.ndarray:

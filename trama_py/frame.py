@@ -16,7 +16,7 @@ from . import history
 from .errors import warn
 from .evidence import Table
 from .fingerprints import fingerprints, to_hex
-from .kinds import KINDS, NUMERIC
+from .kinds import KINDS, WITH_UNIT
 from .mark import TEST, Mark, decode, encode, is_stack
 from .tables import Columns, as_frame, columns_of, find_column, names_of
 
@@ -163,7 +163,7 @@ def typed_columns(table: Table, names: Iterable[str] | None = None, as_split: bo
     mark = origem(table)
     units = table.attrs.get(UNITS)
     kinds = {**(units if isinstance(units, dict) else {}), **(mark.split.kinds if mark else {})}
-    kept = KINDS if as_split else NUMERIC - {"number"}
+    kept = KINDS if as_split else WITH_UNIT
     return columns_of(table, names, {name: kind for name, kind in kinds.items() if kind in kept})
 
 

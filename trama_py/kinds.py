@@ -16,7 +16,8 @@ from .arrow import whole_array
 # R's difftime units. Each is a kind of its own, since R fingerprints a duration in its unit.
 DURATIONS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 TIMES = {"date", "datetime"}
-NUMERIC = {"number", *TIMES, *DURATIONS}
+WITH_UNIT = {*TIMES, *DURATIONS}
+NUMERIC = {"number", *WITH_UNIT}
 CLASSES = {"text", "factor", "logical"}
 KINDS = {*NUMERIC, *CLASSES, "other"}
 KIND_NAMES = {

@@ -94,10 +94,7 @@ class Memory:
 
     def meet(self, table: Any) -> "Overlap | None":
         """What the table has in common with the fitted rows; None if it lacks the predictors."""
-        if not isinstance(table, Table) or not self.kinds:
-            return None
-        names = names_of(table) if isinstance(table, pd.DataFrame) else [str(table.name)]
-        if not self.kinds.keys() <= set(names):
+        if not (isinstance(table, Table) and self.kinds and self.kinds.keys() <= set(names_of(table))):
             return None
         return Overlap(self, columns_of(table, self.kinds, self.kinds), table.index)
 

@@ -81,8 +81,8 @@ def _pandas_dtype(arrow_type: pa.DataType) -> Any:
     return pd.ArrowDtype(arrow_type) if pa.types.is_nested(arrow_type) else None
 
 
-def names_of(frame: pd.DataFrame) -> list[str]:
-    return [str(name) for name in frame.columns.tolist()]
+def names_of(table: pd.DataFrame | pd.Series) -> list[str]:
+    return [str(name) for name in ([table.name] if isinstance(table, pd.Series) else table.columns.tolist())]
 
 
 def columns_of(

@@ -70,9 +70,10 @@ def conferir(
         "grupo": r_text(column if strategy == "grupo" else ""),
         "seed": RVector(DOUBLE, np.array([float(split.seed)])),
     }
-    reply = ask(r_list({"dados": to_tibble(typed_columns(frame), len(frame)), "argumentos": r_list(asked)}))
+    columns = typed_columns(frame)
+    reply = ask(r_list({"dados": to_tibble(columns, len(frame)), "argumentos": r_list(asked)}))
     engine = reply["motor"].values[0].as_py()
-    key = typed_columns(frame).get(column)
+    key = columns.get(column)
     hints = []
     if key and key.kind == "number" and np.abs(key.numbers()).max() >= 1e15:
         hints.append(f"A coluna {column!r} tem inteiros de 10^15 para cima, que o R confunde e o Python distingue.")

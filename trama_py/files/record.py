@@ -15,7 +15,7 @@ import pyarrow as pa
 from ..columns import Column
 from ..frame import LEARNT, UNITS, standing, typed_columns
 from ..keys import cell_keys, mix, row_keys
-from ..kinds import DURATIONS, KINDS, NUMERIC, TIMES
+from ..kinds import DURATIONS, KINDS, NUMERIC, TIMES, WITH_UNIT
 from ..mark import FORMAT, check_format, encode, reading_a_mark
 from ..tables import TEXT_DTYPE, Columns, columns_of, names_of
 from .cells import as_cells, parse_as
@@ -90,7 +90,7 @@ def with_index(frame: pd.DataFrame, record: Record) -> pd.DataFrame:
 
 def keep_units(frame: pd.DataFrame, kinds: Mapping[str, str]) -> None:
     """Note the kinds that the dtypes alone would not give."""
-    times = {name: kind for name, kind in kinds.items() if kind in NUMERIC - {"number"}}
+    times = {name: kind for name, kind in kinds.items() if kind in WITH_UNIT}
     units = {name: kinds[name] for name, column in columns_of(frame, times).items() if column.kind != kinds[name]}
     if units:
         frame.attrs[UNITS] = units
@@ -161,8 +161,10 @@ def _restore(series: pd.Series, described: Mapping[str, Any] | None) -> pd.Serie
             series = _as_kind(series, described)
             cast = _as_dtype(series, described)
             kind = described["tipo"]
-            before, after = (Column(values.array, kind) for values in (series, cast))
-            if kind == "factor" or np.array_equal(cell_keys(before), cell_keys(after)):
+            if kind == "factor" or cast.dtype == series.dtype:
+                return cast
+            before, after = (cell_keys(Column(values.array, kind)) for values in (series, cast))
+            if np.array_equal(before, after):
                 return cast
     return series
 

@@ -98,9 +98,8 @@ def _as_recorded(data: bytes, extension: str, options: Options, record: Record) 
     source = None
     if extension == "xlsx":
         header, *rows = excel.read_rows(data, options)
-        rows += [[""] * len(header)] * min(
-            record["linhas"] - len(rows), excel.MOST_ROWS
-        )  # Blank last rows are not stored.
+        # Blank last rows are not stored.
+        rows += [[""] * len(header)] * min(record["linhas"] - len(rows), excel.MOST_ROWS)
         names, cells = header, [_texts([row[n] for row in rows]) for n in range(len(header))]
     else:
         grid = read_grid(data, Options.checked(written["separador"], None, written["codificacao"], None, None), literal)

@@ -9,7 +9,7 @@ import pandas as pd
 from ..arguments import whole
 from ..design import STRATEGIES, groups_of, instants_of, key_name, strategy_of
 from ..errors import error, shown, warn
-from ..frame import origem, typed_columns
+from ..frame import typed_columns
 from ..guards import check_fit
 from ..mark import Mark
 from ..stream import Stream
@@ -80,10 +80,11 @@ def folds(
     By default they follow the strategy of the split that made the table.
     """
     count, stream = whole("folds", folds, 2), Stream(whole("seed", seed, 0))
-    strategy, ordem, grupo = chosen_strategy(dados, estrategia, ordem, grupo)
+    strategy = fold_strategy(estrategia, ordem, grupo)
     frame = as_frame(dados)
-    check_fit(frame, "formar folds")
+    mark = check_fit(frame, "formar folds")
     columns = typed_columns(frame)
+    strategy, ordem, grupo = inherited(estrategia, mark, columns) or (strategy, ordem, grupo)
     response = response_name(columns, resposta)
     check_complete(response, columns[response])
     y, levels = target_of(response, columns[response], tarefa)
@@ -93,15 +94,15 @@ def folds(
     return built
 
 
-def chosen_strategy(table: Any, estrategia: Any, ordem: Any, grupo: Any) -> tuple[str, Any, Any]:
-    """The strategy, `ordem` and `grupo`: the caller's, or else those of the split that made the table."""
-    strategy = strategy_of(estrategia, ordem, grupo, (*STRATEGIES, "grupo_estratificado"))
-    mark = origem(table)
+def fold_strategy(estrategia: Any, ordem: Any, grupo: Any) -> str:
+    return strategy_of(estrategia, ordem, grupo, (*STRATEGIES, "grupo_estratificado"))
+
+
+def inherited(estrategia: Any, mark: Mark | None, columns: Columns) -> tuple[str, str, str] | None:
+    """The strategy, `ordem` and `grupo` of the split that made the table, if the caller chose none."""
     if estrategia is not None or mark is None or mark.split.strategy == "aleatoria":
-        return strategy, ordem, grupo
-    check_fit(table)  # A leak comes before any word on folds.
-    present = isinstance(table, pd.DataFrame) and mark.split.column in typed_columns(table)
-    announce_inherited(mark, present, 'passe estrategia="aleatoria"')
+        return None
+    announce_inherited(mark, mark.split.column in columns, 'passe estrategia="aleatoria"')
     return mark.split.strategy, mark.split.column, mark.split.column
 
 

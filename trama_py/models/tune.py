@@ -16,7 +16,7 @@ from ..report import Block, Report
 from ..stream import Stream
 from ..tables import as_frame
 from .fit import Names
-from .folding import Plan, chosen_strategy, one_class_note
+from .folding import Plan, fold_strategy, inherited, one_class_note
 from .model import Model
 from .problem import Problem
 from .search import Search, next_seed
@@ -148,10 +148,12 @@ def _checked(given: dict[str, Any], untunable: str) -> _Checked:
         whole(name, given[name], least) for name, least in (("tentativas", 1), ("folds", 2), ("seed", 0))
     )
     wide = choice("amplitude", given["amplitude"], ("conservadora", "ampla")) == "ampla"
-    strategy, ordem, grupo = chosen_strategy(given["dados"], given["estrategia"], given["ordem"], given["grupo"])
+    estrategia, ordem, grupo = given["estrategia"], given["ordem"], given["grupo"]
+    strategy = fold_strategy(estrategia, ordem, grupo)
     frame = as_frame(given["dados"])
     mark = check_fit(frame)
     columns = typed_columns(frame)
+    strategy, ordem, grupo = inherited(estrategia, mark, columns) or (strategy, ordem, grupo)
     keys = [str(name).strip() for name in (ordem, grupo)]
     problem = Problem.of(columns, given["resposta"], given["preditores"], given["tarefa"], unwanted=keys)
     if folds > len(frame):
