@@ -41,6 +41,6 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-def test_the_api_page_has_every_public_name():
-    text = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+def test_the_reference_pages_have_every_public_name():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES if page.stem in ("api", "models"))
     assert [name for name in tr.__all__ if f"`{name}" not in text or not getattr(tr, name).__doc__] == []

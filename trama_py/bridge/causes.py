@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..columns import Column
 from ..errors import listed, shown
-from ..fingerprints import fingerprints
-from ..frame import typed_columns
-from ..keys import cell_keys, row_keys
-from ..kinds import CLASSES, DURATIONS, KIND_NAMES, NUMERIC, TIMES
-from ..mark import Mark
-from ..tables import Columns, names_of
+from ..mark.carrier import typed_columns
+from ..mark.mark import Mark
+from ..rows.fingerprints import fingerprints
+from ..rows.hashes import cell_hashes, row_hashes
+from ..table.column import Column
+from ..table.frames import Columns, names_of
+from ..table.kinds import CLASSES, DURATIONS, KIND_NAMES, NUMERIC, TIMES
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _type_cause(a: Column, b: Column) -> str:
 
 
 def _content_causes(a: Side, b: Side, names: list[str], explained: bool) -> Iterator[str]:
-    ours, theirs = (row_keys((side.columns[name] for name in names), len(side.frame)) for side in (a, b))
+    ours, theirs = (row_hashes((side.columns[name] for name in names), len(side.frame)) for side in (a, b))
     if np.array_equal(ours, theirs):
         if not explained:
             yield "Estes lados são iguais, mas as marcas dizem que os outros dois diferem. Compare-os."
@@ -106,7 +106,7 @@ def _content_causes(a: Side, b: Side, names: list[str], explained: bool) -> Iter
 def _same_rows_with_other_cells(a: Side, b: Side, names: list[str], causes: list[str]) -> bool:
     """Whether rows pair up by position. Classes pair up anyway in sorted data, so they do not count."""
     for name, cause in zip(names, causes, strict=True):
-        ours, theirs = cell_keys(a.columns[name]), cell_keys(b.columns[name])
+        ours, theirs = cell_hashes(a.columns[name]), cell_hashes(b.columns[name])
         telling = len(pd.unique(ours)) > len(ours) / 4
         if "último bit" in cause or (telling and (ours == theirs).mean() > 0.9):
             return True
@@ -122,7 +122,7 @@ def _reordered(ours: np.ndarray, theirs: np.ndarray) -> bool:
 
 
 def _cell_cause(name: str, a: Side, b: Side) -> str:
-    rows = np.flatnonzero(cell_keys(a.columns[name]) != cell_keys(b.columns[name]))
+    rows = np.flatnonzero(cell_hashes(a.columns[name]) != cell_hashes(b.columns[name]))
     if not len(rows):
         return ""
     ours, theirs = (side.columns[name].take(rows) for side in (a, b))

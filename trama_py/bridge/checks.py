@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..display.report import Block, Report
 from ..errors import error
 from ..files.rds import from_r
 from ..files.rformat import DOUBLE, LOGICAL, RVector, r_list, r_text
 from ..files.rtypes import to_tibble
-from ..frame import origem, typed_columns
-from ..mark import Mark
-from ..report import Block, Report
-from ..split import tr_ml_split
-from ..tables import as_frame
+from ..mark.carrier import origem, typed_columns
+from ..mark.mark import Mark
+from ..splitting.split import tr_ml_split
+from ..table.frames import as_frame
 from .causes import Side, causes, first_rows
 from .session import ask
 

@@ -9,14 +9,14 @@ import pandas as pd
 import trama_py
 
 from ..arguments import choice
+from ..display.progress import progress
 from ..errors import error
 from ..files.destination import side_paths, write_sides
 from ..files.options import Options
 from ..files.reading import read
 from ..files.sheets import Source
 from ..files.storage import FORMATS, as_path, extension_of
-from ..progress import progress
-from ..tables import find_column, names_of
+from ..table.frames import find_column, names_of
 
 
 def split(given: Namespace) -> tuple[str, bool]:

@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrow import joined, whole_array
-from ..columns import Column
-from ..kinds import NUMERIC, TIMES
 from ..parallel import run_all
-from ..tables import TEXT_DTYPE
+from ..table.arrow import joined, whole_array
+from ..table.column import Column
+from ..table.frames import TEXT_DTYPE
+from ..table.kinds import NUMERIC, TIMES
 from .numbers import Reading, all_match, decimal_marks, parse_numbers, warn_if_nearly_numbers
 from .options import Options
 from .times import parse_times

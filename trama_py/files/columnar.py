@@ -8,16 +8,16 @@ import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet
 
-from ..arrow import whole_array
-from ..columns import Column
 from ..errors import error, shown, warn
-from ..frame import MARK, marked, origem, standing, typed_columns
-from ..history import by_counts
-from ..kinds import DURATIONS
-from ..mark import decode, encode
-from ..tables import as_frame
+from ..mark.carrier import MARK, current_mark, marked, origem, typed_columns
+from ..mark.mark import decode, encode
+from ..mark.stacks import by_counts
+from ..table.arrow import whole_array
+from ..table.column import Column
+from ..table.frames import as_frame
+from ..table.kinds import DURATIONS
+from .manifest import flattened, from_json, to_json
 from .rds import with_record
-from .record import flattened, from_json, to_json
 from .rformat import LIST, RVector, r_list, r_text, serialise
 from .rparsing import unserialise
 from .rtypes import TIBBLE, as_factor, from_attribute, time_attributes, to_attribute
@@ -61,7 +61,7 @@ def _with_mark(frame: pd.DataFrame, metadata: dict[bytes, bytes]) -> pd.DataFram
         text = b"".join(pieces).decode() or frame.attrs.get(MARK)
         return with_record(frame, {**from_json(metadata[_RECORD]), "marca": text}, decode(text) if text else None)
     if MARK in frame.attrs:  # From pandas' own `to_parquet`.
-        stored, judged = origem(frame), standing(frame)
+        stored, judged = origem(frame), current_mark(frame)
         return marked(frame, stored if stored and judged and stored.stack == judged.stack else judged)
     if b"r" not in metadata:
         return frame

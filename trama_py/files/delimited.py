@@ -15,9 +15,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..arrow import joined, whole_array
 from ..errors import TramaError, error, shown
 from ..parallel import run_all
+from ..table.arrow import joined, whole_array
 from .layout import find_header
 from .options import Options, how_to_pass
 from .storage import check_rows

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import error
-from ..mark import TEST, TRAIN
-from ..result import SplitResult
+from ..mark.mark import TEST, TRAIN
+from ..splitting.result import SplitResult
 from . import excel
 from .sheets import Source
 from .storage import FORMATS, explaining, side_file_of, write_together

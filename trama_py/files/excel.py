@@ -12,10 +12,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..columns import Column
+from ..display.progress import progress
 from ..errors import error, listed, shown
-from ..kinds import TIMES
-from ..progress import progress
+from ..table.column import Column
+from ..table.kinds import TIMES
 from .options import Options, how_to_pass
 from .storage import check_size, parsing
 

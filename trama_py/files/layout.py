@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..errors import error
-from ..tables import check_distinct
+from ..table.frames import check_distinct
 
 _LONGEST_TITLE = 100
 

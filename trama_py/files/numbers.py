@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrow import joined
 from ..errors import error, shown, warn
+from ..table.arrow import joined
 from .options import Options, how_to_pass
 
 _OTHER = {".": ",", ",": "."}

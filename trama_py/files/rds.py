@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ..errors import error, shown
-from ..frame import marked, standing, typed_columns
-from ..history import by_counts
-from ..mark import TEST, TRAIN, Mark, decode
-from ..result import Sides
-from .record import Record, flattened, from_json, restored, to_json, with_index
+from ..mark.carrier import current_mark, marked, typed_columns
+from ..mark.mark import TEST, TRAIN, Mark, decode
+from ..mark.stacks import by_counts
+from ..splitting.result import Sides
+from .manifest import Record, flattened, from_json, restored, to_json, with_index
 from .rformat import RVector, r_list, r_text, serialise
 from .rparsing import unserialise
 from .rtypes import from_attribute, from_tibble, to_attribute, to_tibble
@@ -62,7 +62,7 @@ def _to_r(frame: pd.DataFrame) -> RVector:
             if any(int(value) != float(value) for value in large.values):
                 message = f"A coluna {shown(name)} tem inteiros acima de 2^53, que o R arredondaria."
                 raise error("bad_columns", f"{message} Converta-a em texto, com .astype(str), ou use parquet.")
-    mark = standing(frame)
+    mark = current_mark(frame)
     table = to_tibble(columns, len(flat), **({"tr_ml_origem": to_attribute(mark)} if mark else {}))
     # A table that came from R, and that R's own types describe in full, goes back as it came.
     if (mark and mark.split.train_size) or flattened(from_r(table))[1] != record:

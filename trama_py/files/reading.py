@@ -5,9 +5,9 @@ from typing import Any
 
 from ..errors import TramaError, error
 from .columnar import read_columnar
+from .manifest import from_json
 from .options import Options
 from .rds import read_rds
-from .record import from_json
 from .sheets import Source, read_sheet
 from .storage import FORMATS, as_path, explaining, extension_of, read_bytes, side_file_of
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..labels import label
+from ..table.printing import printed
 from .rformat import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, PAIR, TEXT, UTF8, RVector
 from .storage import check_rows, expanded, parsing
 
@@ -68,7 +68,7 @@ def _text_node(strings: list[tuple[int, bytes | None]]) -> Any:
 def _deferred_text(state: Any) -> tuple[Any, Any]:
     """R stores `as.character(numbers)` as the numbers, which rdata would print Python's way."""
     numbers = state.value[0].value.tolist()
-    node = _text_node([(UTF8, None if v is None or v != v else label(v).encode()) for v in numbers])
+    node = _text_node([(UTF8, None if v is None or v != v else printed(v).encode()) for v in numbers])
     return node.info, node.value
 
 

@@ -9,14 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrow import joined
-from ..columns import Column
 from ..errors import error, shown, warn
-from ..frame import typed_columns
-from ..kinds import DURATIONS, NUMERIC
-from ..mark import TEST, TRAIN, Mark, Split, TestRows, reading_a_mark
-from ..tables import TEXT_DTYPE, Columns, check_distinct
-from .record import durations, keep_units, ticks
+from ..mark.carrier import typed_columns
+from ..mark.mark import TEST, TRAIN, Mark, Split, TestRows, reading_a_mark
+from ..table.arrow import joined
+from ..table.column import Column
+from ..table.frames import TEXT_DTYPE, Columns, check_distinct
+from ..table.kinds import DURATIONS, NUMERIC
+from .manifest import durations, keep_units, ticks
 from .rformat import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, TEXT, RVector, r_list, r_text
 
 TIBBLE = ("tbl_df", "tbl", "data.frame")

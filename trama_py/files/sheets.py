@@ -11,15 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import TramaError, TramaWarning, error, warn
-from ..frame import TITLE, marked, typed_columns
-from ..history import by_counts
-from ..mark import decode
+from ..mark.carrier import TITLE, marked, typed_columns
+from ..mark.mark import decode
+from ..mark.stacks import by_counts
 from . import excel
 from .cells import as_cells, cleaned, guess_columns, parse_as, without
 from .delimited import Grid, read_grid, write_grid
 from .layout import column_names, find_header
+from .manifest import Record, flattened, resembles, restored, sample_of, to_json, with_index
 from .options import Options
-from .record import Record, flattened, resembles, restored, sample_of, to_json, with_index
 from .storage import expanded
 
 

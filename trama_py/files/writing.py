@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import error
-from ..result import Sides
-from ..tables import as_frame
+from ..splitting.result import Sides
+from ..table.frames import as_frame
 from .columnar import write_columnar
 from .rds import write_rds
 from .sheets import Source, write_sheet

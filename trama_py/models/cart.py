@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..stream import Stream
-from .dealing import deal
+from ..rows.stream import Stream
+from ..splitting.dealing import deal
 from .problem import Problem
 from .settings import Settings
 from .tree import Grower, Node

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ..arguments import is_blank
 from ..errors import error, listed, shown
-from ..kinds import KIND_NAMES
-from ..tables import TEXT_DTYPE
-from .levels import probability_names
+from ..table.frames import TEXT_DTYPE
+from ..table.kinds import KIND_NAMES
+from ..table.levels import probability_names
 from .plots import PrCurve, RocCurve
 from .predict import confidence_level
 from .ranking import Ranking

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..arguments import exact_choice
 from ..errors import error
-from .levels import as_classes
+from ..table.levels import as_classes
 from .metrics import ClassScores, ratio, regression_metrics
 from .scored import Scored, positive_level, with_levels
 

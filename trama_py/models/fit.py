@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import ml_extra
-from ..frame import typed_columns
-from ..guards import check_fit
-from ..tables import as_frame
+from ..guards.checks import check_fit
+from ..mark.carrier import typed_columns
+from ..table.frames import as_frame
 from .model import Model
 from .problem import CLASSIFICATION, REGRESSION, Problem
 from .settings import Settings

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ..arguments import whole
-from ..design import STRATEGIES, groups_of, instants_of, key_name, strategy_of
 from ..errors import error, shown, warn
-from ..frame import typed_columns
-from ..guards import check_fit
-from ..mark import Mark
-from ..stream import Stream
-from ..tables import Columns, as_frame, check_complete
-from . import dealing
+from ..guards.checks import check_fit
+from ..mark.carrier import typed_columns
+from ..mark.mark import Mark
+from ..rows.stream import Stream
+from ..splitting import dealing
+from ..splitting.design import STRATEGIES, groups_of, instants_of, key_name, strategy_of
+from ..table.frames import Columns, as_frame, check_complete
 from .problem import response_name, target_of
 
 Fold = tuple[np.ndarray, np.ndarray]

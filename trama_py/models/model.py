@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..display.report import Block, Report
 from ..errors import TramaError
-from ..evidence import has_columns
-from ..fingerprints import to_hex
-from ..frame import desmarcar, typed_columns
-from ..mark import Mark
-from ..memory import Memory
-from ..report import Block, Report
-from ..tables import Columns, names_of
+from ..guards.memory import Memory
+from ..mark.carrier import desmarcar, typed_columns
+from ..mark.mark import Mark
+from ..mark.matching import has_columns
+from ..rows.fingerprints import to_hex
+from ..table.frames import Columns, names_of
 from .cart import Cart
 from .engines import Svm, fit_engine
 from .folding import Plan
@@ -25,6 +25,8 @@ from .settings import Settings
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Model(Report):
+    """A fitted model, with R's fields."""
+
     ajuste: Any  # The engine's own fit.
     modelo: str
     tarefa: str

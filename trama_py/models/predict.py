@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import guards
 from ..arguments import exact_choice, number
 from ..errors import TramaError, error, listed
-from ..frame import marked, standing, typed_columns
-from ..mark import TRAIN
-from ..stream import Stream
-from ..tables import as_frame, find_column, names_of
+from ..guards import checks
+from ..mark.carrier import current_mark, marked, typed_columns
+from ..mark.mark import TRAIN
+from ..rows.stream import Stream
+from ..table.frames import as_frame, find_column, names_of
+from ..table.levels import probability_names, recoded
 from .engines import fit_engine, run_engine
 from .folding import Plan, announce_inherited
-from .levels import probability_names, recoded
 from .model import Model
 from .problem import Problem
 from .settings import Settings
@@ -45,8 +45,8 @@ def tr_models_predict(
     names = names_of(frame)
     for name in modelo.preditores:
         find_column("modelo", name, names, "models", trim=False)
-    mark = standing(frame)
-    guards.check_predict(modelo.memory, frame, mark)
+    mark = current_mark(frame)
+    checks.check_predict(modelo.memory, frame, mark)
     x = _predictor_values(frame, modelo.preditores)
     result = _with_predictions(
         frame, modelo, *run_engine(modelo.ajuste, modelo.settings, modelo.preditores, modelo.niveis, x)
@@ -54,7 +54,7 @@ def tr_models_predict(
     if mark is None:
         return result
     # The table alone cannot show later that it was a validation fold, so the mark takes note.
-    held_out = mark.papel == TRAIN and not mark.stack and guards.is_validation(modelo.memory, frame, mark)
+    held_out = mark.papel == TRAIN and not mark.stack and checks.is_validation(modelo.memory, frame, mark)
     return result if held_out == mark.held_out else marked(result, replace(mark, held_out=held_out))
 
 

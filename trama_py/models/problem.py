@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..arguments import choice, is_blank
-from ..columns import Column
 from ..errors import error, listed, shown
-from ..kinds import CLASSES, KIND_NAMES
-from ..tables import Columns, check_complete, find_column
-from .levels import as_classes, observed
+from ..table.column import Column
+from ..table.frames import Columns, check_complete, find_column
+from ..table.kinds import CLASSES, KIND_NAMES
+from ..table.levels import as_classes, observed
 
 REGRESSION, CLASSIFICATION = "regressao", "classificacao"
 

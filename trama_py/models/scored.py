@@ -8,11 +8,11 @@ import pandas as pd
 
 from ..arguments import exact_choice, flag, is_blank
 from ..errors import error
-from ..frame import marked, standing, typed_columns
-from ..guards import check_evaluate
-from ..labels import label
-from ..tables import Columns, as_frame, find_column
-from .levels import as_classes, recoded
+from ..guards.checks import check_evaluate
+from ..mark.carrier import current_mark, marked, typed_columns
+from ..table.frames import Columns, as_frame, find_column
+from ..table.levels import as_classes, recoded
+from ..table.printing import printed
 from .model import Model
 from .predict import VALIDATIONS, check_model, tr_models_predict
 
@@ -49,7 +49,9 @@ class Scored:
             predictions = tr_models_predict(modelo, None if dados is None else table, validacao)
             resposta = modelo.resposta if is_blank(resposta) else resposta
         cross_validated = dados is None and validacao == "cruzada"
-        note = None if cross_validated else check_evaluate(modelo and modelo.memory, table, standing(table), allowed)
+        note = (
+            None if cross_validated else check_evaluate(modelo and modelo.memory, table, current_mark(table), allowed)
+        )
         columns = typed_columns(predictions)
         return cls(modelo, columns, find_column("resposta", resposta, columns, "models"), note)
 
@@ -77,5 +79,5 @@ def with_levels(codes: np.ndarray, labels: list[str], first: list[str]) -> tuple
 def positive_level(positiva: Any, levels: list[str]) -> int | None:
     if is_blank(positiva):
         return 1 if len(levels) == 2 else None
-    name = label(positiva)
+    name = printed(positiva)
     return levels.index(exact_choice("positiva", name if name in levels else name.strip(), levels, "models"))

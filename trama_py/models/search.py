@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..arguments import LARGEST_INTEGER
 from ..errors import error
-from ..stream import Stream
+from ..rows.stream import Stream
 from .folding import Fold
 from .metrics import ClassScores, regression_metrics
 from .predict import held_out_predictions

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..arguments import choice, exact_choice, whole
-from ..design import key_name
+from ..display.progress import progress
+from ..display.report import Block, Report
 from ..errors import error
-from ..frame import typed_columns
-from ..guards import check_fit
-from ..mark import Mark
-from ..progress import progress
-from ..report import Block, Report
-from ..stream import Stream
-from ..tables import as_frame
+from ..guards.checks import check_fit
+from ..mark.carrier import typed_columns
+from ..mark.mark import Mark
+from ..rows.stream import Stream
+from ..splitting.design import key_name
+from ..table.frames import as_frame
 from .fit import Names
 from .folding import Plan, fold_strategy, inherited, one_class_note
 from .model import Model
@@ -29,6 +29,8 @@ _NUMBER_METRICS = ("rmse", "mae", "r2")
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Tuning(Report):
+    """A search's winner and its history."""
+
     modelo: Model  # The winner, refitted on the whole table.
     historico: pd.DataFrame
     melhor_tentativa: int

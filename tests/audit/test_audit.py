@@ -1,0 +1,61 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import trama_py as tr
+from trama_py import desmarcar as bare
+
+from ..recordings import raises, table
+from ..simulation import SHAPES, make_table
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("rows", [40, 3000])
+def test_honest_repeats_pass_with_their_raw_count(shape, rows):
+    train, test = map(bare, tr.tr_ml_split(make_table(shape, rows, np.random.default_rng(0)), "y"))
+    report = tr.auditar(train.reset_index(drop=True), test.reset_index(drop=True))
+    assert report.ok and report.linhas_em_comum == len(test.merge(train.drop_duplicates()))
+
+
+def test_rows_in_common_fail(iris):
+    report = tr.auditar(pl.from_pandas(iris.iloc[:80]), iris.iloc[60:].iloc[:, ::-1])
+    assert (report.ok, report.linhas_em_comum) == (False, 21)  # Iris repeats one row.
+    assert report.exemplos["linhas em comum"].index.tolist() == [1, 2, 3, 4, 5]
+
+
+def test_sides_passed_the_wrong_way_round_fail(sides):
+    assert tr.auditar(*sides).ok and not tr.auditar(sides.teste, sides.treino).ok
+
+
+@pytest.mark.parametrize(("argument", "key", "strategy"), [("grupo", "Chick", "grupo"), ("ordem", "Time", "temporal")])
+def test_groups_and_instants(argument, key, strategy):
+    data = table("chickweight")
+    assert tr.auditar(*tr.tr_ml_split(data, "weight", estrategia=strategy, **{argument: key}), **{argument: key}).ok
+    assert not tr.auditar(*tr.tr_ml_split(data, "weight"), **{argument: key}).ok
+
+
+def test_keys_are_compared_by_value_across_dtypes():
+    noon = pd.to_datetime(["2024-01-01 12:00", "2024-01-02 12:00"], utc=True)
+    train = pd.DataFrame({"x": [1, 2], "g": [2**53, 7], "t": noon - pd.Timedelta(days=1)})
+    test = pd.DataFrame({"x": [3, 4], "g": pd.Categorical([2**53 + 1, 7]), "t": noon.tz_convert("Asia/Tokyo")})
+    report = tr.auditar(train, test, ordem="t", grupo="g")
+    assert (report.grupos_em_comum, report.linhas_fora_de_ordem) == (1, 1)
+
+
+def test_the_report(file_regression):
+    train, test = map(bare, tr.tr_ml_split(table("chickweight"), "weight"))
+    differing = train.assign(a=1, b=1), test.assign(b="<b>")
+    assert tr.auditar(*differing).ok
+    report = tr.auditar(*differing, ordem="Time", grupo="Chick")
+    assert "&lt;b&gt;" in report._repr_html_()
+    file_regression.check(f"{report}\n", encoding="utf-8")
+
+
+def test_bad_input(iris):
+    with raises("tr_ml_error_bad_columns"):
+        tr.auditar(iris, iris.add_suffix("_"))
+    with raises("tr_ml_error_empty_data"):
+        tr.auditar(iris, iris.head(0))
+    with raises("tr_ml_error_unknown_column"):
+        tr.auditar(iris, iris, grupo="id")

@@ -1,0 +1,165 @@
+import csv
+import errno
+import io
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+import trama_py as tr
+from trama_py.cli import main
+
+from ..recordings import GOLDEN, ROOT
+
+LINES = ["classe;preço;código;dia;nota"] + [
+    f'{"ação" if n % 2 else " não "};1.{n:03},50;{"007" if n == 0 else n};{13 if n == 0 else 1:02}/02/2024;"a;{n}"'
+    for n in range(20)
+]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "v.csv").write_bytes("\r\n".join(LINES).encode("cp1252"))
+
+    def run(command):
+        try:
+            status = main(command.split() if isinstance(command, str) else list(map(str, command)))
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_the_example_as_a_program():
+    command = [
+        sys.executable,
+        "-m",
+        "trama_py",
+        "split",
+        "--exemplo",
+        "iris_binaria",
+        "--resposta",
+        "Species",
+    ]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, done.stderr) == (0, b"") and b"74 (74,0%)  26 (26,0%)" in done.stdout
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
+def test_a_csv_keeps_its_dialect_and_every_cell(run, tmp_path, encoding):
+    (tmp_path / "v.csv").write_bytes("\r\n".join(LINES).encode(encoding))
+    assert run("split v.csv --resposta classe --saida a/b")[0] == 0
+    split = tr.tr_ml_split(tr.ler("v.csv"), "classe")
+    for role in ("treino", "teste"):
+        path = tmp_path / "a" / "b" / f"{role}.csv"
+        lines = [LINES[0], *(LINES[row + 1] for row in getattr(split, f"linhas_{role}")), ""]
+        assert path.read_bytes() == "\r\n".join(lines).encode(encoding)
+        # One side lacks the "007" and the 13th, and would be guessed otherwise.
+        assert tr.comparar(tr.ler(path), split[role]).ok and tr.ler(path).dtypes.equals(split[role].dtypes)
+
+
+@pytest.mark.parametrize("extension", ["csv", "tsv", "xlsx", "parquet", "feather", "rds"])
+def test_formats_factors_and_json(run, extension):
+    status, out, err = run(
+        f"split --exemplo mtcars --resposta am --fator am --proporcao 0,5 --saida s --formato {extension} --json"
+    )
+    summary = json.loads(out)
+    assert (status, err, summary["teste"]) == (0, "", {"linhas": 17, "classes": {"0": 10, "1": 7}})
+    assert tr.origem(tr.ler(summary["arquivos"][1])).divisao == summary["divisao"]
+    assert run(["split", summary["arquivos"][0], "--resposta", "am", "--saida", "t"])[0] == 0
+    assert len(tr.origem(tr.ler(f"t/teste.{extension}")).splits) == 2
+    assert run(["split", summary["arquivos"][1], "--resposta", "am"])[0] == 1
+
+
+def test_a_factor_keeps_its_cells(run, tmp_path):
+    (tmp_path / "f.csv").write_text("y,x\n" + "".join(f"{n % 2}.0,{n}\n" for n in range(8)))
+    assert "Aviso" in run("split f.csv --resposta y")[2]
+    assert run("split f.csv --resposta y --fator y --saida s")[2] == ""
+    assert {row[0] for row in csv.reader(io.StringIO((tmp_path / "s/teste.csv").read_text()))} == {
+        "y",
+        "0.0",
+        "1.0",
+    }
+    assert tr.ler("s/teste.csv")["y"].dtype == "category"
+
+
+def test_existing_files_and_the_input_are_not_replaced(run, tmp_path):
+    run("split v.csv --resposta classe --saida s")
+    before = (tmp_path / "s/treino.csv").read_bytes()
+    assert "--sobrescrever" in run("split v.csv --resposta classe --seed 1 --saida s")[2]
+    assert "entrada" in run("split s/treino.csv --resposta classe --saida s/../s --sobrescrever")[2]
+    assert (tmp_path / "s/treino.csv").read_bytes() == before
+    assert run("split v.csv --resposta classe --seed 1 --saida s --sobrescrever")[0] == 0
+    assert (tmp_path / "s/treino.csv").read_bytes() != before and len(list((tmp_path / "s").iterdir())) == 4
+
+
+@pytest.mark.parametrize(
+    ("failure", "message"), [(KeyboardInterrupt(), "interrompido"), (OSError(errno.ENOSPC, ""), "cheio")]
+)
+@pytest.mark.parametrize("step", ["fsync", "replace"])
+def test_both_sides_appear_or_neither(run, tmp_path, monkeypatch, failure, message, step):
+    real, calls = getattr(os, step), []
+
+    def failing(*arguments):
+        calls.append(arguments)
+        if len(calls) == 3:
+            raise failure
+        return real(*arguments)
+
+    monkeypatch.setattr(os, step, failing)
+    status, out, err = run("split v.csv --resposta classe --saida a/b")
+    assert (status, out) == (2, "") and message in err
+    assert [path.name for path in tmp_path.iterdir()] == ["v.csv"]
+
+
+def test_progress_shows_on_a_terminal(run, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "Gravando" in run("split v.csv --resposta classe --saida s")[2]
+
+
+def test_exit_status_of_the_checks(run):
+    run("split --exemplo iris_binaria --resposta Species --saida s")
+    assert run(["comparar", GOLDEN / "from_r" / "iris_binaria_teste.rds", "s/teste.csv"])[0] == 0
+    assert run("comparar s/treino.csv s/teste.csv")[0] == 1
+    assert run("auditar s/treino.csv s/teste.csv")[0] == 0
+    assert run("auditar s/treino.csv s/teste.csv --grupo Species")[0] == 1
+    assert run("auditar v.csv v.csv")[0] == 1
+
+
+@pytest.mark.live
+def test_conferir(run):
+    status, out, _ = run("conferir v.csv --resposta classe --sem-estratificar --seed 7")
+    assert status == 0 and "Motor" in out
+
+
+def test_messages(run, file_regression):
+    commands = [
+        "",
+        "dividir",
+        "split --resposta y",
+        "split v.csv --exemplo iris",
+        "split v.csv",
+        "split v.csv --resposta classe --seed x",
+        "split v.csv --resposta classe --proporcao 75",
+        "split v.csv --resposta classe --grupo dia",
+        "split v.csv --resposta classe --formato csv",
+        "split v.csv --resposta classe --formato doc --saida s",
+        "split v.csv --resposta classe --saida v.csv",
+        "split nada.csv --resposta classe",
+        "comparar v.csv v.csv",
+    ]
+    results = [run(command) for command in commands]
+    assert {status for status, *_ in results} == {2}
+    # How argparse quotes its choices depends on the version of Python.
+    texts = [f"$ {command}\n{err}".replace("'", "") for command, (*_, err) in zip(commands, results, strict=True)]
+    file_regression.check("".join(texts), encoding="utf-8")
+
+
+@pytest.mark.parametrize("command", ["", "split", "conferir", "comparar", "auditar"])
+def test_help_has_examples(run, command):
+    status, out, _ = run(f"{command} --help")
+    assert status == 0 and out.startswith("uso:") and f"exemplos:\n  trama-py {command}" in out

@@ -1,0 +1,132 @@
+"""Tables across the border, in both directions, against a running R."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import trama_py as tr
+
+from ..live import rscript
+from ..recordings import GOLDEN
+from ..samples import awkward
+
+READERS = {"rds": "readRDS", "parquet": "arrow::read_parquet", "feather": "arrow::read_feather"}
+WRITERS = {"rds": "saveRDS", "parquet": "arrow::write_parquet", "feather": "arrow::write_feather"}
+
+
+@pytest.mark.live("arrow", "tibble")
+@pytest.mark.parametrize("extension", READERS)
+@pytest.mark.parametrize("origin", ["python", "r"])
+def test_r_opens_what_python_saved(extension, origin, tmp_path):
+    data = awkward() if origin == "python" else tr.ler(GOLDEN / "from_r" / "awkward.rds")
+    side = tr.tr_ml_split(data, "y", 0.3).teste
+    tr.salvar(side, tmp_path / f"t.{extension}")
+    printed = rscript(
+        f"x <- {READERS[extension]}(args); mark <- attr(x, 'tr_ml_origem')\n"
+        "stopifnot(tibble::is_tibble(x), is.integer(mark$teste$n_teste), is.integer(mark$teste$n_treino))\n"
+        "stopifnot(identical(names(mark), c('papel', 'divisao', 'colunas', 'teste')))\n"
+        "stopifnot(identical(names(mark$teste), c('impressao', 'n_teste', 'n_treino')))\n"
+        "say(unlist(mark)); say(fingerprints(x, mark$colunas))",
+        tmp_path / f"t.{extension}",
+    )
+    mark = tr.origem(side).to_dict()
+    fields = [
+        mark["papel"],
+        mark["divisao"],
+        *mark["colunas"],
+        *(str(v) for part in mark["teste"].values() for v in part),
+    ]
+    assert printed == fields + tr.impressoes(side)
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("name", ["awkward", "awkward_teste", "iris_binaria_treino", "iris_binaria_both"])
+def test_an_rds_goes_back_as_it_came(name, tmp_path):
+    tr.salvar(tr.ler(GOLDEN / "from_r" / f"{name}.rds"), tmp_path / "t.rds")
+    assert rscript(
+        "say(identical(readRDS(args[1]), readRDS(args[2])))",
+        GOLDEN / "from_r" / f"{name}.rds",
+        tmp_path / "t.rds",
+    ) == ["TRUE"]
+
+
+@pytest.mark.live("arrow")
+@pytest.mark.parametrize("extension", WRITERS)
+@pytest.mark.parametrize("rows", [40, 20_000])  # R's arrow compresses a large mark.
+def test_python_opens_what_r_saved(extension, rows, tmp_path):
+    printed = rscript(
+        f"i <- seq_len({rows})\n"
+        'x <- data.frame(i, y = factor(i %% 2), `ação "x"` = as.character(i / 4), ok = i > 3, check.names = FALSE)\n'
+        "x$dia <- .Date(i); x$meia_noite <- .POSIXct(i * 86400); x$latin <- iconv('não', 'UTF-8', 'latin1')\n"
+        f"side <- tr_ml_split(x, 'y')$teste; {WRITERS[extension]}(side, args); say(fingerprints(side))",
+        tmp_path / f"t.{extension}",
+    )
+    side = tr.ler(tmp_path / f"t.{extension}")
+    mark = tr.origem(side)
+    assert tr.impressoes(side) == printed == mark.to_dict()["teste"]["impressao"]
+    assert (mark.papel, mark.stack) == ("teste", False)
+
+
+@pytest.mark.live("readr")
+def test_less_usual_r_tables(tmp_path):
+    printed = rscript(
+        "x <- mtcars[1:3, 1:2]; x$adiado <- as.character(c(1, 1e5, NA)); x$z <- scale(x$mpg)\n"
+        "x$nivel_na <- addNA(factor(c('a', NA, 'a'))); x$dias <- as.difftime(c(1, 0.5, NA), units = 'days')\n"
+        "saveRDS(x, args[1], compress = 'xz'); say(fingerprints(x))\n"
+        "saveRDS(readr::read_csv(I('a,b\\n1,10:30\\n'), show_col_types = FALSE), args[2], compress = 'bzip2')\n"
+        "saveRDS(cbind(x, sempre = .Date(c(1, Inf, NA))), args[3]); x$m <- diag(3); saveRDS(x, args[4])\n"
+        "saveRDS(lm(mpg ~ wt, mtcars), args[5]); saveRDS(quote(stop()), args[6])",
+        *(paths := [tmp_path / f"{number}.rds" for number in range(6)]),
+    )
+    assert tr.impressoes(tr.ler(paths[0])) == printed and tr.ler(paths[0]).index[0] == "Mazda RX4"
+    assert tr.ler(paths[1])["b"][0] == pd.Timedelta("10:30:00")
+    with pytest.warns(tr.TramaWarning, match="sempre"):
+        assert tr.ler(paths[2])["sempre"].iloc[1] == np.inf
+    for path, message in zip(paths[3:], ("'m'", "não guarda uma tabela", "não guarda uma tabela"), strict=True):
+        with pytest.raises(tr.TramaError, match=message):
+            tr.ler(path)
+
+
+@pytest.mark.live
+def test_what_r_does_to_our_file_is_noticed(sides, tmp_path):
+    paths = [tmp_path / f"{name}.rds" for name in ("treino", "teste", "pilha", "nova")]
+    tr.salvar(sides.treino, paths[0])
+    tr.salvar(sides.teste, paths[1])
+    rscript(
+        "a <- readRDS(args[1]); saveRDS(rbind(a, readRDS(args[2])), args[3]); saveRDS(tr_ml_split(a, "
+        "'Species')$teste, args[4])",
+        *paths,
+    )
+    assert tr.origem(tr.ler(paths[2])).stack
+    assert tr.comparar(tr.ler(paths[3]), tr.tr_ml_split(sides.treino, "Species").teste).ok
+
+
+CLEAN = """y,n,x,codigo,nulo,ok,dia,barras,quando,hora,vazio,milhar,espacos,
+a,1,0.5,007,None,T,2024-01-02,2024/01/02,2024-01-02T10:00:00Z,10:30,,"1,234.5", a ,1
+b,-2,1e-3,07,N/A,false,,2024/01/03,2024-01-02 10:00:00.25,1:05:07,NA,12,"b c",2
+a,NA,-Inf,7,null,NA,1969-12-31,2024/12/25,2024-01-02T10:00-03:00,,,"1,000",NA,3
+b,+4,.25,7,,TRUE,2024-02-29,2024/01/02,2024-01-02,11:00 PM,,3,"x ""y"" z",4
+"""
+
+
+@pytest.mark.live("readr")
+@pytest.mark.parametrize("source", ["types", "iris", "mtcars"])
+def test_a_clean_csv_splits_as_after_readr(source, tmp_path):
+    path = tmp_path / "t.csv"
+    text = CLEAN if source == "types" else tr.tr_ml_example(source).to_csv(index=False)
+    path.write_text(text, encoding="utf-8")
+    response = {"types": "y", "iris": "Species", "mtcars": "mpg"}[source]
+    printed = rscript(
+        "x <- suppressMessages(readr::read_csv(args[1])); say(fingerprints(x)); saveRDS(tr_ml_split(x, "
+        "args[2])$teste, args[3])",
+        *(path, response, tmp_path / "r.rds"),
+    )
+    assert tr.impressoes(tr.ler(path)) == printed
+    assert tr.comparar(tr.ler(tmp_path / "r.rds"), tr.tr_ml_split(tr.ler(path), response).teste).ok
+
+
+@pytest.mark.live("readxl")
+def test_readxl_reads_our_xlsx_as_we_do(tmp_path):
+    data = awkward()[["y", "redondo", "inteiro", "lógico", "fuso"]].assign(x=np.random.default_rng(0).random(24))
+    tr.salvar(data, tmp_path / "t.xlsx")
+    assert rscript("say(fingerprints(readxl::read_excel(args)))", tmp_path / "t.xlsx") == tr.impressoes(data)

@@ -1,0 +1,226 @@
+"""Text files and spreadsheets as people save them."""
+
+import codecs
+import csv
+import datetime as dt
+import gzip
+import io
+from itertools import product
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import trama_py as tr
+from trama_py.files import storage
+
+from ..recordings import raises
+
+HEADER = ["cidade", "código", "valor", "n", "dia", "ok"]
+ROWS = [
+    ["São Paulo", "007", 1234.56, 1200, dt.date(2024, 12, 25), True],
+    ["Maceió, AL", "07", -0.5, 3, dt.date(2024, 1, 2), False],
+    ['d"Água; sul', "7", 1e6, None, dt.date(2023, 3, 4), True],
+]
+EXPECTED = pd.DataFrame(ROWS, columns=HEADER)
+
+
+def written(separator=",", brazilian=False, title=(), pad="", blank=None, newline="\n"):
+    def cell(value):
+        if isinstance(value, dt.date):
+            return value.strftime("%d/%m/%Y" if brazilian else "%Y-%m-%d")
+        if type(value) in (int, float) and brazilian:
+            return f"{value:,}".translate(str.maketrans(",.", ".,"))
+        return "" if value is None else str(value)
+
+    file = io.StringIO()
+    rows = [[f"{pad}{cell(value)}{pad}" for value in row] for row in [HEADER, *ROWS]]
+    rows = rows if blank is None else [blank, *rows[:2], blank, *rows[2:], blank]
+    csv.writer(file, delimiter=separator, lineterminator=newline).writerows([*title, *rows])
+    return file.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="t.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tr.ler(tmp_path / name, **options)
+
+    return read
+
+
+def assert_clean(found):
+    assert list(found) == HEADER and tr.impressoes(found) == tr.impressoes(EXPECTED)
+
+
+LAYOUTS = {
+    "plain": {},
+    "crlf": {"newline": "\r\n"},
+    "cr": {"newline": "\r"},
+    "title": {"title": [["Relatório de vendas, 2024"], []]},
+    "padded title": {"title": [["Relatório", *[""] * 5], ["", "Filial: sul", *[""] * 4]]},
+    "spaces": {"pad": " "},
+    "empty lines": {"blank": []},
+    "blank rows": {"blank": [""] * 6},
+    "lines of spaces": {"blank": ["  "]},
+}
+
+
+@pytest.mark.parametrize(("separator", "brazilian", "layout"), list(product(",;\t", [False, True], LAYOUTS)))
+def test_layouts(read, separator, brazilian, layout):
+    assert_clean(read(written(separator, brazilian, **LAYOUTS[layout])))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-16-be"])
+def test_encodings_gzip_and_upper_case_names(read, encoding):
+    data = codecs.BOM_UTF16_BE * (encoding == "utf-16-be") + written(";", True).encode(encoding)
+    assert_clean(read(data, "T.CSV"))
+    assert_clean(read(gzip.compress(data), "t.csv.gz"))
+
+
+def test_utf8_is_not_taken_for_windows_1252(read):
+    assert read("a,b\n×÷,😀\n€,1ª\n")["a"].tolist() == ["×÷", "€"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["007", "7"], ["007", "7"]),
+        (["None", "null", "N/A"], ["None", "null", "N/A"]),
+        (["T", "false"], [True, False]),
+        (["9007199254740993", "1"], [9007199254740993, 1]),
+        (["123456789012345678901", "1"], [123456789012345678901, 1]),
+        (["3F4", "1d2"], ["3F4", "1d2"]),
+        (["1.234", "2"], [1.234, 2]),
+        (['"1,5"', "2"], [1.5, 2]),
+        (["192.168.100.200", "10.100.100.100"], ["192.168.100.200", "10.100.100.100"]),
+        (["0.1234567890123456789", "1e400"], [0.1234567890123456789, float("inf")]),
+        (["01/02/2024", "03/04/2024"], ["01/02/2024", "03/04/2024"]),
+        (["12/25/2024", "1/2/2024"], [pd.Timestamp("2024-12-25"), pd.Timestamp("2024-01-02")]),
+        (
+            ["25/12/2024 9:30", "01/02/2024"],
+            [pd.Timestamp("2024-12-25 09:30Z"), pd.Timestamp("2024-02-01 00:00Z")],
+        ),
+        (["2024-02-30", "2024-01-01"], ["2024-02-30", "2024-01-01"]),
+        ([' "a" ', '"b\nc"', '5" disk'], ["a", "b\nc", '5" disk']),
+    ],
+)
+def test_types(read, cells, values):
+    assert read("k,x\n" + "".join(f"a,{cell}\n" for cell in cells))["x"].tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "option", "values"),
+    [
+        ("k;x\na;1.234\nb;5\n", "'x'.*decimal", {"decimal": ","}, [1234, 5]),
+        ("k;x\na;1,234\nb;5\n", "'x'.*decimal", {"decimal": ","}, [1.234, 5]),
+        ('k,x\na,"1,234"\n', "'x'.*decimal", {"decimal": "."}, [1234]),
+        ("k;x\na;1,5\nb;2.5\n", "'x'.*decimal", {"decimal": ","}, ["1,5", "2.5"]),
+        ("x\n1,5\n2,5\n3,5\n", "separador", {"separador": ";"}, [1.5, 2.5, 3.5]),
+        ("k|x\na|1\n", "separador", {"separador": "|"}, [1]),
+        ("k,x\na,é\n".encode("utf-16-le"), "codificacao", {"codificacao": "utf-16-le"}, ["é"]),
+    ],
+)
+def test_an_ambiguous_file_names_the_option_that_settles_it(read, text, message, option, values):
+    with pytest.raises(tr.TramaError, match=message):
+        read(text)
+    assert read(text, **option)["x"].tolist() == values
+
+
+@pytest.mark.parametrize("cell", ["n/a", "#DIV/0!", "(3.5)", "3.5-", "−3.5", "R$ 3.50", "1 234.5"])
+def test_numbers_that_stay_text_are_reported(read, cell):
+    with pytest.warns(tr.TramaWarning, match="'x' parece numérica.* 1 célula"):
+        assert read("k,x\n" + "a,1.5\n" * 20 + f"a,{cell}\n")["x"].iloc[-1] == cell
+
+
+def test_other_numbers_settle_the_decimal_mark(read):
+    assert [read(f"k;x\n{other};1.234\n")["x"][0] for other in ("0,5", "0.5", "1.000.000")] == [
+        1234,
+        1.234,
+        1234,
+    ]
+
+
+def test_ambiguous_dates_as_ordem_name_the_option(read):
+    text = "y,dia\n0.5,01/02/2024\n1.5,02/01/2024\n"
+    with raises("tr_ml_error_bad_order", "datas"):
+        tr.tr_ml_split(read(text), "y", estrategia="temporal", ordem="dia")
+    assert [read(text, datas=order)["dia"][0].month for order in ("dma", "mda")] == [2, 1]
+    with raises("tr_ml_error_ambiguous_file", "'dia'"):
+        read("y,dia\n1,25/12/2024\n", datas="mda")
+
+
+def test_headers(read):
+    assert list(read('"","x"\n"1",5\n"2",6\n')) == ["...1", "x"]
+    assert list(read("a;b;;\n1;2;;\n")) == ["a", "b"]
+    assert read("a,b\n").shape == (0, 2) and read("a,b\nNA,NA\n1,2").shape == (2, 2)
+    assert "2 linha(s) de título" in str(tr.tr_ml_split(read("Vendas\n2024\na,y\n1,0.5\n2,1.5\n"), "y"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b\n1,2\n3,4,5\n6,7\n", "linha 3"),
+        ("a,b,c\n1,2,3\n4,5,6\nFonte: IBGE\n", "linha 4"),
+        ('a,b\n1,x\n2,"y\n3,z\n', "linha 3.*aspas"),
+        ('a,b\n1,"x\n2,"y\n3,z\n', "linha 2.*aspas"),
+        ("a,a\n1,2\n", "repete"),
+        ("\n \n", "nenhuma célula"),
+    ],
+)
+def test_no_row_is_dropped_in_silence(read, text, message):
+    with pytest.raises(tr.TramaError, match=message):
+        read(text)
+
+
+def test_limits(read, monkeypatch):
+    monkeypatch.setattr(storage, "ANY_RATIO_BYTES", 1000)
+    with raises("tr_ml_error_too_large", "limite"):
+        read(gzip.compress(b"a,b\n" + b"1,2\n" * 100_000), "t.csv.gz")
+    monkeypatch.setattr(storage, "MOST_ROWS", 2)
+    with raises("tr_ml_error_too_large", "3 linhas"):
+        read(written())
+
+
+@pytest.mark.parametrize("options", [{"separador": ";;"}, {"decimal": ";"}, {"codificacao": "hex"}, {"datas": "ymd"}])
+def test_bad_options(read, options):
+    with pytest.raises(tr.TramaError, match=next(iter(options))):
+        read(written(), **options)
+
+
+def test_bad_paths(read, tmp_path):
+    for path, message in ((tmp_path / "nada.csv", "não existe"), (tmp_path, "pasta"), (3, "caminho")):
+        with pytest.raises(tr.TramaError, match=message):
+            tr.ler(path)
+    with pytest.raises(tr.TramaError, match="extensões"):
+        read("a", "t.doc")
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_xlsx(read):
+    rows = [["Relatório"], [], *([None, *row] for row in [HEADER, ROWS[0], [], *ROWS[1:]])]
+    found = read(workbook(dados=rows), "t.XLSX")
+    assert str(found["dia"].dt.tz) == "UTC"  # As readxl has Excel's dates.
+    assert_clean(found.assign(dia=found["dia"].dt.date))
+    mixed = read(workbook(dados=[["x", "z"], [1.5, 1], ["NA", "a"], ["2.5", "#DIV/0!"]]), "t.xlsx")
+    assert mixed.fillna({"x": 0, "z": ""}).to_numpy().tolist() == [[1.5, "1"], [0, "a"], [2.5, ""]]
+
+
+def test_xlsx_sheets(read):
+    data = workbook(um=[["a"], [1]], dois=[["b"], [2]])
+    with raises("tr_ml_error_ambiguous_file", "'um', 'dois'.*planilha"):
+        read(data, "t.xlsx")
+    assert list(read(data, "t.xlsx", planilha="dois")) == list(read(data, "t.xlsx", planilha=3)) == ["b"]
+    with raises("tr_ml_error_bad_option", "planilha"):
+        read(data, "t.xlsx", planilha="três")
+    with raises("tr_ml_error_too_large", "XFD"):
+        read(workbook(dados=[["a"], *[[]] * 7000, {"XFD": 1}]), "t.xlsx")

@@ -1,0 +1,225 @@
+"""`salvar` and then `ler`, in every format."""
+
+import errno
+import json
+import os
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+
+import trama_py as tr
+from trama_py.files import columnar, excel
+
+from ..generated import tables
+from ..recordings import GOLDEN, ROOT, load, raises
+from ..samples import awkward
+
+FORMATS = ["csv", "tsv", "csv.gz", "xlsx", "parquet", "feather", "rds"]
+
+
+def round_trip(table, path):
+    tr.salvar(table, path)
+    return tr.ler(path)
+
+
+def assert_same(found, expected):
+    assert tr.impressoes(found) == tr.impressoes(expected)
+    assert tr.origem(found) == tr.origem(expected)
+    pd.testing.assert_frame_equal(tr.desmarcar(found), tr.desmarcar(expected).reset_index(drop=True), check_exact=True)
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_a_side_comes_back_whole(extension, tmp_path):
+    for side in tr.tr_ml_split(awkward(), "y"):
+        for rows in (side, side.head(1), side.head(0)):
+            assert_same(round_trip(rows, tmp_path / f"t.{extension}"), rows)
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_an_unmarked_table_comes_back_whole(extension, tmp_path):
+    for data in (awkward(), pd.DataFrame({"x": ["a", None, "b,c", None]})):
+        assert_same(round_trip(data, tmp_path / f"t.{extension}"), data)
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "parquet", "rds"])
+@settings(max_examples=25)
+@given(data=tables())
+def test_generated_sides_keep_their_fingerprints(data, extension, tmp_path):
+    side = tr.tr_ml_split(data, "y").teste
+    back = round_trip(side, tmp_path / f"t.{extension}")
+    assert (tr.impressoes(back), tr.origem(back)) == (tr.impressoes(side), tr.origem(side))
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_history_index_and_rs_units_are_kept(sides, extension, tmp_path):
+    path = tmp_path / f"t.{extension}"
+    stack = round_trip(pd.concat(sides).drop(columns="Sepal.Width"), path)
+    assert tr.origem(stack).stack and not tr.origem(stack.iloc[:74]).stack
+    assert not tr.origem(round_trip(pd.concat([sides.treino] * 2), path)).stack
+    named = sides.teste.set_index("Species")
+    assert round_trip(named, path).equals(named)
+    from_r = tr.ler(GOLDEN / "from_r" / "awkward.rds")
+    assert tr.impressoes(round_trip(from_r, path)) == tr.impressoes(from_r)
+
+
+def test_what_r_saved(sides):
+    def read(name):
+        return tr.ler(GOLDEN / "from_r" / name)
+
+    recorded = load("split/iris_binaria")["calls"][0]["expect"]
+    both = read("iris_binaria_both.rds")
+    for side in (
+        read("iris_binaria_teste.rds"),
+        read("iris_binaria_teste.parquet"),
+        both.teste,
+        both["teste"],
+    ):
+        assert tr.origem(side).to_dict()["teste"] == {
+            name: recorded[name] for name in ("impressao", "n_teste", "n_treino")
+        }
+        assert tr.comparar(side, sides.teste).ok and side["Species"].dtype == "category"
+    assert tr.origem(both.treino).papel == "treino" and tr.origem(read("iris_binaria_stacked.rds")).stack
+
+    data = read("awkward.rds")
+    assert [data[name].dtype.kind for name in ("num", "Inteiro", "lógico", "9", "quando", "horas")] == list("fibMMm")
+    assert str(data["quando"].dt.tz) == "America/Sao_Paulo" and tr.origem(data) is None
+    for role in ("treino", "teste"):
+        assert tr.comparar(read(f"awkward_{role}.rds"), tr.tr_ml_split(data, "y")[role]).ok
+
+
+STORED = [path for path in sorted((ROOT / "tests" / "stored").glob("*/*")) if path.suffix != ".json"]
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_every_stored_format_still_opens(path, sides):
+    """These files are never written again: a new format version adds a folder."""
+    stored = pd.read_pickle(path) if path.suffix == ".pickle" else tr.ler(path)
+    assert tr.origem(stored) == tr.origem(sides.teste) and tr.impressoes(stored) == tr.impressoes(sides.teste)
+
+
+def test_pandas_finds_the_mark_in_our_parquet_and_we_in_its(sides, tmp_path):
+    tr.salvar(sides.teste, tmp_path / "a.parquet")
+    sides.teste.to_parquet(tmp_path / "b.parquet")
+    assert (
+        tr.origem(pd.read_parquet(tmp_path / "a.parquet"))
+        == tr.origem(tr.ler(tmp_path / "b.parquet"))
+        == tr.origem(sides.teste)
+    )
+
+
+def test_a_huge_mark_is_kept_whole_in_parquet(sides, tmp_path, monkeypatch):
+    monkeypatch.setattr(columnar, "ROOM", 100)
+    with pytest.warns(tr.TramaWarning, match=".rds"):
+        assert tr.origem(round_trip(sides.teste, tmp_path / "t.parquet")) == tr.origem(sides.teste)
+    assert tr.origem(pd.read_parquet(tmp_path / "t.parquet")) == tr.origem(sides.teste).without_rows()
+
+
+def test_xlsx_holds_numbers_to_the_last_bit_and_text_as_text(tmp_path):
+    data = pd.DataFrame({"x": np.random.default_rng(0).normal(size=500), "=nome": "=1+1"})
+    tr.salvar(data, tmp_path / "t.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "t.xlsx").active.rows)
+    assert [row[0].value for row in rows[1:]] == data["x"].tolist()
+    assert {row[1].data_type for row in rows} == {"s"}
+
+
+@pytest.mark.parametrize(
+    ("extension", "column", "message"),
+    [
+        ("xlsx", np.zeros(excel.MOST_ROWS + 1), "1048575"),
+        ("xlsx", ["a" * 40_000], "32767"),
+        ("rds", [2**53 + 1], "2\\^53"),
+        ("rds", ["a\0b"], "nulo"),
+        ("parquet", [1j], "texto"),
+    ],
+    ids=["rows", "text", "integer", "nul", "complex"],
+)
+def test_what_a_format_cannot_hold_is_refused_before_writing(extension, column, message, tmp_path):
+    with pytest.raises(tr.TramaError, match=message):
+        tr.salvar(pd.DataFrame({"x": column}), tmp_path / f"t.{extension}")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "parquet"])
+def test_what_only_r_cannot_hold_stays_exact(extension, tmp_path):
+    data = pd.DataFrame({"x": [2**53 + 1, 1], "t": ["a\0b", "a"]})
+    assert round_trip(data, tmp_path / f"t.{extension}").to_dict("list") == data.to_dict("list")
+
+
+def test_an_unmarked_factor_keeps_its_own_level_order(tmp_path):
+    data = pd.DataFrame({"x": pd.Categorical(["alto", "baixo"], ["baixo", "alto"]), "n": [1, 2]})
+    assert_same(round_trip(data, tmp_path / "t.csv"), data)
+
+
+@pytest.mark.parametrize("extension", ["csv", "rds"])
+@pytest.mark.parametrize(("step", "at"), [("fsync", 1), ("fsync", 2), *(("replace", n) for n in range(1, 5))])
+def test_a_failed_write_leaves_the_old_files(sides, extension, step, at, tmp_path, monkeypatch):
+    at = at if extension == "csv" else 1
+    path = tmp_path / f"t.{extension}"
+    tr.salvar(sides.treino, path)
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    real, calls = getattr(os, step), []
+
+    def failing(*arguments):
+        calls.append(arguments)
+        if len(calls) == at:
+            raise OSError(errno.ENOSPC, "")
+        return real(*arguments)
+
+    monkeypatch.setattr(os, step, failing)
+    with raises("tr_ml_error_file_access", "disco está cheio"):
+        tr.salvar(sides.teste, path)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("extension", ["xlsx", "parquet", "feather", "rds", "csv.gz"])
+def test_a_cut_or_foreign_file_is_a_clear_error(iris, extension, tmp_path):
+    path = tmp_path / f"t.{extension}"
+    tr.salvar(iris, path)
+    whole = path.read_bytes()
+    for content in (whole[: len(whole) // 2], b"", b"\x00\x01 not a table \xff\x81"):
+        path.write_bytes(content)
+        with raises("tr_ml_error_bad_file", path.name):
+            tr.ler(path)
+
+
+class TestSideFile:
+    @pytest.fixture
+    def path(self, tmp_path):
+        self.side = tr.tr_ml_split(
+            pd.DataFrame(np.random.default_rng(0).random((800, 2)), columns=["x", "y"]), "y"
+        ).teste
+        tr.salvar(self.side, tmp_path / "teste.csv")
+        return tmp_path / "teste.csv"
+
+    def test_saving_again_in_another_dialect_changes_nothing(self, path):
+        self.side.to_csv(path, sep=";", decimal=",", index=False, encoding="utf-8-sig", lineterminator="\r\n")
+        assert tr.origem(tr.ler(path)) == tr.origem(self.side)
+
+    @pytest.mark.parametrize(
+        "edit",
+        [lambda t: t, lambda t: t.sort_values("x"), lambda t: t.head(20), lambda t: t.assign(z=1).iloc[1:]],
+    )
+    def test_the_mark_survives_a_spreadsheets_edits_and_they_are_reported(self, path, edit):
+        edit(self.side).to_csv(path, index=False, float_format="%.15g")
+        with pytest.warns(tr.TramaWarning, match="teste.csv.origem.json"):
+            assert tr.origem(tr.ler(path)).papel == "teste"
+
+    @pytest.mark.parametrize("other", [lambda t: t + 1, lambda t: t[["x"]]])
+    def test_one_of_other_data_is_refused(self, path, other):
+        other(self.side).to_csv(path, index=False)
+        with raises("tr_ml_error_bad_side_file", "outros dados"):
+            tr.ler(path)
+
+    @pytest.mark.parametrize("text", ["{", "[]", '{"formato": 1}', '{"formato": 2}'])
+    def test_a_damaged_one_is_refused(self, path, text):
+        path.with_name("teste.csv.origem.json").write_text(text)
+        with raises("tr_ml_error_bad_side_file", "apague-o"):
+            tr.ler(path)
+
+    def test_it_is_versioned_and_never_left_stale(self, path):
+        assert json.loads(path.with_name("teste.csv.origem.json").read_text())["formato"] == 1
+        tr.salvar(tr.desmarcar(self.side), path)
+        assert list(path.parent.iterdir()) == [path]

@@ -1,0 +1,1 @@
+"""Reports on a split that was made anywhere."""

@@ -1,0 +1,1 @@
+"""The checks behind every fit, prediction and score."""

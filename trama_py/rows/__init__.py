@@ -1,0 +1,1 @@
+"""Rows as numbers: R's fingerprints, our row hashes, duplicates and R's random stream."""

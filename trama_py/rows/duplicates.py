@@ -1,0 +1,37 @@
+"""The record of a split, for little work: only a test row's first copy needs R's fingerprint."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..table.column import Column
+from ..table.kinds import NUMERIC
+from .hashes import cell_hashes, mix
+
+
+class Twins(NamedTuple):
+    """The rows that have an identical one, ascending, and a code that identical rows share."""
+
+    rows: np.ndarray
+    codes: np.ndarray
+
+
+def repeated_rows(columns: Iterable[Column], rows: int) -> Twins:
+    """A row that is alone on a few columns is alone on all, so most tables never have their text read."""
+    ordered = sorted(columns, key=lambda c: (c.kind not in NUMERIC and c.kind != "factor", c.values.dtype.kind != "f"))
+    positions: Any = slice(None)
+    keys, done = np.ones(rows, np.uint64), 0
+    while done < len(ordered):
+        for column in ordered[done : 4 * done + 1]:
+            mix(keys, cell_hashes(column.take(positions)))
+        done = 4 * done + 1
+        ranked = np.sort(keys)
+        repeated = ranked[1:][ranked[1:] == ranked[:-1]]
+        if not len(repeated):
+            return Twins(np.empty(0, np.intp), np.empty(0, np.intp))
+        if len(repeated) < len(keys) // 2 or done >= len(ordered):
+            kept = pd.Index(keys).isin(pd.unique(repeated))
+            positions, keys = np.arange(rows)[positions][kept], keys[kept]
+    return Twins(positions, pd.factorize(keys)[0])

@@ -1,0 +1,1 @@
+"""The split, its designs and their folds."""

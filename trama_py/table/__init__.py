@@ -1,0 +1,1 @@
+"""Any table as columns of R's types."""

@@ -1,0 +1,158 @@
+"""A column as R would hold it: doubles or texts, and the groups that R would see in them."""
+
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from .arrow import whole_array
+from .kinds import DURATIONS, NUMERIC, TIMES, classify
+from .printing import printed
+
+MISSING_TEXT = "\x1eNA"
+_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_NOT_A_TIME = np.iinfo(np.int64).min
+
+
+class Column:
+    """A column's values, with the R kind that they stand for.
+
+    `kind`, when given, is the one decided at the split; it holds for as long as the values still fit it.
+    """
+
+    __slots__ = ("kind", "values")
+
+    def __init__(self, values: Any, kind: str | None = None) -> None:
+        self.values, self.kind = classify(values)
+        if kind is None:
+            if self.kind == "datetime" and _all_midnight(self.values):
+                self.kind = "date"
+        elif kind != self.kind:
+            self._keep(kind)
+
+    def _keep(self, kind: str) -> None:
+        if self.kind == "factor" and kind != "text":
+            inner = Column(self.values.categories.array, kind)
+            if inner.kind == kind:
+                codes = self.values.codes
+                self.values, self.kind = pd.api.extensions.take(inner.values, codes, allow_fill=True), kind
+        elif (
+            {self.kind, kind} <= TIMES
+            or {self.kind, kind} <= DURATIONS.keys()
+            or (kind == "factor" and self.kind != "other")
+        ):
+            self.kind = kind
+        elif self.missing().all():
+            empty = np.nan if kind in NUMERIC else None
+            self.values, self.kind = np.full(len(self), empty), "number" if kind in NUMERIC else "text"
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: np.ndarray | slice) -> "Column":
+        taken = object.__new__(Column)
+        taken.values, taken.kind = self.values[rows], self.kind
+        return taken
+
+    def missing(self) -> np.ndarray:
+        if self.kind == "number" and self.values.dtype.kind == "f":
+            return np.isnan(self.numbers())  # Nullable floats can hold NaN beside their own missing value.
+        return np.asarray(pd.isna(self.values))
+
+    def numbers(self) -> np.ndarray:
+        """The doubles that R holds for a numeric kind; NaN where missing."""
+        if self.kind == "number":
+            if not isinstance(self.values, np.ndarray):
+                return self.values.to_numpy(np.float64, na_value=np.nan)
+            if self.values.dtype == object:
+                present = np.where(pd.isna(self.values), np.nan, self.values)
+                return np.array([Decimal(v) if type(v) is int else v for v in present], np.float64)  # 10**400 is Inf.
+            return self.values.astype(np.float64, copy=False)
+        ticks, per_second = self.values.asi8, _TICKS_PER_SECOND[self.values.unit]
+        seconds = ticks // per_second
+        fraction = ticks - seconds * per_second
+        # Dividing the ticks at once rounds twice, and misses R's double for a fifth of fractional times.
+        result = seconds + fraction / per_second if fraction.any() else seconds.astype(np.float64)
+        if self.kind in DURATIONS:
+            # A short duration divides exactly, which gives the 1.14 that R reads, where 1 + 0.14 does not.
+            result = np.where(np.abs(seconds) < 2**53 // 10**9, ticks / per_second, result) / DURATIONS[self.kind]
+        elif self.kind == "date":
+            result /= 86400
+        result[ticks == _NOT_A_TIME] = np.nan
+        return result
+
+    def exact(self) -> np.ndarray:
+        """Like `numbers` for a column with nothing missing, but whole numbers keep every digit."""
+        if self.kind == "number" and self.values.dtype.kind in "iu":
+            return np.asarray(self.values, dtype=self.values.dtype.kind + "8")
+        if isinstance(self.values.dtype, pd.PeriodDtype):
+            return self.values.asi8
+        doubles = self.numbers()
+        if self.values.dtype == object and 2**53 <= np.abs(doubles).max() < np.inf:
+            return np.array([int(v) if v == int(v) else float(v) for v in self.values], dtype=object)
+        return doubles
+
+    def logicals(self) -> pa.Array:
+        """0 and 1, as R holds a logical; null where missing."""
+        return whole_array(pa.array(self.values, pa.bool_(), from_pandas=True)).cast(pa.int32())
+
+    def text(self) -> pa.Array:
+        """The texts that R holds, as an Arrow array; null where missing."""
+        values = self.values
+        if isinstance(values, pd.Categorical):
+            labels = Column(values.categories.array).text()
+            return labels.take(pa.array(values.codes, mask=values.codes < 0))
+        if self.kind == "logical":
+            return pa.array(["FALSE", "TRUE"], pa.large_string()).take(self.logicals())
+        if self.kind == "text" and values.dtype != object:
+            return whole_array(pa.array(values)).cast(pa.large_string())
+        if self.kind == "text":
+            try:
+                if pd.api.types.infer_dtype(values) == "string":
+                    return whole_array(pa.array(values, pa.large_string(), from_pandas=True))
+            except UnicodeEncodeError:
+                pass  # Lone surrogates: they are escaped below.
+        if self.kind == "date":
+            values = np.asarray(values.tz_localize(None)).astype("M8[D]")
+        cells = (None if gone else printed(value) for value, gone in zip(values, self.missing(), strict=True))
+        return pa.array([cell and cell.encode(errors="backslashreplace") for cell in cells], pa.large_string())
+
+    def encoded(self) -> tuple[np.ndarray, pa.Array]:
+        """Each row's position in an array of distinct texts, in which a missing value is a text too."""
+        if isinstance(self.values, pd.Categorical) and len(self.values.categories) <= len(self):
+            labels = Column(self.values.categories.array).text()
+            found = pa.concat_arrays([labels, pa.array([MISSING_TEXT], labels.type)]).dictionary_encode()
+            return found.indices.to_numpy()[self.values.codes], found.dictionary
+        text = self.text()
+        found = (text.fill_null(MISSING_TEXT) if text.null_count else text).dictionary_encode()
+        return found.indices.to_numpy(), found.dictionary
+
+    def groups(self) -> tuple[np.ndarray, int]:
+        """Each row's group, numbered by first appearance, and how many there are. Nothing may be missing."""
+        if self.kind not in NUMERIC:
+            codes, labels = self.encoded()
+            if not isinstance(self.values, pd.Categorical):
+                return codes, len(labels)
+            values = codes
+        elif self.kind in TIMES:
+            # R compares what it prints: the day, or the local clock to the microsecond.
+            clock = self.values.tz_localize(None)
+            values = np.asarray(clock).astype("M8[D]") if self.kind == "date" else clock.round("us").asi8
+        else:
+            values = self.exact()
+        codes, distinct = pd.factorize(values)
+        if distinct.dtype.kind == "f" and (distinct != np.floor(distinct)).any():
+            printed = [v if v.is_integer() else float(f"{v:.14e}") for v in distinct.tolist()]
+            merged, distinct = pd.factorize(np.array(printed))
+            codes = merged[codes]
+        return codes, len(distinct)
+
+
+def _all_midnight(times: Any) -> bool:
+    if times.tz is not None:
+        return False
+    ticks, per_day = times.asi8, _TICKS_PER_SECOND[times.unit] * 86400
+    # The first rows settle most columns of clock times.
+    return all(((part // per_day * per_day == part) | (part == _NOT_A_TIME)).all() for part in (ticks[:64], ticks[64:]))

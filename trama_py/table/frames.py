@@ -1,0 +1,137 @@
+"""Any table as a pandas frame, and its columns by name."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any, Protocol
+
+import pandas as pd
+import pyarrow as pa
+
+from ..arguments import is_blank
+from ..errors import error, listed, shown
+from .column import Column
+
+
+class ArrowTable(Protocol):
+    """A polars frame, a pyarrow table, a DuckDB relation."""
+
+    def __arrow_c_stream__(self, requested_schema: None = None) -> object: ...
+
+
+AnyTable = pd.DataFrame | ArrowTable  # What a user may pass.
+Table = pd.DataFrame | pd.Series  # What can carry a mark.
+Columns = dict[str, Column]
+
+# pandas 2 would make a Python object of every Arrow string.
+TEXT_DTYPE: Any = pd.Series([""]).dtype if int(pd.__version__.split(".")[0]) >= 3 else pd.StringDtype("pyarrow")
+
+
+def is_table(value: Any) -> bool:
+    """Whether `value` has named columns: Series speak Arrow too, but have none."""
+    return isinstance(value, pd.DataFrame) or (hasattr(value, "__arrow_c_stream__") and not hasattr(value, "dtype"))
+
+
+def as_frame(table: Any, argument: str = "dados", family: str = "ml") -> pd.DataFrame:
+    if not isinstance(table, pd.DataFrame):
+        try:
+            if not is_table(table):
+                raise TypeError
+            table = pa.table(table)
+        except (TypeError, pa.ArrowException):
+            raise error(
+                "not_table",
+                f"`{argument}` deve ser uma tabela (pandas, polars ou pyarrow), mas veio {type(table).__name__}. "
+                "Monte uma com pandas.DataFrame(...) ou leia um arquivo com ler(caminho).",
+                family,
+            ) from None
+    names = table.column_names if isinstance(table, pa.Table) else names_of(table)
+    check_distinct(names, f"`{argument}`", family)
+    return from_arrow(table) if isinstance(table, pa.Table) else table
+
+
+def check_distinct(names: list[str], owner: str, family: str = "ml") -> None:
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        message = f"{owner} repete o nome de coluna {listed(repeated)}. Dê um nome próprio a cada coluna."
+        raise error("bad_columns", message, family)
+
+
+def from_arrow(table: pa.Table) -> pd.DataFrame:
+    """An Arrow table in pandas' usual dtypes, or in nullable ones where those would change a value."""
+    table = table.cast(pa.schema(map(_plain_field, table.schema), table.schema.metadata))
+    frame = table.to_pandas(date_as_object=False, types_mapper=_pandas_dtype)
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        loses_its_type = pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)
+        if column.null_count and loses_its_type and name in frame:
+            nullable = pd.array(pa.array([], column.type).to_numpy(zero_copy_only=False)).dtype
+            frame[name] = nullable.__from_arrow__(column)
+    return frame
+
+
+def _plain_field(field: pa.Field) -> pa.Field:
+    """Without the string views and unsigned dictionary positions of polars, which pandas cannot work on."""
+    kind = field.type
+    if pa.types.is_dictionary(kind):
+        kind = pa.dictionary(pa.int32(), _plain_field(field.with_type(kind.value_type)).type, kind.ordered)
+    elif pa.types.is_struct(kind):
+        kind = pa.struct(map(_plain_field, kind))
+    elif pa.types.is_large_list(kind):
+        kind = pa.large_list(_plain_field(kind.value_field))
+    elif pa.types.is_fixed_size_list(kind):
+        kind = pa.list_(_plain_field(kind.value_field), kind.list_size)
+    views = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    return field.with_type(next((plain for view, plain in views.items() if kind == view), kind)).with_nullable(True)
+
+
+def _pandas_dtype(arrow_type: pa.DataType) -> Any:
+    if arrow_type in (pa.string(), pa.large_string()):
+        return TEXT_DTYPE
+    return pd.ArrowDtype(arrow_type) if pa.types.is_nested(arrow_type) else None
+
+
+def names_of(table: pd.DataFrame | pd.Series) -> list[str]:
+    return [str(name) for name in ([table.name] if isinstance(table, pd.Series) else table.columns.tolist())]
+
+
+def columns_of(
+    table: pd.DataFrame | pd.Series,
+    names: Iterable[str] | None = None,
+    kinds: Mapping[str, str] | None = None,
+) -> Columns:
+    """The named columns (all by default), of the `kinds` that the split decided, if any."""
+    kinds = kinds or {}
+    if isinstance(table, pd.Series):
+        return {str(table.name): Column(table.array, kinds.get(str(table.name)))}
+    positions = {name: position for position, name in enumerate(names_of(table))}
+    # `table[name]` would build a Series, which costs more than all the work on a small column.
+    read: Any = table._get_column_array
+    return {name: Column(read(positions[name]), kinds.get(name)) for name in (positions if names is None else names)}
+
+
+def find_column(argument: str, name: Any, names: Collection[str], family: str = "ml", trim: bool = True) -> str:
+    """The column that `argument` names."""
+    if is_blank(name):
+        raise error("blank_param", f"Informe em `{argument}` o nome de uma coluna: {listed(names)}.", family)
+    if trim and str(name).strip() in names:
+        return str(name).strip()
+    if str(name) in names:
+        return str(name)
+    if not isinstance(name, str):
+        message = f"`{argument}` deve ser o nome de uma coluna, mas veio {shown(name)}. Há: {listed(names)}."
+        raise error("bad_param", message, family)
+    folded = {known.strip().casefold(): known for known in names}
+    near = [folded[match] for match in get_close_matches(name.strip().casefold(), folded)]
+    hint = f" Você quis dizer {listed(near)}?" if near else ""
+    message = f"`{argument}` pede a coluna {shown(name)}, que não existe.{hint} As colunas são: {listed(names, 20)}."
+    raise error("unknown_column", message, family)
+
+
+def check_complete(name: str, column: Column) -> None:
+    missing = column.missing()
+    if missing.any():
+        raise error(
+            "missing",
+            f"A coluna {shown(name)} tem {missing.sum()} valor(es) ausente(s), o primeiro na linha "
+            f"{missing.argmax() + 1}. Preencha-os ou remova essas linhas, com dados.dropna(subset=[{shown(name)}]).",
+        )
