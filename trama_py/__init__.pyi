@@ -13,8 +13,6 @@ from .files.reading import ler as ler
 from .files.writing import salvar as salvar
 from .mark.carrier import desmarcar as desmarcar, impressoes as impressoes, origem as origem
 from .mark.mark import Mark as Mark
-from .models.curves import tr_models_pr_curve as tr_models_pr_curve, tr_models_roc as tr_models_roc
-from .models.evaluate import tr_models_confusion as tr_models_confusion, tr_models_evaluate as tr_models_evaluate
 from .models.fit import (
     tr_ml_cart as tr_ml_cart,
     tr_ml_fit as tr_ml_fit,
@@ -27,6 +25,11 @@ from .models.folding import folds as folds
 from .models.model import Model as Model
 from .models.plots import PrCurve as PrCurve, RocCurve as RocCurve
 from .models.predict import tr_models_predict as tr_models_predict
+from .models.scoring.curves import tr_models_pr_curve as tr_models_pr_curve, tr_models_roc as tr_models_roc
+from .models.scoring.evaluate import (
+    tr_models_confusion as tr_models_confusion,
+    tr_models_evaluate as tr_models_evaluate,
+)
 from .models.tune import Tuning as Tuning, tr_ml_nested_cv as tr_ml_nested_cv, tr_ml_tune as tr_ml_tune
 from .splitting.result import Sides as Sides, SplitResult as SplitResult
 from .splitting.split import tr_ml_split as tr_ml_split

@@ -16,8 +16,9 @@ from ..mark.mark import Mark
 from ..mark.matching import has_columns
 from ..rows.fingerprints import to_hex
 from ..table.frames import Columns, names_of
-from .cart import Cart
-from .engines import Svm, fit_engine
+from .engines.cart import Cart
+from .engines.libraries import Svm
+from .engines.run import fit_engine
 from .folding import Plan
 from .problem import CLASSIFICATION, REGRESSION, Problem
 from .settings import Settings

@@ -14,7 +14,7 @@ from ..mark.mark import TRAIN
 from ..rows.stream import Stream
 from ..table.frames import as_frame, find_column, names_of
 from ..table.levels import probability_names, recoded
-from .engines import fit_engine, run_engine
+from .engines.run import fit_engine, run_engine
 from .folding import Plan, announce_inherited
 from .model import Model
 from .problem import Problem

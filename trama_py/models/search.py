@@ -13,9 +13,9 @@ from ..arguments import LARGEST_INTEGER
 from ..errors import error
 from ..rows.stream import Stream
 from .folding import Fold
-from .metrics import ClassScores, regression_metrics
 from .predict import held_out_predictions
 from .problem import Problem
+from .scoring.metrics import ClassScores, regression_metrics
 from .settings import Settings
 
 _MIN_N = (1, 15), (1, 30)

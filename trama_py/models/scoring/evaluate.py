@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arguments import exact_choice
-from ..errors import error
-from ..table.levels import as_classes
+from ...arguments import exact_choice
+from ...errors import error
+from ...table.levels import as_classes
 from .metrics import ClassScores, ratio, regression_metrics
 from .scored import Scored, positive_level, with_levels
 

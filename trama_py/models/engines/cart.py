@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..rows.stream import Stream
-from ..splitting.dealing import deal
-from .problem import Problem
-from .settings import Settings
+from ...rows.stream import Stream
+from ...splitting.dealing import deal
+from ..problem import Problem
+from ..settings import Settings
 from .tree import Grower, Node
 
 

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arguments import exact_choice, flag, is_blank
-from ..errors import error
-from ..guards.checks import check_evaluate
-from ..mark.carrier import current_mark, marked, typed_columns
-from ..table.frames import Columns, as_frame, find_column
-from ..table.levels import as_classes, recoded
-from ..table.printing import printed
-from .model import Model
-from .predict import VALIDATIONS, check_model, tr_models_predict
+from ...arguments import exact_choice, flag, is_blank
+from ...errors import error
+from ...guards.checks import check_evaluate
+from ...mark.carrier import current_mark, marked, typed_columns
+from ...table.frames import Columns, as_frame, find_column
+from ...table.levels import as_classes, recoded
+from ...table.printing import printed
+from ..model import Model
+from ..predict import VALIDATIONS, check_model, tr_models_predict
 
 
 @dataclass(frozen=True)

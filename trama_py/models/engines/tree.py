@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .problem import Problem
+from ..problem import Problem
 
 # Gains closer than this share of the node's spread are tied, so rounding cannot choose between them.
 _TIE = 1e-12

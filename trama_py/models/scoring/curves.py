@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arguments import is_blank
-from ..errors import error, listed, shown
-from ..table.frames import TEXT_DTYPE
-from ..table.kinds import KIND_NAMES
-from ..table.levels import probability_names
-from .plots import PrCurve, RocCurve
-from .predict import confidence_level
+from ...arguments import is_blank
+from ...errors import error, listed, shown
+from ...table.frames import TEXT_DTYPE
+from ...table.kinds import KIND_NAMES
+from ...table.levels import probability_names
+from ..plots import PrCurve, RocCurve
+from ..predict import confidence_level
 from .ranking import Ranking
 from .scored import Scored, positive_level
 

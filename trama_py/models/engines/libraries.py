@@ -1,55 +1,17 @@
-"""From a problem and its settings to a fitted engine, and from an engine to predictions."""
+"""The forest, the boosted trees and the SVM, which scikit-learn and XGBoost fit."""
 
 import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ..errors import error, ml_extra
-from .cart import fit_cart
-from .linear import fit_linear
-from .problem import Problem
-from .settings import Settings
+from ...errors import error, ml_extra
+from ..problem import Problem
+from ..settings import Settings
 
 
-def fit_engine(problem: Problem, settings: Settings) -> Any:
-    """Something with scikit-learn's `predict` and, for classes, `predict_proba`. Classes are numbered from 0."""
-    if settings.modelo == "linear":
-        return fit_linear(problem)
-    if settings.modelo == "cart":
-        return fit_cart(problem, settings)
-    if settings.modelo == "svm":
-        return _fit_svm(problem, settings)
-    if isinstance(settings.modelo, str):
-        return {"forest": _forest, "xgboost": _xgboost}[settings.modelo](problem, settings).fit(problem.x.T, problem.y)
-    estimator = ml_extra("sklearn.base").clone(settings.modelo)
-    unseeded = [
-        name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
-    ]
-    estimator.set_params(**dict.fromkeys(unseeded, settings.seed))
-    return estimator.fit(pd.DataFrame(problem.x.T, columns=problem.predictors), problem.y)
-
-
-def run_engine(
-    engine: Any, settings: Settings, predictors: list[str], levels: list[str] | None, x: np.ndarray
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """The predictions (for classes, positions in `levels`) and the probabilities, if the engine gives any."""
-    has_shares = levels is not None and hasattr(engine, "predict_proba")
-    if not x.shape[1]:
-        return np.empty(0, int if levels else float), np.empty((0, len(levels or ()))) if has_shares else None
-    ours = isinstance(settings.modelo, str)
-    rows = x.T if ours else pd.DataFrame(x.T, columns=predictors)
-    shares = np.asarray(engine.predict_proba(rows), float) if has_shares else None
-    if shares is None or not ours:
-        return np.ravel(engine.predict(rows)).astype(int if levels else float), shares
-    if shares.shape[1] == 2 and settings.modelo in ("linear", "xgboost"):
-        return (shares[:, 1] >= (settings.corte if settings.modelo == "linear" else 0.5)).astype(int), shares
-    return shares.argmax(axis=1), shares
-
-
-def _forest(problem: Problem, settings: Settings) -> Any:
+def fit_forest(problem: Problem, settings: Settings) -> Any:
     count = len(problem.predictors)
     if settings.mtry > count:
         raise error(
@@ -63,10 +25,10 @@ def _forest(problem: Problem, settings: Settings) -> Any:
         min_samples_split=settings.min_n + 1,  # ranger leaves a node of `min_n` rows unsplit.
         max_depth=settings.max_depth,
         random_state=settings.seed,
-    )
+    ).fit(problem.x.T, problem.y)
 
 
-def _xgboost(problem: Problem, settings: Settings) -> Any:
+def fit_xgboost(problem: Problem, settings: Settings) -> Any:
     ml_extra("sklearn")
     xgboost = ml_extra("xgboost")
     return (xgboost.XGBClassifier if problem.levels else xgboost.XGBRegressor)(
@@ -75,7 +37,7 @@ def _xgboost(problem: Problem, settings: Settings) -> Any:
         learning_rate=settings.eta,
         n_jobs=1,
         random_state=settings.seed,
-    )
+    ).fit(problem.x.T, problem.y)
 
 
 @dataclass(frozen=True)
@@ -93,7 +55,7 @@ class Svm:
         return self.machine.predict_proba(_standardised(x, self.x_scale))
 
 
-def _fit_svm(problem: Problem, settings: Settings) -> Svm:
+def fit_svm(problem: Problem, settings: Settings) -> Svm:
     svm = ml_extra("sklearn.svm")
     kernel = {"radial": "rbf", "polynomial": "poly"}.get(settings.kernel, settings.kernel)
     options = {"C": settings.cost, "gamma": settings.gamma, "kernel": kernel}

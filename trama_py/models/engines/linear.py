@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import error, listed, warn
-from .problem import Problem
+from ...errors import error, listed, warn
+from ..problem import Problem
 
 _MOST_ITERATIONS = 25
 _EPSILON = 2.0**-52

@@ -1,0 +1,1 @@
+"""What learns from a numeric problem: our own models, and those of other libraries."""

@@ -1,0 +1,1 @@
+"""How good the predictions are: metrics, the confusion matrix and the curves."""
