@@ -1,12 +1,15 @@
 """`proteger`. It is apart from its class so that the name exists without scikit-learn."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from .. import arguments
 from ..errors import error, ml_extra, shown
 
+if TYPE_CHECKING:
+    from .wrapper import Protegido
 
-def proteger(estimador: Any, permitir_treino: bool = False) -> Any:
+
+def proteger(estimador: object, permitir_treino: bool = False) -> "Protegido":
     """Wrap an estimator, transformer, pipeline or search. Wrap the outermost one, so that it sees the mark.
 
     Fitting refuses test rows; predicting refuses a test that the fit has seen, or another split's; `score`
@@ -14,11 +17,8 @@ def proteger(estimador: Any, permitir_treino: bool = False) -> Any:
     """
     ml_extra("sklearn")
     if isinstance(estimador, type) or not (hasattr(estimador, "fit") and hasattr(estimador, "get_params")):
-        message = (
-            "`estimador` deve ser um estimador do scikit-learn, como LogisticRegression(), mas veio "
-            f"{shown(estimador)}."
-        )
-        raise error("bad_param", message)
+        expected = "`estimador` deve ser um estimador do scikit-learn, como LogisticRegression()"
+        raise error("bad_param", f"{expected}, mas veio {shown(estimador)}.")
     from .wrapper import Protegido
 
     return Protegido(estimador, arguments.flag("permitir_treino", permitir_treino))

@@ -1,12 +1,13 @@
 """Any scikit-learn estimator behind the three guards."""
 
+from collections.abc import Callable
 from copy import deepcopy
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
-from sklearn.utils import get_tags
-from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.metadata_routing import MetadataRequest, MetadataRouter, get_routing_for_object
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -16,12 +17,12 @@ from ..mark.carrier import LEARNT, current_mark, marked, typed_columns
 from ..table.frames import Table, as_frame, is_table
 
 
-def _if_inner_has(*methods: str) -> Any:
-    return available_if(lambda self: all(hasattr(self._inner, method) for method in methods))
+def _if_inner_has(method: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return available_if(lambda self: hasattr(self._inner, method))
 
 
-def _predicting(method: str) -> Any:
-    def call(self: "Protegido", X: Any, **params: Any) -> Any:
+def _predicting(method: str) -> Callable[..., Any]:
+    def call(self: "Protegido", X: object, **params: object) -> Any:
         return getattr(self._ready_for(X), method)(X, **params)
 
     call.__name__ = method  # Scorers choose by the method's name.
@@ -31,25 +32,25 @@ def _predicting(method: str) -> Any:
 class Protegido(MetaEstimatorMixin, BaseEstimator):
     """The fitted copy is `estimador_`, and its fitted attributes, such as `coef_`, are also read from here."""
 
-    def __init__(self, estimador: Any, permitir_treino: bool = False) -> None:
+    def __init__(self, estimador: BaseEstimator, permitir_treino: bool = False) -> None:
         self.estimador = estimador
         self.permitir_treino = permitir_treino
 
-    def fit(self, X: Any, y: Any = None, **params: Any) -> "Protegido":
+    def fit(self, X: object, y: object = None, **params: object) -> Self:
         self._fit("fit", X, y, params)
         return self
 
     @_if_inner_has("partial_fit")
-    def partial_fit(self, X: Any, y: Any = None, *more: Any, **params: Any) -> "Protegido":
+    def partial_fit(self, X: object, y: object = None, *more: object, **params: object) -> Self:
         self._fit("partial_fit", X, y, params, *more)
         return self
 
     @_if_inner_has("fit_predict")
-    def fit_predict(self, X: Any, y: Any = None, **params: Any) -> Any:
+    def fit_predict(self, X: object, y: object = None, **params: object) -> Any:
         return self._fit("fit_predict", X, y, params)
 
     @available_if(lambda self: hasattr(self._inner, "fit_transform") or hasattr(self._inner, "transform"))
-    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+    def fit_transform(self, X: object, y: object = None, **params: object) -> Any:
         if not hasattr(self.estimador, "fit_transform"):
             return self.fit(X, y, **params).transform(X)
         return self._marked_like(self._fit("fit_transform", X, y, params), X, learnt=True)
@@ -61,18 +62,18 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
     score_samples = _predicting("score_samples")
 
     @_if_inner_has("transform")
-    def transform(self, X: Any, **params: Any) -> Any:
+    def transform(self, X: object, **params: object) -> Any:
         result = self._ready_for(X).transform(X, **params)
         overlap = self._memory().meet(_as_table(X)) if isinstance(result, Table) and len(result) else None
         learnt = overlap is not None and overlap.by_value.all() and (overlap.holds_every_fitted_row() or overlap.seen())
         return self._marked_like(result, X, bool(learnt))
 
     @_if_inner_has("inverse_transform")
-    def inverse_transform(self, X: Any, **params: Any) -> Any:
+    def inverse_transform(self, X: object, **params: object) -> Any:
         return self._marked_like(self._ready_for(None).inverse_transform(X, **params), X, learnt=False)
 
     @_if_inner_has("score")
-    def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Any:
+    def score(self, X: object, y: object = None, sample_weight: object = None, **params: object) -> float:
         inner = self._ready_for(None)
         table = _rows_of(X, y)
         if table is not None:
@@ -84,19 +85,19 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
         return inner.score(X, y, **params, **({} if sample_weight is None else {"sample_weight": sample_weight}))
 
     @_if_inner_has("get_feature_names_out")
-    def get_feature_names_out(self, input_features: Any = None) -> Any:
+    def get_feature_names_out(self, input_features: object = None) -> Any:
         return self._ready_for(None).get_feature_names_out(input_features)
 
     @_if_inner_has("set_output")
-    def set_output(self, *, transform: str | None = None) -> "Protegido":
+    def set_output(self, *, transform: str | None = None) -> Self:
         self.estimador.set_output(transform=transform)
         self._inner.set_output(transform=transform)
         return self
 
-    def get_metadata_routing(self) -> Any:
+    def get_metadata_routing(self) -> MetadataRequest | MetadataRouter:
         return get_routing_for_object(self.estimador)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         return deepcopy(get_tags(self.estimador))
 
     def __getattr__(self, name: str) -> Any:
@@ -106,10 +107,10 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
         raise AttributeError(f"'Protegido' object has no attribute {name!r}")
 
     @property
-    def _inner(self) -> Any:
+    def _inner(self) -> BaseEstimator:
         return vars(self).get("estimador_", self.estimador)
 
-    def _fit(self, method: str, X: Any, y: Any, params: dict[str, Any], *more: Any) -> Any:
+    def _fit(self, method: str, X: object, y: object, params: dict[str, object], *more: object) -> Any:
         memory = _remember(X, y)
         warm = getattr(self.estimador, "warm_start", False)
         continues = "estimador_" in vars(self) and (method == "partial_fit" or warm)
@@ -118,9 +119,9 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
             own = self.estimador.get_params(deep=False)
             inner.set_params(**{name: value for name, value in own.items() if not hasattr(value, "fit")})
         result = getattr(inner, method)(X, y, *more, **params)
-        self.estimador_: Any = inner
+        self.estimador_: BaseEstimator = inner
         # Keyed by content, so that another pass over the same batch does not count as repeated rows.
-        self._batches: dict[Any, Memory] = self._batches if continues else {}
+        self._batches: dict[tuple[str, int, int], Memory] = self._batches if continues else {}
         self._batches[memory.stored_mark, memory.rows, int(memory.labelled_hashes.sum())] = memory
         self._merged: list[Memory] = []
         return result
@@ -131,14 +132,14 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
             self._merged.append(Memory.of_batches(batches))
         return self._merged[0] if len(batches) > 1 else batches[0]
 
-    def _ready_for(self, X: Any) -> Any:
+    def _ready_for(self, X: object) -> BaseEstimator:
         if "estimador_" not in vars(self):
             check_is_fitted(self)  # Passes only a transformer that needs no fit.
         if mark := current_mark(X):
             checks.check_predict(self._memory(), X, mark)
         return self._inner
 
-    def _marked_like(self, result: Any, X: Any, learnt: bool) -> Any:
+    def _marked_like(self, result: object, X: object, learnt: bool) -> object:
         if not isinstance(result, Table):
             return result
         earlier = X.attrs.get(LEARNT) if isinstance(X, Table) else None
@@ -152,7 +153,7 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
         return result
 
 
-def _learns(estimator: Any) -> bool:
+def _learns(estimator: object) -> bool:
     """False for a transformer that keeps nothing of the rows, such as a logarithm or a choice of columns."""
     if estimator is None or isinstance(estimator, str):
         return False
@@ -160,29 +161,25 @@ def _learns(estimator: Any) -> bool:
     return any(_learns(part[1]) for part in parts) if parts else get_tags(estimator).requires_fit
 
 
-def _as_table(X: Any) -> Table | None:
+def _as_table(X: object) -> Table | None:
     return X if isinstance(X, Table) else as_frame(X, "X") if is_table(X) else None
 
 
-def _rows_of(X: Any, y: Any) -> Table | None:
+def _rows_of(X: object, y: object) -> Table | None:
     """What tells the rows apart: X if it is a table, or else a marked y."""
     table = _as_table(X)
-    return y if table is None and current_mark(y) else table
+    return y if table is None and isinstance(y, Table) and current_mark(y) else table
 
 
-def _remember(X: Any, y: Any) -> Memory:
+def _remember(X: object, y: object) -> Memory:
     """Run the fit guard, and take note of the rows."""
     marks = [checks.check_fit(X), checks.check_fit(y)]
     mark = marks[0] or marks[1]
     table = _rows_of(X, y)
     if table is None:
         return Memory.of({}, pd.RangeIndex((getattr(X, "shape", None) or (0,))[0]), None, {})
-    dense = (
-        None
-        if isinstance(table, pd.Series)
-        else [str(n) for n, d in table.dtypes.items() if not isinstance(d, pd.SparseDtype)]
-    )
-    predictors = typed_columns(table, dense)
+    dtypes = {table.name: None} if isinstance(table, pd.Series) else table.dtypes
+    predictors = typed_columns(table, [str(n) for n, d in dtypes.items() if not isinstance(d, pd.SparseDtype)])
     # A marked table was just checked against its split. Another may yet meet a test that it held.
     target = typed_columns(y) if isinstance(y, Table) and len(y) == len(table) else {}
     return Memory.of(predictors, table.index, mark, {} if mark else predictors | target)
