@@ -213,13 +213,24 @@ class TestSideFile:
         with raises("tr_ml_error_bad_side_file", "outros dados"):
             tr.ler(path)
 
-    @pytest.mark.parametrize("text", ["{", "[]", '{"formato": 1}', '{"formato": 2}'])
+    @pytest.mark.parametrize("text", ["{", "[]", '{"formato": 1}', '{"formato": 2}', '{"formato": 3}'])
     def test_a_damaged_one_is_refused(self, path, text):
         path.with_name("teste.csv.origem.json").write_text(text)
         with raises("tr_ml_error_bad_side_file", "apague-o"):
             tr.ler(path)
 
+    def test_no_flipped_bit_changes_it_in_silence(self, path):
+        side = path.with_name("teste.csv.origem.json")
+        whole, refused = side.read_bytes(), 0
+        for at in range(0, len(whole), 23):
+            side.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 7]) + whole[at + 1 :])
+            try:
+                assert_same(tr.ler(path), self.side)
+            except tr.TramaError as cause:
+                refused += cause.classe == "tr_ml_error_bad_side_file"
+        assert refused > 0.9 * len(whole) / 23
+
     def test_it_is_versioned_and_never_left_stale(self, path):
-        assert json.loads(path.with_name("teste.csv.origem.json").read_text())["formato"] == 1
+        assert json.loads(path.with_name("teste.csv.origem.json").read_text())["formato"] == 2
         tr.salvar(tr.desmarcar(self.side), path)
         assert list(path.parent.iterdir()) == [path]

@@ -19,7 +19,7 @@ from ..table.kinds import CLASSES, DURATIONS, KIND_NAMES, NUMERIC, TIMES
 
 
 @dataclass(frozen=True)
-class Side:
+class Compared:
     name: str
     frame: pd.DataFrame
     mark: Mark
@@ -35,7 +35,7 @@ class Side:
         return fingerprints(self.columns, len(self.frame))
 
 
-def causes(a: Side, b: Side) -> Iterator[str]:
+def causes(a: Compared, b: Compared) -> Iterator[str]:
     if a.mark.papel != b.mark.papel:
         which = "da mesma divisão" if a.mark.split.key == b.mark.split.key else "de divisões diferentes"
         yield f"{a.name} é o {a.mark.papel} e {b.name} é o {b.mark.papel}, {which}. Compare dois lados iguais."
@@ -83,7 +83,7 @@ def _type_cause(a: Column, b: Column) -> str:
     return "use o mesmo tipo nas duas."
 
 
-def _content_causes(a: Side, b: Side, names: list[str], explained: bool) -> Iterator[str]:
+def _content_causes(a: Compared, b: Compared, names: list[str], explained: bool) -> Iterator[str]:
     ours, theirs = (row_hashes((side.columns[name] for name in names), len(side.frame)) for side in (a, b))
     if np.array_equal(ours, theirs):
         if not explained:
@@ -103,7 +103,7 @@ def _content_causes(a: Side, b: Side, names: list[str], explained: bool) -> Iter
         yield "Outras linhas foram sorteadas. Confira seed, proporcao, estrategia, estratificar e a ordem das linhas."
 
 
-def _same_rows_with_other_cells(a: Side, b: Side, names: list[str], causes: list[str]) -> bool:
+def _same_rows_with_other_cells(a: Compared, b: Compared, names: list[str], causes: list[str]) -> bool:
     """Whether rows pair up by position. Classes pair up anyway in sorted data, so they do not count."""
     for name, cause in zip(names, causes, strict=True):
         ours, theirs = cell_hashes(a.columns[name]), cell_hashes(b.columns[name])
@@ -115,13 +115,12 @@ def _same_rows_with_other_cells(a: Side, b: Side, names: list[str], causes: list
 
 def _reordered(ours: np.ndarray, theirs: np.ndarray) -> bool:
     """Whether the rows that both tables hold once stand in another order."""
-    ours, theirs = (keys[~pd.Index(keys).duplicated(keep=False)] for keys in (ours, theirs))
-    return (np.isin(ours, theirs).sum() > 2) and (
-        ours[np.isin(ours, theirs)] != theirs[np.isin(theirs, ours)]
-    ).mean() > 0.5
+    ours, theirs = (hashes[~pd.Index(hashes).duplicated(keep=False)] for hashes in (ours, theirs))
+    ours, theirs = ours[np.isin(ours, theirs)], theirs[np.isin(theirs, ours)]
+    return len(ours) > 2 and (ours != theirs).mean() > 0.5
 
 
-def _cell_cause(name: str, a: Side, b: Side) -> str:
+def _cell_cause(name: str, a: Compared, b: Compared) -> str:
     rows = np.flatnonzero(cell_hashes(a.columns[name]) != cell_hashes(b.columns[name]))
     if not len(rows):
         return ""
@@ -129,14 +128,9 @@ def _cell_cause(name: str, a: Side, b: Side) -> str:
     if (ours.missing() != theirs.missing()).all():
         cause = "um valor é ausente em só uma delas"
     elif ours.kind not in NUMERIC:
-        alike = all(
-            _plain(x) == _plain(y) for x, y in zip(ours.text().to_pylist(), theirs.text().to_pylist(), strict=True)
-        )
-        cause = (
-            "o texto difere só em espaços, maiúsculas ou acentos; confira a codificação"
-            if alike
-            else "os textos diferem"
-        )
+        alike = list(map(_plain, ours.text().to_pylist())) == list(map(_plain, theirs.text().to_pylist()))
+        slightly = "o texto difere só em espaços, maiúsculas ou acentos; confira a codificação"
+        cause = slightly if alike else "os textos diferem"
     else:
         with np.errstate(invalid="ignore"):
             gaps = ours.numbers() - theirs.numbers()

@@ -1,10 +1,8 @@
 """`conferir` and `comparar`, and their report."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..display.report import Block, Report
 from ..errors import error
@@ -12,10 +10,9 @@ from ..files.rds import from_r
 from ..files.rformat import DOUBLE, LOGICAL, RVector, r_list, r_text
 from ..files.rtypes import to_tibble
 from ..mark.carrier import origem, typed_columns
-from ..mark.mark import Mark
 from ..splitting.split import tr_ml_split
-from ..table.frames import as_frame
-from .causes import Side, causes, first_rows
+from ..table.frames import AnyTable, as_frame
+from .causes import Compared, causes, first_rows
 from .session import ask
 
 
@@ -35,16 +32,13 @@ class Comparison(Report):
 
     def blocks(self) -> list[Block]:
         checks = {"linhas": self.linhas, "impressões": self.impressoes, "contagens": self.contagens}
-        grid = [
-            ["", "resultado"],
-            *([name, "idênticas" if same else "diferentes"] for name, same in checks.items()),
-        ]
+        grid = [["", "resultado"], *([name, "idênticas" if same else "diferentes"] for name, same in checks.items())]
         verdict = "As duas divisões são idênticas." if self.ok else "Há diferenças."
         return [f"{verdict} Motor: {self.motor}.", grid, *self.causas]
 
 
 def conferir(
-    dados: Any,
+    dados: AnyTable,
     resposta: str = "",
     proporcao: float = 0.75,
     estratificar: bool = True,
@@ -73,9 +67,9 @@ def conferir(
     columns = typed_columns(frame)
     reply = ask(r_list({"dados": to_tibble(columns, len(frame)), "argumentos": r_list(asked)}))
     engine = reply["motor"].values[0].as_py()
-    key = columns.get(column)
+    by = columns.get(column)
     hints = []
-    if key and key.kind == "number" and np.abs(key.numbers()).max() >= 1e15:
+    if by and by.kind == "number" and np.abs(by.numbers()).max() >= 1e15:
         hints.append(f"A coluna {column!r} tem inteiros de 10^15 para cima, que o R confunde e o Python distingue.")
     if "erro" in reply:
         return Comparison(engine, False, False, False, (f"O R recusou a divisão: {reply['erro'].values[0]}", *hints))
@@ -86,23 +80,23 @@ def conferir(
     return _compared(engine, ours, theirs, not len(moved), hints)
 
 
-def comparar(a: Any, b: Any) -> Comparison:
+def comparar(a: AnyTable, b: AnyTable) -> Comparison:
     """Compare two marked tables, such as one that R saved and one split here. Needs no R."""
     first, second = _side("a", a), _side("b", b)
     same_rows = first.mark.papel == second.mark.papel and np.array_equal(first.prints, second.prints)
     return _compared("nenhum (só as tabelas foram comparadas, sem o R)", first, second, same_rows, [])
 
 
-def _side(name: str, table: Any) -> Side:
-    frame: pd.DataFrame = as_frame(table, name)
-    mark: Mark | None = origem(frame)
+def _side(name: str, table: AnyTable) -> Compared:
+    frame = as_frame(table, name)
+    mark = origem(frame)
     if mark is None:
         message = f"`{name}` não tem marca. Passe um lado de tr_ml_split, ou um que ler() tenha aberto com a marca."
         raise error("no_mark", message)
-    return Side(name, frame, mark)
+    return Compared(name, frame, mark)
 
 
-def _compared(engine: str, a: Side, b: Side, same_rows: bool, hints: list[str]) -> Comparison:
+def _compared(engine: str, a: Compared, b: Compared, same_rows: bool, hints: list[str]) -> Comparison:
     ours, theirs = a.mark.split.rows, b.mark.split.rows
     same_prints = a.mark.colunas == b.mark.colunas and np.array_equal(ours.prints, theirs.prints)
     same_counts = np.array_equal(ours[1:], theirs[1:])

@@ -53,9 +53,7 @@ class _Process:
         atexit.unregister(self.close)
         if self.owner[0] == os.getpid():
             with suppress(subprocess.TimeoutExpired):
-                self._child.communicate(
-                    timeout=1
-                )  # At the end of its input R leaves, and removes its temporary folder.
+                self._child.communicate(timeout=1)  # At the end of its input R leaves, and removes its temporary files.
             self._child.kill()
             self._log.close()
 

@@ -12,10 +12,12 @@ from ..arguments import choice
 from ..display.progress import progress
 from ..errors import error
 from ..files.destination import side_paths, write_sides
+from ..files.formats import FORMATS, extension_of
 from ..files.options import Options
 from ..files.reading import read
 from ..files.sheets import Source
-from ..files.storage import FORMATS, as_path, extension_of
+from ..files.storage import as_path
+from ..mark.mark import TEST, TRAIN
 from ..table.frames import find_column, names_of
 
 
@@ -26,7 +28,8 @@ def split(given: Namespace) -> tuple[str, bool]:
         extension = choice("formato", given.formato.lstrip("."), FORMATS)
     if given.formato and given.saida is None:
         raise error("blank_param", "--formato diz como gravar, mas falta dizer onde. Passe também --saida PASTA.")
-    paths = None if given.saida is None else side_paths(as_path(given.saida), extension, origin, given.sobrescrever)
+    folder = None if given.saida is None else as_path(given.saida)
+    paths = side_paths(folder, (TRAIN, TEST), extension, origin, given.sobrescrever) if folder else {}
     with progress("Lendo", total=3 if paths else 2, delay=0) as bar:
         table, source = _input(given)
         _next_step(bar, "Dividindo")
@@ -35,7 +38,7 @@ def split(given: Namespace) -> tuple[str, bool]:
         if paths:
             _next_step(bar, "Gravando")
             write_sides(result, paths, source if extension.removesuffix(".gz") == own.removesuffix(".gz") else None)
-    written = [str(path) for path in paths or ()]
+    written = [str(path) for path in paths.values()]
     if isinstance(summary, dict):
         return json.dumps({**summary, "arquivos": written}, indent=2), True
     return summary + (f"\n\nGravados: {', '.join(written)}" if written else ""), True

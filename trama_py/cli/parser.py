@@ -113,10 +113,5 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     reading.add_argument("--codificacao", metavar="NOME", help="utf-8, cp1252, utf-16...")
     reading.add_argument("--datas", metavar="ORDEM", help="dma (dia primeiro) ou mda (mês primeiro)")
     reading.add_argument("--planilha", metavar="NOME", help="nome ou número da planilha do xlsx")
-    reading.add_argument(
-        "--fator",
-        metavar="COL",
-        action="append",
-        default=[],
-        help="trata os códigos da coluna como classes; pode repetir",
-    )
+    about = "trata os códigos da coluna como classes; pode repetir"
+    reading.add_argument("--fator", metavar="COL", action="append", default=[], help=about)

@@ -1,6 +1,6 @@
 """Cells of text to typed columns, by readr's rules where they lose nothing, and typed columns to cells."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial, reduce
 from typing import Any
@@ -42,20 +42,19 @@ def without(cells: pa.Array, missing: list[str]) -> pa.Array:
 
 def guess_columns(
     raw: Mapping[str, pa.Array], options: Options, texts: Collection[str] = ()
-) -> tuple[dict[str, Any], dict[str, dict[str, str]]]:
+) -> tuple[dict[str, object], dict[str, dict[str, str]]]:
     """Each column's values, and how it was read: what `parse_as` needs to read any of its rows the same way.
 
     `texts` are the columns known to be text.
     """
     size = sum(map(len, raw.values()))
 
-    def each(job: Any) -> dict[str, Any]:
+    def each(job: Callable[[str], object]) -> dict[str, Any]:
         return dict(zip(raw, run_all([partial(job, name) for name in raw], size), strict=True))
 
     cells = each(lambda name: cleaned(raw[name]))
-    marks = decimal_marks(
-        each(lambda name: Reading("", "") if name in texts else Reading.of(cells[name])), cells, options
-    )
+    numbers = each(lambda name: Reading("", "") if name in texts else Reading.of(cells[name]))
+    marks = decimal_marks(numbers, cells, options)
     guessed = each(lambda name: _guess(name, cells[name], marks.get(name, ""), options.dates, name in texts))
     readings = {name: how for name, (_, how) in guessed.items()}
     for name, how in readings.items():
@@ -64,7 +63,7 @@ def guess_columns(
     return {name: values for name, (values, _) in guessed.items()}, readings
 
 
-def _guess(name: str, cells: pa.Array, mark: str, order: str, is_text: bool) -> tuple[Any, dict[str, str]]:
+def _guess(name: str, cells: pa.Array, mark: str, order: str, is_text: bool) -> tuple[object, dict[str, str]]:
     how = {"como": "texto"}
     if is_text:
         return parse_as(cells, how), how
@@ -82,9 +81,8 @@ def parse_as(cells: pa.Array, how: Mapping[str, str]) -> Any:
         return parse_numbers(cells, how.get("decimal", "."))
     if how["como"] == "logico":
         true = pc.is_in(cells, pa.array(_TRUE, cells.type)).to_numpy(zero_copy_only=False)
-        return (
-            pd.arrays.BooleanArray(true, cells.is_null().to_numpy(zero_copy_only=False)) if cells.null_count else true
-        )
+        missing = cells.is_null().to_numpy(zero_copy_only=False)
+        return pd.arrays.BooleanArray(true, missing) if cells.null_count else true
     found = parse_times("", cells, how.get("datas", "")) if how["como"] == "tempo" else None
     return found[0] if found else TEXT_DTYPE.__from_arrow__(cells)
 

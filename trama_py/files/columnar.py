@@ -1,7 +1,7 @@
 """Parquet and Feather, with the mark where pandas, R's arrow and `ler` each look for it."""
 
 import json
-from typing import Any
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -9,31 +9,26 @@ import pyarrow.feather
 import pyarrow.parquet
 
 from ..errors import error, shown, warn
-from ..mark.carrier import MARK, current_mark, marked, origem, typed_columns
+from ..mark.carrier import MARK, current_mark, origem
 from ..mark.mark import decode, encode
-from ..mark.stacks import by_counts
 from ..table.arrow import whole_array
 from ..table.column import Column
 from ..table.frames import as_frame
 from ..table.kinds import DURATIONS
-from .manifest import flattened, from_json, to_json
-from .rds import with_record
+from .manifest import flattened, from_json, restored, retyped, to_json
 from .rformat import LIST, RVector, r_list, r_text, serialise
 from .rparsing import unserialise
 from .rtypes import TIBBLE, as_factor, from_attribute, time_attributes, to_attribute
-from .storage import check_rows, explaining, inflated, parsing
+from .storage import Contents, check_rows, explaining, inflated, parsing
 
 # Parquet readers refuse a footer text past 100 MB. The schema is one such text, and holds the mark in two forms.
 ROOM = 15_000_000
-_RECORD, _PIECE = b"trama_py", b"trama_py.marca.%d"
+_MANIFEST, _PIECE = b"trama_py", b"trama_py.marca.%d"
 
 
-def read_columnar(path: Any, parquet: bool) -> pd.DataFrame:
-    with (
-        explaining("ler", path),
-        path.open("rb") as file,
-        parsing("um arquivo Parquet" if parquet else "um arquivo Feather"),
-    ):
+def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
+    parquet = path.suffix.lower() == ".parquet"
+    with explaining("ler", path), path.open("rb") as file, parsing(f"um arquivo {'Parquet' if parquet else 'Feather'}"):
         if parquet:
             reader = pyarrow.parquet.ParquetFile(file)
             check_rows(reader.metadata.num_rows)
@@ -47,7 +42,7 @@ def read_columnar(path: Any, parquet: bool) -> pd.DataFrame:
             table = table.cast(pa.schema(map(_zoned, table.schema)))
         frame = as_frame(table, "caminho")
         frame.attrs = json.loads(metadata.get(b"PANDAS_ATTRS", "{}")) or frame.attrs
-        return _with_mark(frame, metadata)
+        return _with_mark(frame, metadata), None
 
 
 def _zoned(field: pa.Field) -> pa.Field:
@@ -56,17 +51,17 @@ def _zoned(field: pa.Field) -> pa.Field:
 
 
 def _with_mark(frame: pd.DataFrame, metadata: dict[bytes, bytes]) -> pd.DataFrame:
-    if _RECORD in metadata:
-        pieces = [metadata[key] for number in range(len(metadata)) if (key := _PIECE % number) in metadata]
+    if _MANIFEST in metadata:
+        pieces = [metadata.get(_PIECE % number, b"") for number in range(len(metadata))]
         text = b"".join(pieces).decode() or frame.attrs.get(MARK)
-        return with_record(frame, {**from_json(metadata[_RECORD]), "marca": text}, decode(text) if text else None)
+        manifest = from_json(metadata[_MANIFEST], marca=text)
+        frame, same = retyped(frame.reset_index(drop=True), manifest)
+        return restored(frame, decode(text) if text else None, same, manifest)
     if MARK in frame.attrs:  # From pandas' own `to_parquet`.
         stored, judged = origem(frame), current_mark(frame)
-        return marked(frame, stored if stored and judged and stored.stack == judged.stack else judged)
-    if b"r" not in metadata:
-        return frame
-    attribute = _r_attributes(metadata[b"r"]).get("tr_ml_origem")
-    return marked(frame, by_counts(frame, from_attribute(attribute, frame))) if attribute else frame
+        return restored(frame, stored if stored and judged and stored.stack == judged.stack else judged, True)
+    attribute = _r_attributes(metadata[b"r"]).get("tr_ml_origem") if b"r" in metadata else None
+    return restored(frame, from_attribute(attribute, frame) if attribute else None, False)
 
 
 def _r_attributes(text: bytes) -> dict[str, RVector]:
@@ -77,10 +72,9 @@ def _r_attributes(text: bytes) -> dict[str, RVector]:
     return attributes.items() if attributes else {}
 
 
-def write_columnar(frame: pd.DataFrame, parquet: bool) -> bytes:
-    flat, record = flattened(frame)
-    columns = typed_columns(flat)
-    text = record["marca"] or ""
+def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
+    columns, manifest = flattened(frame)
+    parquet, text = path.suffix.lower() == ".parquet", manifest["marca"] or ""
     mark = decode(text) if text else None
     if mark and parquet and len(text) > ROOM:
         mark = mark.without_rows()
@@ -95,7 +89,7 @@ def write_columnar(frame: pd.DataFrame, parquet: bool) -> bytes:
         for name, column in columns.items()
     }
     metadata = {
-        _RECORD: to_json({**record, "marca": None}),
+        _MANIFEST: to_json(manifest, marca=None),
         "r": serialise(r_list({"attributes": r_list(attributes), "columns": r_list(dressed)}), ascii=True),
         "PANDAS_ATTRS": json.dumps({MARK: encode(mark)} if mark else {}),
     }
@@ -103,14 +97,13 @@ def write_columnar(frame: pd.DataFrame, parquet: bool) -> bytes:
     file = pa.BufferOutputStream()
     if not parquet:
         pyarrow.feather.write_feather(table, file)
-        return file.getvalue()
+        return {path: file.getvalue()}
     with pyarrow.parquet.ParquetWriter(file, table.schema) as writer:
         writer.write_table(table)
         if len(text) > ROOM:
-            writer.add_key_value_metadata(
-                {_PIECE % n: text[at : at + ROOM] for n, at in enumerate(range(0, len(text), ROOM))}
-            )
-    return file.getvalue()
+            pieces = {_PIECE % n: text[at : at + ROOM] for n, at in enumerate(range(0, len(text), ROOM))}
+            writer.add_key_value_metadata(pieces)
+    return {path: file.getvalue()}
 
 
 def _in_own_unit(column: Column) -> bool:

@@ -137,15 +137,13 @@ def _parse(content: bytes, start: int, width: int, separator: str, literal: bool
         return [pa.array([], pa.large_string())] * width
     names = [str(number) for number in range(width)]
 
-    def read(**patient: Any) -> list[pa.Array]:
+    def read(**patient: object) -> list[pa.Array]:
+        block = 1 << (28 if patient else 22)
+        lines = {"newlines_in_values": True, "ignore_empty_lines": not literal, **patient}
         table = pyarrow.csv.read_csv(
             pa.py_buffer(content)[start:],
-            pyarrow.csv.ReadOptions(
-                column_names=names, use_threads=not patient, block_size=1 << (28 if patient else 22)
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=not literal, **patient
-            ),
+            pyarrow.csv.ReadOptions(use_threads=not patient, block_size=block, column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=separator, **lines),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
         return [whole_array(column) for column in table.columns]

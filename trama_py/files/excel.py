@@ -4,8 +4,8 @@ import datetime as dt
 import io
 import re
 import zipfile
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _ESCAPED = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)|\\s(?=\\s*$)")
 
 
-def read_rows(data: bytes, options: Options) -> list[list[Any]]:
+def read_rows(data: bytes, options: Options) -> Sequence[Sequence[object]]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with parsing("uma planilha xlsx"):
@@ -36,19 +36,13 @@ def read_rows(data: bytes, options: Options) -> list[list[Any]]:
         if options.sheet != "":
             sheet = load(_sheet_name(options.sheet, book.sheet_names))
         else:
-            visible = [
-                s
-                for s in book.sheets_metadata
-                if (s.typ, s.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
-            ]
-            sheets = [load(s.name) for s in visible]
+            usual = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
+            sheets = [load(s.name) for s in book.sheets_metadata if (s.typ, s.visible) == usual]
             filled = [sheet for sheet in sheets if sheet.height]
             if len(filled) > 1:
                 names = [sheet.name for sheet in filled]
-                message = (
-                    f"O arquivo tem várias planilhas com dados: {listed(names)}. {how_to_pass('planilha', *names[:3])}"
-                )
-                raise error("ambiguous_file", message)
+                message = f"O arquivo tem várias planilhas com dados: {listed(names)}."
+                raise error("ambiguous_file", f"{message} {how_to_pass('planilha', *names[:3])}")
             sheet = (filled or sheets)[0]
         return sheet.to_python(skip_empty_area=False)
 
@@ -68,15 +62,15 @@ def _check_limits(data: bytes) -> None:
                 )
 
 
-def _sheet_name(wanted: str | int, names: list[str]) -> str:
+def _sheet_name(wanted: str, names: list[str]) -> str:
     """By name, or by number from 1, as in readxl."""
     known = {str(number): name for number, name in enumerate(names, 1)} | {name: name for name in names}
-    if str(wanted) not in known:
+    if wanted not in known:
         raise error("bad_option", f"`planilha` pede {shown(wanted)}, que não existe. Há: {listed(names)}.")
-    return known[str(wanted)]
+    return known[wanted]
 
 
-def native_column(values: list[Any]) -> Any | None:
+def native_column(values: Sequence[object]) -> object:
     """A column whose cells Excel holds all as numbers, or all as dates; None for any other."""
     cells = [None if value in ("", "NA") else value for value in values]
     held = set(map(type, cells)) - {type(None)}
@@ -91,7 +85,7 @@ def native_column(values: list[Any]) -> Any | None:
     return None
 
 
-def cell_text(value: Any, decimal: str = ".") -> str:
+def cell_text(value: object, decimal: str = ".") -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace(".", decimal or ".")
     if isinstance(value, dt.timedelta):
@@ -116,14 +110,12 @@ def write_sheet(columns: dict[str, Column], cells: dict[str, pa.Array]) -> bytes
 
     for name, text in cells.items():
         if (pc.max(pc.utf8_length(text)).as_py() or 0) > MOST_CHARACTERS:
-            message = (
-                f"A coluna {shown(name)} tem um texto com mais de {MOST_CHARACTERS} caracteres, o limite do Excel."
-            )
-            raise error("too_large", f"{message} Use csv ou parquet.")
+            message = f"A coluna {shown(name)} tem um texto com mais de {MOST_CHARACTERS} caracteres,"
+            raise error("too_large", f"{message} o limite do Excel. Use csv ou parquet.")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("dados")
 
-    def written(text: str, kind: str) -> Any:
+    def written(text: str, kind: str) -> object:
         if text == "":
             return None
         if kind == "d":
@@ -155,6 +147,5 @@ def _cell_kinds(column: Column) -> list[str]:
         return np.where((seconds >= -2203891200) & (seconds == np.floor(seconds)), "d", "s").tolist()
     if column.kind in ("text", "factor", "other", "logical"):
         return ["b" if column.kind == "logical" else "s"] * len(column)
-    return np.where(
-        np.abs(column.numbers()) < (np.inf if column.values.dtype.kind in "fm" else 2**53), "n", "s"
-    ).tolist()
+    exact_below = np.inf if column.values.dtype.kind in "fm" else 2**53
+    return np.where(np.abs(column.numbers()) < exact_below, "n", "s").tolist()

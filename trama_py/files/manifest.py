@@ -1,35 +1,50 @@
-"""The record that goes with a saved table: its mark, its dtypes, and enough of its content to know it again.
-
-It is the side file of a CSV or xlsx, and sits inside a Parquet, Feather or RDS file.
-"""
+"""What a file stores beside a table: its mark, its dtypes, and enough of its content to know it again."""
 
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_64_hexdigest
 
-from ..mark.carrier import LEARNT, UNITS, current_mark, typed_columns
-from ..mark.mark import FORMAT, check_format, encode, reading_a_mark
+from ..errors import error
+from ..mark.carrier import LEARNT, UNITS, current_mark, marked, typed_columns
+from ..mark.mark import Mark, encode, reading_a_mark
+from ..mark.stacks import by_counts
+from ..parallel import run_all
 from ..rows.hashes import cell_hashes, mix, row_hashes
+from ..table.arrow import joined
 from ..table.column import Column
 from ..table.frames import TEXT_DTYPE, Columns, columns_of, names_of
 from ..table.kinds import DURATIONS, KINDS, NUMERIC, TIMES, WITH_UNIT
 from .cells import as_cells, parse_as
 
-Record = dict[str, Any]
+REMARKS = (LEARNT,)
+FORMAT, _SAMPLE = 2, 128
 
-_SAMPLE = 128
+
+class Manifest(TypedDict):
+    """As it is stored; docs/files.md specifies each field."""
+
+    formato: int
+    linhas: int
+    conteudo: str
+    colunas: dict[str, dict[str, Any]]
+    indice: dict[str, str | None]
+    notas: dict[str, str]
+    marca: str | None
+    arquivo: NotRequired[dict[str, Any]]
+    amostra: NotRequired[str]
 
 
-def flattened(frame: pd.DataFrame) -> tuple[pd.DataFrame, Record]:
-    """The frame as it is saved, and its record. An index that holds more than row numbers becomes columns."""
-    flat = pd.DataFrame(frame).set_axis(names_of(frame), axis=1)
-    index = frame.index
-    levels = {}
+def flattened(frame: pd.DataFrame) -> tuple[Columns, Manifest]:
+    """The columns that are saved, and their manifest. An index that holds more than row numbers becomes columns."""
+    flat, index, levels = pd.DataFrame(frame).set_axis(names_of(frame), axis=1), frame.index, {}
     if index.nlevels > 1 or index.name is not None or (len(index) and index.dtype.kind not in "iu"):
         for position, name in enumerate(index.names):
             column = "indice" if name is None else str(name)
@@ -39,52 +54,57 @@ def flattened(frame: pd.DataFrame) -> tuple[pd.DataFrame, Record]:
             levels[column] = None if name is None else str(name)
     flat.attrs = frame.attrs
     columns = typed_columns(flat)
-    mark = current_mark(frame)
-    record = {
-        "formato": FORMAT,
-        "linhas": len(flat),
-        "conteudo": _digest(columns, len(flat)),
-        "colunas": {name: _describe(flat[name].dtype, column.kind) for name, column in columns.items()},
-        "indice": levels,
-        "aprendida": frame.attrs.get(LEARNT),
-        "marca": mark and encode(mark),
-    }
-    return flat, record
+    return columns, Manifest(
+        formato=FORMAT,
+        linhas=len(flat),
+        conteudo=_content_hash(columns, len(flat), FORMAT),
+        colunas={name: _describe(flat[name].dtype, column.kind) for name, column in columns.items()},
+        indice=levels,
+        notas={name: str(frame.attrs[name]) for name in REMARKS if frame.attrs.get(name)},
+        marca=encode(current_mark(frame)) or None,
+    )
 
 
-def to_json(record: Record) -> str:
-    return json.dumps(record, indent=1) + "\n"
+def to_json(manifest: Manifest, **replaced: None) -> str:
+    """A field that the file keeps elsewhere is `replaced` here and in `from_json`. The checksum covers it."""
+    return json.dumps({**manifest, **replaced, "soma": _checksum(manifest)}, indent=1) + "\n"
 
 
-def from_json(text: str | bytes) -> Record:
+def from_json(text: str | bytes, **replaced: str | None) -> Manifest:
     with reading_a_mark():
-        record = json.loads(text)
-        check_format(record["formato"])
-        shape = {"linhas": int, "conteudo": str, "colunas": dict, "indice": dict, "marca": str | None}
-        if not all(isinstance(record[name], kind) for name, kind in shape.items()):
-            raise TypeError
-        if not KINDS.issuperset(column["tipo"] for column in record["colunas"].values()):
+        stored = json.loads(text) | replaced
+        if stored["formato"] not in (1, FORMAT):
+            raise error("bad_mark", f"O manifesto está no formato {stored['formato']!r}. Atualize o trama_py.")
+        if stored["formato"] == 1:
+            stored["notas"] = {LEARNT: stored["aprendida"]} if stored["aprendida"] else {}
+        elif stored.pop("soma") != _checksum(stored):
             raise ValueError
-        return record
+        shape = {"linhas": int, "conteudo": str, "colunas": dict, "indice": dict, "marca": str | None}
+        known = KINDS.issuperset(column["tipo"] for column in stored["colunas"].values())
+        if not (known and all(isinstance(stored[name], kind) for name, kind in shape.items())):
+            raise TypeError
+        return stored
 
 
-def restored(frame: pd.DataFrame, record: Record) -> tuple[pd.DataFrame, bool]:
-    """The frame in the recorded dtypes, and whether its content is still the recorded one."""
-    described = record["colunas"]
-    frame = pd.DataFrame({name: _restore(frame[name], described.get(name)) for name in frame}, copy=False)
+def retyped(frame: pd.DataFrame, manifest: Manifest) -> tuple[pd.DataFrame, bool]:
+    """The frame in the manifest's dtypes, and whether its content is still what was saved."""
+    described = manifest["colunas"]
+    frame = pd.DataFrame({name: _restore(frame[name], described.get(name)) for name in names_of(frame)}, copy=False)
     kinds = {name: column["tipo"] for name, column in described.items() if name in frame}
     columns = columns_of(frame, kinds, kinds)
-    same = len(kinds) == len(described) and _digest(columns, len(frame)) == record["conteudo"]
     keep_units(frame, {name: column.kind for name, column in columns.items()})
-    if record.get("aprendida"):
-        frame.attrs[LEARNT] = str(record["aprendida"])
-    return frame, same
+    content = _content_hash(columns, len(frame), manifest["formato"])
+    return frame, len(kinds) == len(described) and content == manifest["conteudo"]
 
 
-def with_index(frame: pd.DataFrame, record: Record) -> pd.DataFrame:
-    levels = record["indice"]
-    if levels and all(name in frame for name in levels):
-        return frame.set_index(list(levels)).rename_axis(list(levels.values()))
+def restored(frame: pd.DataFrame, mark: Mark | None, same: bool, manifest: Manifest | None = None) -> pd.DataFrame:
+    """The frame with its mark, remarks and index. The mark's history holds only if the table is the `same` as saved."""
+    if mark:
+        frame = marked(frame, mark if same else by_counts(frame, mark))
+    if manifest:
+        frame.attrs.update(manifest["notas"])
+        if (levels := manifest["indice"]) and all(name in frame for name in levels):
+            return frame.set_index(list(levels)).rename_axis(list(levels.values()))
     return frame
 
 
@@ -96,30 +116,27 @@ def keep_units(frame: pd.DataFrame, kinds: Mapping[str, str]) -> None:
         frame.attrs[UNITS] = units
 
 
-def sample_of(frame: pd.DataFrame, record: Record) -> np.ndarray:
-    """The smallest row keys, over numbers rounded so that a spreadsheet's 15 digits do not change them."""
-    kinds = {name: column["tipo"] for name, column in sorted(record["colunas"].items())}
-    keys = np.zeros(len(frame), np.uint64)
-    for column in columns_of(frame, kinds, kinds).values():
+def sample_of(columns: Columns, rows: int) -> np.ndarray:
+    """The smallest row hashes, over numbers rounded so that a spreadsheet's 15 digits do not change them."""
+    hashes = np.zeros(rows, np.uint64)
+    for _, column in sorted(columns.items()):
         cells = cell_hashes(column)
-        mix(keys, (cells + np.uint64(1 << 32)) >> np.uint64(33) if column.kind in NUMERIC else cells)
-    ranked = np.sort(keys >> np.uint64(16)).astype(np.int64)
+        mix(hashes, (cells + np.uint64(1 << 32)) >> np.uint64(33) if column.kind in NUMERIC else cells)
+    ranked = np.sort(hashes >> np.uint64(16)).astype(np.int64)
     return ranked[np.diff(ranked, prepend=-1) > 0][:_SAMPLE]
 
 
-def resembles(frame: pd.DataFrame, record: Record) -> bool:
+def resembles(frame: pd.DataFrame, manifest: Manifest) -> bool:
     """Whether one of the two tables is mostly rows of the other, as after sorting, deleting or adding rows."""
-    if not all(name in frame for name in record["colunas"]):
+    kinds = {name: column["tipo"] for name, column in manifest["colunas"].items()}
+    if not all(name in frame for name in kinds):
         return False
     with reading_a_mark():
-        samples = sample_of(frame, record), np.array(record["amostra"].split(), np.int64)
+        saved = np.array(manifest["amostra"].split(), np.int64)
+    samples = sample_of(columns_of(frame, kinds, kinds), len(frame)), saved
     top = min(sample[-1] if len(sample) == _SAMPLE else 1 << 48 for sample in samples)
     ours, theirs = (sample[sample <= top] for sample in samples)
     return len(np.intersect1d(ours, theirs)) > min(len(ours), len(theirs)) / 2
-
-
-def durations(numbers: np.ndarray, unit: str) -> Any:
-    return ticks(numbers * DURATIONS[unit], "m8")
 
 
 def ticks(seconds: np.ndarray, kind: str) -> Any:
@@ -136,10 +153,27 @@ def ticks(seconds: np.ndarray, kind: str) -> Any:
     return result
 
 
-def _digest(columns: Columns, rows: int) -> str:
+def _checksum(manifest: Manifest) -> str:
+    fields = json.dumps({**manifest, "marca": None}, sort_keys=True, separators=(",", ":"))
+    return xxh3_64_hexdigest(fields.encode(), seed=int(xxh3_64_hexdigest((manifest["marca"] or "").encode()), 16))
+
+
+def _content_hash(columns: Columns, rows: int, version: int) -> str:
     """Of the rows in their order, since a stack's mark goes by position."""
-    keys = row_hashes((columns[name] for name in sorted(columns)), rows)
-    return f"{mix(keys, np.arange(rows, dtype=np.uint64)).sum():016x}"
+    ordered = [columns[name] for name in sorted(columns)]
+    if version == 1:
+        return f"{mix(row_hashes(ordered, rows), np.arange(rows, dtype=np.uint64)).sum():016x}"
+    hashes = run_all([partial(_column_hash, column) for column in ordered], rows * len(ordered))
+    return xxh3_64_hexdigest("".join(hashes).encode())
+
+
+def _column_hash(column: Column) -> str:
+    if column.kind == "text":
+        text = column.text()
+        parts = [pc.binary_length(text).fill_null(-1).to_numpy().data, joined(text.drop_null())]
+    else:
+        parts = [np.ascontiguousarray(cell_hashes(column)).data]
+    return "".join(map(xxh3_64_hexdigest, parts))
 
 
 def _describe(dtype: Any, kind: str) -> dict[str, Any]:
@@ -155,7 +189,7 @@ def _describe(dtype: Any, kind: str) -> dict[str, Any]:
 
 
 def _restore(series: pd.Series, described: Mapping[str, Any] | None) -> pd.Series:
-    """The recorded dtype where it fits the values; a column that was edited since stays as it was read."""
+    """The saved dtype where it fits the values; a column that was edited since stays as it was read."""
     if described:
         with suppress(ValueError, TypeError, LookupError, ArithmeticError, NotImplementedError, pa.ArrowException):
             series = _as_kind(series, described)
@@ -174,7 +208,7 @@ def _as_kind(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
     column = Column(series.array)
     kind = described.get("de", described)["tipo"]
     if column.kind == "number" and kind in DURATIONS:
-        return pd.Series(durations(column.numbers(), kind))
+        return pd.Series(ticks(column.numbers() * DURATIONS[kind], "m8"))
     if kind in TIMES and column.missing().all():
         return pd.Series(np.full(len(series), "NaT", "M8[us]"))
     return series

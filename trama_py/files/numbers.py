@@ -1,7 +1,7 @@
 """Numbers written as text, with either decimal mark."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -88,7 +88,7 @@ def warn_if_nearly_numbers(name: str, cells: pa.Array) -> None:
         )
 
 
-def parse_numbers(cells: pa.Array, mark: str) -> Any:
+def parse_numbers(cells: pa.Array, mark: str) -> object:
     """Whole numbers exactly, at any size; others as the nearest double."""
     held = joined(cells)
     for old, new in ((_OTHER[mark], ""), (",", "."), ("+", "")):
@@ -100,8 +100,6 @@ def parse_numbers(cells: pa.Array, mark: str) -> Any:
         whole = cells.cast(pa.int64())
     except pa.ArrowInvalid:
         return np.array([cell and int(cell) for cell in cells.to_pylist()], dtype=object)
-    return (
-        whole.to_pandas(types_mapper=lambda _: pd.Int64Dtype()).array
-        if whole.null_count
-        else whole.to_numpy(zero_copy_only=False, writable=True)
-    )
+    if whole.null_count:
+        return whole.to_pandas(types_mapper=lambda _: pd.Int64Dtype()).array
+    return whole.to_numpy(zero_copy_only=False, writable=True)

@@ -2,7 +2,7 @@
 
 import codecs
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
 from ..arguments import choice, exact_choice
 from ..errors import error, shown
@@ -16,27 +16,23 @@ class Options:
     decimal: str = ""
     encoding: str = ""
     dates: str = ""
-    sheet: str | int = ""
+    sheet: str = ""
 
     @classmethod
-    def checked(cls, separador: Any, decimal: Any, codificacao: Any, datas: Any, planilha: Any) -> "Options":
+    def checked(cls, separador: object, decimal: object, codificacao: object, datas: object, planilha: object) -> Self:
         separator = "\t" if separador in ("tab", "\\t") else separador or ""
         if not isinstance(separator, str) or len(separator.encode()) > 1 or separator in ('"', "\n", "\r"):
             message = f'`separador` deve ser um caractere, como ";", "," ou "tab", mas veio {shown(separador)}.'
             raise error("bad_param", message)
         try:
-            encoding = codecs.lookup(codificacao).name if codificacao else ""
+            encoding = codecs.lookup(str(codificacao)).name if codificacao else ""
             "".encode(encoding or "utf-8")
-        except (LookupError, TypeError):
+        except LookupError:
             message = f'`codificacao` não aceita {shown(codificacao)}. Use um nome como "utf-8", "cp1252" ou "utf-16".'
             raise error("bad_option", message) from None
-        return cls(
-            separator,
-            exact_choice("decimal", decimal, (",", ".")) if decimal else "",
-            encoding,
-            choice("datas", datas, ("dma", "mda")) if datas else "",
-            "" if planilha is None else planilha,
-        )
+        mark = exact_choice("decimal", decimal, (",", ".")) if decimal else ""
+        order = choice("datas", datas, ("dma", "mda")) if datas else ""
+        return cls(separator, mark, encoding, order, "" if planilha is None else str(planilha))
 
 
 def how_to_pass(option: str, *values: str) -> str:

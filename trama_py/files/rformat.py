@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from ..table.arrow import joined
 
@@ -25,7 +26,7 @@ class RVector:
     values: Any
     attributes: dict[str, "RVector"] = field(default_factory=dict)
 
-    def attribute(self, name: str) -> list[Any]:
+    def attribute(self, name: str) -> list[str]:
         found = self.attributes.get(name)
         return found.values.to_pylist() if found and found.type == TEXT else []
 
@@ -45,7 +46,7 @@ def serialise(vector: RVector, ascii: bool = False) -> bytes:
     """R's binary form, or the ASCII one that R's arrow keeps in a schema (which holds no doubles here)."""
     parts = [b"A\n" if ascii else b"X\n"]
 
-    def integers(values: Any) -> None:
+    def integers(values: ArrayLike) -> None:
         if ascii:
             digits = pa.array(np.asarray(values, np.int32)).cast(pa.large_string())
             parts.append(joined(pc.utf8_replace_slice(digits, 99, 99, "\n")))
@@ -84,20 +85,15 @@ def _binary_strings(texts: pa.Array) -> bytes:
     heads = np.full((len(texts), 2), _STRING | UTF8 << 12, ">i4")
     heads[:, 1] = pc.binary_length(texts).fill_null(-1).to_numpy()
     heads[heads[:, 1] < 0, 0] = _STRING
-    before = pa.Array.from_buffers(pa.binary(8), len(texts), [None, pa.py_buffer(heads.tobytes())]).cast(
-        pa.large_binary()
-    )
-    nothing = pa.scalar(b"", pa.large_binary())
-    return joined(pc.binary_join_element_wise(before, texts.cast(pa.large_binary()).fill_null(nothing), nothing))
+    before = pa.Array.from_buffers(pa.binary(8), len(texts), [None, pa.py_buffer(heads.tobytes())])
+    before, after, nothing = (part.cast(pa.large_binary()) for part in (before, texts.fill_null(""), pa.scalar(b"")))
+    return joined(pc.binary_join_element_wise(before, after, nothing))
 
 
 def _ascii_strings(texts: pa.Array) -> bytes:
     escaped = texts = texts.cast(pa.string())
     if not joined(texts.cast(pa.large_string())).isalnum():  # Fingerprints are, and only they come in millions.
-        escaped = pa.array(
-            ["".join(f"\\{byte:03o}" for byte in text.encode()) for text in texts.to_pylist()], pa.string()
-        )
-    lengths = pc.binary_length(texts).cast(pa.string())
-    return joined(
-        pc.binary_join_element_wise(str(_STRING | UTF8 << 12), lengths, escaped, "", "\n").cast(pa.large_string())
-    )
+        octal = ["".join(f"\\{byte:03o}" for byte in text.encode()) for text in texts.to_pylist()]
+        escaped = pa.array(octal, pa.string())
+    parts = str(_STRING | UTF8 << 12), pc.binary_length(texts).cast(pa.string()), escaped, ""
+    return joined(pc.binary_join_element_wise(*parts, "\n").cast(pa.large_string()))

@@ -2,7 +2,7 @@
 
 import struct
 import warnings
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,15 +20,12 @@ def unserialise(data: bytes) -> RVector:
     """Anything that is not a plain vector, such as a function, comes back empty."""
     from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
 
-    def sequence(name: bytes) -> Any:
-        def expand(state: Any) -> Any:
-            check_rows(int(state.value[0]))  # R stores 1:n as three numbers.
-            return DEFAULT_ALTREP_MAP[name](state)
+    def expand(name: bytes, state: Any) -> object:
+        check_rows(int(state.value[0]))  # R stores 1:n as three numbers.
+        return DEFAULT_ALTREP_MAP[name](state)
 
-        return expand
-
-    sequences = {name: sequence(name) for name in (b"compact_intseq", b"compact_realseq")}
-    constructors = {**DEFAULT_ALTREP_MAP, **sequences, b"deferred_string": _deferred_text}
+    sequences = {name: partial(expand, name) for name in (b"compact_intseq", b"compact_realseq")}
+    constructors: Any = {**DEFAULT_ALTREP_MAP, **sequences, b"deferred_string": _deferred_text}
     with parsing("um RDS de uma tabela"), warnings.catch_warnings(action="ignore"):
         data = expanded(data)
         if data.startswith(b"X\n"):
@@ -41,7 +38,7 @@ def unserialise(data: bytes) -> RVector:
 
 
 @cache
-def _binary_parser() -> Any:
+def _binary_parser() -> type:
     """rdata's parser, but for text vectors: it builds three objects for each string, at twenty times the cost."""
     from rdata.parser._xdr import ParserXDR
 
@@ -65,7 +62,7 @@ def _text_node(strings: list[tuple[int, bytes | None]]) -> Any:
     return RObject(RObjectInfo(RObjectType.STR, False, False, False, 0, 0), strings, None)
 
 
-def _deferred_text(state: Any) -> tuple[Any, Any]:
+def _deferred_text(state: Any) -> tuple[object, object]:
     """R stores `as.character(numbers)` as the numbers, which rdata would print Python's way."""
     numbers = state.value[0].value.tolist()
     node = _text_node([(UTF8, None if v is None or v != v else printed(v).encode()) for v in numbers])

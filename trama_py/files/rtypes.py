@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 from ..errors import error, shown, warn
 from ..mark.carrier import typed_columns
 from ..mark.mark import TEST, TRAIN, Mark, Split, TestRows, reading_a_mark
+from ..rows.fingerprints import to_hex
 from ..table.arrow import joined
 from ..table.column import Column
 from ..table.frames import TEXT_DTYPE, Columns, check_distinct
 from ..table.kinds import DURATIONS, NUMERIC
-from .manifest import durations, keep_units, ticks
+from .manifest import keep_units, ticks
 from .rformat import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, TEXT, RVector, r_list, r_text
 
 TIBBLE = ("tbl_df", "tbl", "data.frame")
@@ -34,14 +35,11 @@ def to_vector(name: str, column: Column) -> RVector:
     if column.kind == "logical":
         return RVector(LOGICAL, column.logicals().fill_null(NA_INTEGER).to_numpy())
     if column.kind == "factor":
-        labels = as_factor(column)
-        classes = r_text(*["ordered"] * labels.type.ordered, "factor")
-        levels = RVector(TEXT, _without_nul(name, labels.dictionary))
-        return RVector(
-            INTEGER,
-            pc.add(labels.indices, 1).cast(pa.int32()).fill_null(NA_INTEGER).to_numpy(),
-            {"levels": levels, "class": classes},
-        )
+        factor = as_factor(column)
+        levels = RVector(TEXT, _without_nul(name, factor.dictionary))
+        codes = pc.add(factor.indices, 1).cast(pa.int32()).fill_null(NA_INTEGER).to_numpy()
+        classes = r_text(*["ordered"] * factor.type.ordered, "factor")
+        return RVector(INTEGER, codes, {"levels": levels, "class": classes})
     if column.kind not in NUMERIC:
         return RVector(TEXT, _without_nul(name, column.text()))
     numbers = column.numbers()
@@ -65,7 +63,7 @@ def time_attributes(column: Column) -> dict[str, RVector]:
 
 
 def as_factor(column: Column) -> pa.DictionaryArray:
-    """With R's labels for levels, unused ones too."""
+    """With levels as R prints them, unused ones too."""
     if not isinstance(column.values, pd.Categorical):
         return column.text().dictionary_encode()
     levels = Column(column.values.categories.array).text().dictionary_encode()
@@ -75,10 +73,8 @@ def as_factor(column: Column) -> pa.DictionaryArray:
 
 def _without_nul(name: str, texts: pa.Array) -> pa.Array:
     if b"\0" in joined(texts):
-        message = (
-            f"A coluna {shown(name)} tem um texto com o caractere nulo, que o R não aceita. Remova-o, ou use parquet."
-        )
-        raise error("bad_columns", message)
+        message = f"A coluna {shown(name)} tem um texto com o caractere nulo, que o R não aceita."
+        raise error("bad_columns", f"{message} Remova-o, ou use parquet.")
     return texts
 
 
@@ -103,18 +99,15 @@ def _from_vector(name: str, vector: RVector) -> tuple[Any, str]:
         message = f"A coluna {shown(name)} é de um tipo do R que não cabe numa coluna (matriz, tabela, complexo)."
         raise error("bad_columns", f"{message} Converta-a no R em colunas simples.")
     if plain_list:
-        return pd.Series(
-            [list(_from_vector(name, item)[0]) if len(item.values) else [] for item in values], dtype=object
-        ), ""
+        items = [list(_from_vector(name, item)[0]) if len(item.values) else [] for item in values]
+        return pd.Series(items, dtype=object), ""
     if vector.type == TEXT:
         return TEXT_DTYPE.__from_arrow__(values), ""
     if "integer64" in classes:
         values = values.view(np.int64)
     missing = np.isnan(values) if values.dtype.kind == "f" else values == np.iinfo(values.dtype).min
-    if "factor" in classes:
-        codes, levels = pd.factorize(
-            TEXT_DTYPE.__from_arrow__(vector.attributes["levels"].values)
-        )  # NA can be a level.
+    if "factor" in classes:  # NA can be a level.
+        codes, levels = pd.factorize(TEXT_DTYPE.__from_arrow__(vector.attributes["levels"].values))
         codes = np.r_[-1, codes][np.where(missing, 0, values)]
         return pd.Categorical.from_codes(codes, pd.Index(list(levels)), "ordered" in classes), ""
     if {"Date", "POSIXct", "difftime"} & set(classes):
@@ -122,9 +115,8 @@ def _from_vector(name: str, vector: RVector) -> tuple[Any, str]:
     if vector.type == LOGICAL:
         return pd.arrays.BooleanArray(values > 0, missing) if missing.any() else values > 0, ""
     if values.dtype.kind == "i":
-        return pd.arrays.IntegerArray(values.astype(np.int64), missing) if missing.any() else values.astype(
-            np.int64
-        ), ""
+        values = values.astype(np.int64)
+        return pd.arrays.IntegerArray(values, missing) if missing.any() else values, ""
     # R's NA is a signalling NaN, of which NumPy would warn in every sum.
     return np.where(missing, values.view(np.int64) | 1 << 51, values.view(np.int64)).view(np.float64), ""
 
@@ -134,7 +126,7 @@ def _is_wide(vector: RVector) -> bool:
     return "dim" in vector.attributes and vector.attributes["dim"].values[0] != len(vector.values)
 
 
-def _times(name: str, numbers: np.ndarray, vector: RVector) -> tuple[Any, str]:
+def _times(name: str, numbers: np.ndarray, vector: RVector) -> tuple[object, str]:
     classes = vector.attribute("class")
     if "Date" in classes:
         times, kind = ticks(numbers * 86400, "M8"), "date"
@@ -144,7 +136,7 @@ def _times(name: str, numbers: np.ndarray, vector: RVector) -> tuple[Any, str]:
             times = times.tz_convert(ZoneInfo(vector.attribute("tzone")[0]).key)
     else:
         (kind,) = vector.attribute("units")
-        times = durations(numbers, kind)
+        times = ticks(numbers * DURATIONS[kind], "m8")
     if np.array_equal(Column(times, kind).numbers(), numbers, equal_nan=True):
         return times, kind
     warn(f"A coluna {shown(name)} tem tempos que o pandas não guarda com exatidão. Ficaram os números que o R guarda.")
@@ -152,20 +144,10 @@ def _times(name: str, numbers: np.ndarray, vector: RVector) -> tuple[Any, str]:
 
 
 def to_attribute(mark: Mark) -> RVector:
-    fields = mark.to_dict()
-    counts = {
-        name: RVector(INTEGER, values)
-        for name, values in zip(("n_teste", "n_treino"), mark.split.rows[1:], strict=True)
-    }
-    test = r_list({"impressao": r_text(*fields["teste"]["impressao"]), **counts})
-    return r_list(
-        {
-            "papel": r_text(mark.papel),
-            "divisao": r_text(mark.divisao),
-            "colunas": r_text(*mark.colunas),
-            "teste": test,
-        }
-    )
+    prints, n_test, n_train = mark.split.rows
+    counts = {"n_teste": RVector(INTEGER, n_test), "n_treino": RVector(INTEGER, n_train)}
+    fields = {"papel": r_text(mark.papel), "divisao": r_text(mark.divisao), "colunas": r_text(*mark.colunas)}
+    return r_list({**fields, "teste": r_list({"impressao": r_text(*to_hex(prints)), **counts})})
 
 
 def from_attribute(attribute: RVector, frame: pd.DataFrame) -> Mark:

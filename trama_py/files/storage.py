@@ -1,4 +1,4 @@
-"""Bytes on disk: which format a path names, the limits on reading, and writes that happen whole or not at all."""
+"""Bytes on disk: the limits on reading, and writes that happen whole or not at all."""
 
 import bz2
 import errno
@@ -9,10 +9,9 @@ import os
 import shutil
 import uuid
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from ..errors import TramaError, error, shown
 
@@ -22,20 +21,8 @@ MOST_BYTES = 2 * 10**9
 ANY_RATIO_BYTES = 256 * 10**6
 MOST_RATIO = 100
 
-FORMATS = {
-    "csv": "text",
-    "tsv": "text",
-    "txt": "text",
-    "csv.gz": "text",
-    "tsv.gz": "text",
-    "txt.gz": "text",
-    "xlsx": "excel",
-    "parquet": "parquet",
-    "feather": "feather",
-    "arrow": "feather",
-    "rds": "rds",
-}
-_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh91AY&SY": bz2.open, b"\xfd7zXZ\0": lzma.open}
+Contents = dict[Path, bytes | None]  # What to write. None stands for a side file that must not be left behind.
+_OPENERS: dict[bytes, Callable] = {b"\x1f\x8b": gzip.open, b"BZh91AY&SY": bz2.open, b"\xfd7zXZ\0": lzma.open}
 _CAUSES = {
     errno.ENOENT: "o arquivo ou a pasta não existe. Confira o caminho",
     errno.EACCES: "falta permissão, ou ele está aberto em outro programa. Feche-o ou use outro caminho",
@@ -49,17 +36,10 @@ _CAUSES = {
 }
 
 
-def as_path(caminho: Any) -> Path:
+def as_path(caminho: object) -> Path:
     if not isinstance(caminho, str | os.PathLike):
         raise error("bad_param", f"`caminho` deve ser o caminho de um arquivo, mas veio {shown(caminho)}.")
     return Path(caminho).expanduser()
-
-
-def extension_of(path: Path) -> str:
-    for extension in FORMATS:
-        if path.name.lower().endswith(f".{extension}"):
-            return extension
-    raise error("bad_file", f"Não conheço o formato de {path.name!r}. Use uma destas extensões: {', '.join(FORMATS)}.")
 
 
 def side_file_of(path: Path) -> Path:
@@ -124,17 +104,15 @@ def check_size(content: int, stored: int) -> None:
 
 def check_rows(rows: int) -> None:
     if rows > MOST_ROWS:
-        raise error(
-            "too_large",
-            f"O arquivo tem {rows} linhas, e o limite é {MOST_ROWS}. Divida-o ou tire uma amostra.",
-        )
+        message = f"O arquivo tem {rows} linhas, e o limite é {MOST_ROWS}. Divida-o ou tire uma amostra."
+        raise error("too_large", message)
 
 
 def _room(stored: int) -> int:
     return min(MOST_BYTES, max(ANY_RATIO_BYTES, MOST_RATIO * stored))
 
 
-def write_together(files: Mapping[Path, bytes | None]) -> None:
+def write_together(files: Contents) -> None:
     """Write every file (or delete it, for None). If anything fails, all stay as they were."""
     contents = {path.resolve(): content for path, content in files.items() if content is not None or path.exists()}
     token = uuid.uuid4().hex[:8]

@@ -1,11 +1,10 @@
 """Dates and times written as text."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.extensions import ExtensionArray
 
 from ..errors import error, shown
 from .numbers import all_match
@@ -21,24 +20,24 @@ _OTHER_YEAR_FIRST = (
 _TIME_OF_DAY = r"(?P<H>\d\d?):(?P<M>[0-5]\d)(?::(?P<S>[0-5]\d(?:\.\d+)?))?(?: ?(?P<half>[AaPp])[Mm])?"
 
 
-def parse_times(name: str, cells: pa.Array, order: str) -> tuple[Any, str] | None:
+def parse_times(name: str, cells: pa.Array, order: str) -> tuple[ExtensionArray, str] | None:
     """Dates, date-times in UTC or times of day, and the order of day and month that was used.
 
     None if the cells are none of these, or fit both orders.
     """
     year = r"\d{4}|\d\d" if order else r"\d{4}"  # 01/02/03 is a date only if the user says so.
     year_last = {
-        key: rf"(?P<{first}>\d\d?)[-/.](?P<{second}>\d\d?)[-/.](?P<y>{year}){_CLOCK}"
-        for key, (first, second) in {"dma": ("d", "m"), "mda": ("m", "d")}.items()
+        name: rf"(?P<{first}>\d\d?)[-/.](?P<{second}>\d\d?)[-/.](?P<y>{year}){_CLOCK}"
+        for name, (first, second) in {"dma": ("d", "m"), "mda": ("m", "d")}.items()
     }
     if not all_match(cells[:64], r"\d[-+\d/.:TZ APMapm]+"):
         return None
     encoded = cells.dictionary_encode()
     distinct = encoded.dictionary
     if all_match(distinct, _TIME_OF_DAY):
-        found = _times_of_day(distinct)
+        found: ExtensionArray | None = _times_of_day(distinct)
     elif all_match(distinct, year_last["dma"]):
-        fitting = {key: times for key, pattern in year_last.items() if (times := _parse(distinct, pattern)) is not None}
+        fitting = {way: times for way, pattern in year_last.items() if (times := _parse(distinct, pattern)) is not None}
         if order and fitting and order not in fitting:
             message = f"As datas da coluna {shown(name)} não cabem na ordem {order!r}. {how_to_pass('datas', *fitting)}"
             raise error("ambiguous_file", message)
@@ -51,7 +50,7 @@ def parse_times(name: str, cells: pa.Array, order: str) -> tuple[Any, str] | Non
     return found.take(encoded.indices.fill_null(-1).to_numpy(), allow_fill=True), order
 
 
-def _parse(cells: pa.Array, pattern: str) -> Any | None:
+def _parse(cells: pa.Array, pattern: str) -> ExtensionArray | None:
     parts = pc.extract_regex(cells.cast(pa.string()), f"^{pattern}$")
     fields = {field.name: parts.field(field.name) for field in parts.type}
 
@@ -59,9 +58,8 @@ def _parse(cells: pa.Array, pattern: str) -> Any | None:
         return pc.utf8_lpad(fields[name], 2, "0")
 
     century = pc.if_else(pc.less(fields["y"], "69"), "20", "19")
-    year = pc.binary_join_element_wise(
-        pc.if_else(pc.equal(pc.binary_length(fields["y"]), 2), century, ""), fields["y"], ""
-    )
+    missing_century = pc.if_else(pc.equal(pc.binary_length(fields["y"]), 2), century, "")
+    year = pc.binary_join_element_wise(missing_century, fields["y"], "")
     day = pc.binary_join_element_wise(year, padded("m"), padded("d"), "-")
     try:
         if "H" not in fields or not pc.max(pc.binary_length(fields["H"])).as_py():
@@ -74,7 +72,7 @@ def _parse(cells: pa.Array, pattern: str) -> Any | None:
         return None  # Such as 31 February: the column stays text, and no cell is lost.
 
 
-def _times_of_day(cells: pa.Array) -> Any:
+def _times_of_day(cells: pa.Array) -> ExtensionArray:
     parts = pc.extract_regex(cells, f"^{_TIME_OF_DAY}$")
     hours, minutes, seconds = (pc.utf8_lpad(parts.field(name), 1, "0").cast(pa.float64()).to_numpy() for name in "HMS")
     half = pc.utf8_lower(parts.field("half")).to_numpy(zero_copy_only=False)
