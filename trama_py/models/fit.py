@@ -1,24 +1,23 @@
 """`tr_ml_fit` and its helpers, with R's arguments in R's order."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from ..errors import ml_extra
 from ..guards.checks import check_fit
 from ..mark.carrier import typed_columns
-from ..table.frames import as_frame
+from ..table.frames import AnyTable, as_frame
 from .model import Model
 from .problem import CLASSIFICATION, REGRESSION, Problem
-from .settings import Settings
+from .settings import Estimator, Settings
 
 Names = str | Iterable[str]
 
 
 def tr_ml_fit(
-    dados: Any,
+    dados: AnyTable,
     resposta: str = "",
     preditores: Names = "",
-    modelo: Any = "cart",
+    modelo: str | Estimator = "cart",
     tarefa: str = "auto",
     seed: int = 42,
     max_depth: int = 3,
@@ -40,16 +39,21 @@ def tr_ml_fit(
 
     `preditores` is a list, or names between commas; blank means every numeric column but the response.
     """
-    settings = Settings.checked(locals())
+    options = max_depth, min_n, max_splits, trees, mtry, cost, gamma, kernel, nrounds, eta, cp, poda, corte, importancia
+    return _fit(dados, resposta, preditores, tarefa, Settings(modelo, seed, *options))
+
+
+def _fit(dados: AnyTable, resposta: str, preditores: Names, tarefa: str, given: Settings) -> Model:
+    settings = given.checked()
     frame = as_frame(dados)
     mark = check_fit(frame)
-    if not isinstance(modelo, str) and tarefa == "auto":
-        tarefa = CLASSIFICATION if ml_extra("sklearn.base").is_classifier(modelo) else REGRESSION
+    if not isinstance(settings.modelo, str) and tarefa == "auto":
+        tarefa = CLASSIFICATION if ml_extra("sklearn.base").is_classifier(settings.modelo) else REGRESSION
     return Model.fitted(frame, mark, Problem.of(typed_columns(frame), resposta, preditores, tarefa), settings)
 
 
 def tr_ml_linear(
-    dados: Any,
+    dados: AnyTable,
     resposta: str = "",
     preditores: Names = "",
     tarefa: str = "auto",
@@ -57,11 +61,11 @@ def tr_ml_linear(
     seed: int = 42,
 ) -> Model:
     """Least squares, or logistic regression for two classes, cut at `corte`."""
-    return tr_ml_fit(**locals(), modelo="linear")
+    return _fit(dados, resposta, preditores, tarefa, Settings("linear", seed, corte=corte))
 
 
 def tr_ml_cart(
-    dados: Any,
+    dados: AnyTable,
     resposta: str = "",
     preditores: Names = "",
     tarefa: str = "auto",
@@ -72,11 +76,11 @@ def tr_ml_cart(
     seed: int = 42,
 ) -> Model:
     """R's CART, pruned by cross-validation: `poda` is "1ep", "minimo" or "nenhuma"."""
-    return tr_ml_fit(**locals(), modelo="cart")
+    return _fit(dados, resposta, preditores, tarefa, Settings("cart", seed, max_depth, min_n, cp=cp, poda=poda))
 
 
 def tr_ml_forest(
-    dados: Any,
+    dados: AnyTable,
     resposta: str = "",
     preditores: Names = "",
     tarefa: str = "auto",
@@ -88,11 +92,12 @@ def tr_ml_forest(
     seed: int = 42,
 ) -> Model:
     """A random forest, by scikit-learn. Its trees are not R's."""
-    return tr_ml_fit(**locals(), modelo="forest")
+    settings = Settings("forest", seed, max_depth, min_n, trees=trees, mtry=mtry, importancia=importancia)
+    return _fit(dados, resposta, preditores, tarefa, settings)
 
 
 def tr_ml_svm(
-    dados: Any,
+    dados: AnyTable,
     resposta: str = "",
     preditores: Names = "",
     tarefa: str = "auto",
@@ -102,11 +107,11 @@ def tr_ml_svm(
     seed: int = 42,
 ) -> Model:
     """A support vector machine on standardised values, by LIBSVM."""
-    return tr_ml_fit(**locals(), modelo="svm")
+    return _fit(dados, resposta, preditores, tarefa, Settings("svm", seed, cost=cost, gamma=gamma, kernel=kernel))
 
 
 def tr_ml_xgboost(
-    dados: Any,
+    dados: AnyTable,
     resposta: str = "",
     preditores: Names = "",
     tarefa: str = "auto",
@@ -116,4 +121,4 @@ def tr_ml_xgboost(
     seed: int = 42,
 ) -> Model:
     """Boosted trees, by XGBoost."""
-    return tr_ml_fit(**locals(), modelo="xgboost")
+    return _fit(dados, resposta, preditores, tarefa, Settings("xgboost", seed, max_depth, nrounds=nrounds, eta=eta))

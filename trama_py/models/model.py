@@ -76,6 +76,11 @@ class Model(Report):
         return self.memory.mark
 
     @property
+    def problem(self) -> Problem:
+        """What the engine was fitted on."""
+        return Problem.of(typed_columns(self.dados), self.resposta, self.preditores, self.tarefa)
+
+    @property
     def treino_impressoes(self) -> dict[str, list]:
         prints, counts = np.unique(self.memory.prints, return_counts=True)
         return {"colunas": self.memory.print_names, "impressao": to_hex(prints), "n": counts.tolist()}
@@ -108,10 +113,5 @@ def _extras(engine: Any, settings: Settings) -> dict[str, Any]:
     extras = {"engine": package, "engine_version": version, "parametros": settings.parameters}
     if isinstance(engine, Cart):
         splits = sum(bool(node.children) for node in engine.root.walk())
-        extras["poda"] = {
-            "metodo": settings.poda,
-            "cp": engine.cp,
-            "divisoes": splits,
-            "cptable": engine.cptable,
-        }
+        extras["poda"] = {"metodo": settings.poda, "cp": engine.cp, "divisoes": splits, "cptable": engine.cptable}
     return extras

@@ -12,7 +12,7 @@ from ..guards import checks
 from ..mark.carrier import current_mark, marked, typed_columns
 from ..mark.mark import TRAIN
 from ..rows.stream import Stream
-from ..table.frames import as_frame, find_column, names_of
+from ..table.frames import AnyTable, as_frame, find_column, names_of
 from ..table.levels import probability_names, recoded
 from .engines.run import fit_engine, run_engine
 from .folding import Plan, announce_inherited
@@ -25,7 +25,7 @@ VALIDATIONS = ("resubstituição", "cruzada")
 
 def tr_models_predict(
     modelo: Model,
-    dados: Any = None,
+    dados: AnyTable | None = None,
     validacao: str = "resubstituição",
     intervalo: str = "nenhum",
     confianca: float = 0.95,
@@ -58,7 +58,7 @@ def tr_models_predict(
     return result if held_out == mark.held_out else marked(result, replace(mark, held_out=held_out))
 
 
-def check_model(modelo: Any) -> None:
+def check_model(modelo: object) -> None:
     if not isinstance(modelo, Model):
         hint = (
             "Da busca de tr_ml_tune, use o campo .modelo."
@@ -72,7 +72,7 @@ def check_model(modelo: Any) -> None:
         raise error("not_a_fit", message, "models")
 
 
-def confidence_level(confianca: Any) -> float:
+def confidence_level(confianca: object) -> float:
     try:
         return number("confianca", confianca, lambda v: 0.5 <= v <= 0.999, "um número de 0.5 a 0.999")
     except TramaError as cause:
@@ -104,7 +104,7 @@ def _cross_validated(model: Model) -> tuple[np.ndarray, np.ndarray | None]:
     if model.origem and model.origem.split.strategy != "aleatoria":
         announce_inherited(model.origem, model.plan is not None, "ajuste o modelo em desmarcar(treino)")
     plan = model.plan or Plan("aleatoria")
-    problem = Problem.of(typed_columns(model.dados), model.resposta, model.preditores, model.tarefa)
+    problem = model.problem
     levels = problem.levels
     most, limit = plan.most_folds(problem.y, bool(levels))
     if most < 2:

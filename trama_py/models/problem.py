@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -26,7 +25,7 @@ class Problem:
 
     @classmethod
     def of(
-        cls, columns: Columns, resposta: Any, preditores: Any, tarefa: Any, unwanted: Collection[str] = ()
+        cls, columns: Columns, resposta: object, preditores: object, tarefa: object, unwanted: Collection[str] = ()
     ) -> "Problem":
         response = response_name(columns, resposta)
         predictors = _predictor_names(columns, response, preditores, unwanted)
@@ -46,13 +45,13 @@ class Problem:
         return replace(self, x=self.x.take(rows, axis=1), y=y, levels=levels)
 
 
-def response_name(columns: Columns, resposta: Any) -> str:
+def response_name(columns: Columns, resposta: object) -> str:
     if not columns or not len(next(iter(columns.values()))):
         raise error("empty_data", "`dados` não tem linhas. Confira os filtros aplicados à tabela.")
     return find_column("resposta", resposta, columns)
 
 
-def target_of(name: str, column: Column, tarefa: Any) -> tuple[np.ndarray, list[str] | None]:
+def target_of(name: str, column: Column, tarefa: object) -> tuple[np.ndarray, list[str] | None]:
     task = choice("tarefa", tarefa, ("auto", REGRESSION, CLASSIFICATION))
     if task == CLASSIFICATION or (task == "auto" and column.kind in CLASSES):
         return _classes(name, *as_classes(column, numbers_by_value=True))
@@ -70,21 +69,19 @@ def _classes(name: str, codes: np.ndarray, levels: list[str]) -> tuple[np.ndarra
     return codes, levels
 
 
-def _predictor_names(columns: Columns, response: str, given: Any, unwanted: Collection[str]) -> list[str]:
+def _predictor_names(columns: Columns, response: str, given: object, unwanted: Collection[str]) -> list[str]:
     if is_blank(given):
         given = []
     elif isinstance(given, str):
         given = [given] if given in columns else given.strip().removesuffix(",").split(",")
     elif not isinstance(given, Iterable):
         raise error(
-            "bad_param",
-            f"`preditores` deve ser uma lista de nomes, ou nomes entre vírgulas, mas veio {shown(given)}.",
+            "bad_param", f"`preditores` deve ser uma lista de nomes, ou nomes entre vírgulas, mas veio {shown(given)}."
         )
     names = [str(name) if str(name) in columns else str(name).strip() for name in given]
     if "" in names or len(set(names)) < len(names):
         raise error(
-            "bad_columns",
-            f"`preditores` tem um nome vazio ou repetido: {listed(names)}. Cite cada coluna uma vez.",
+            "bad_columns", f"`preditores` tem um nome vazio ou repetido: {listed(names)}. Cite cada coluna uma vez."
         )
     for name in names:
         find_column("preditores", name, columns)

@@ -3,39 +3,33 @@
 import math
 import time
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arguments import LARGEST_INTEGER
-from ..errors import error
+from ..arguments import LARGEST_INTEGER, choice, exact_choice, whole
+from ..errors import error, listed
 from ..rows.stream import Stream
 from .folding import Fold
 from .predict import held_out_predictions
 from .problem import Problem
 from .scoring.metrics import ClassScores, regression_metrics
-from .settings import Settings
+from .settings import Settings, model_of
 
 _MIN_N = (1, 15), (1, 30)
 # In the order of the draws: the range under "conservadora", then under "ampla".
 _SPACES: dict[str, dict[str, Any]] = {
     "cart": {"max_depth": ((1, 8), (1, 15)), "min_n": _MIN_N},
-    "forest": {
-        "trees": ((150, 400), (100, 800)),
-        "mtry": None,
-        "min_n": _MIN_N,
-        "max_depth": ((2, 10), (2, 20)),
-    },
+    "forest": {"trees": ((150, 400), (100, 800)), "mtry": None, "min_n": _MIN_N, "max_depth": ((2, 10), (2, 20))},
     "svm": {"cost": ((0.01, 100), (0.001, 1000)), "gamma": ((1e-4, 1), (1e-5, 10)), "kernel": None},
-    "xgboost": {
-        "nrounds": ((20, 200), (20, 500)),
-        "max_depth": ((1, 7), (1, 12)),
-        "eta": ((0.01, 0.3), (0.005, 0.3)),
-    },
+    "xgboost": {"nrounds": ((20, 200), (20, 500)), "max_depth": ((1, 7), (1, 12)), "eta": ((0.01, 0.3), (0.005, 0.3))},
 }
 _KERNELS = ("linear", "radial", "polynomial")
+# The first of each is the default.
+_CLASS_METRICS = ("macro_f1", "accuracy", "balanced_accuracy", "kappa", "weighted_f1")
+_NUMBER_METRICS = ("rmse", "mae", "r2")
 
 
 @dataclass(frozen=True)
@@ -43,7 +37,27 @@ class Search:
     model: str
     metric: str
     trials: int
+    folds: int
+    seed: int
     wide: bool
+
+    @classmethod
+    def checked(
+        cls, modelo: object, metrica: str, tentativas: int, folds: int, amplitude: str, seed: int, untunable: str
+    ) -> "Search":
+        model = model_of(modelo)
+        if not isinstance(model, str) or model not in _SPACES:
+            hint = "Para um estimador do scikit-learn, use proteger(GridSearchCV(...))."
+            raise error(untunable, f"Só {listed(_SPACES)} têm o que buscar aqui. {hint}")
+        counts = whole("tentativas", tentativas, 1), whole("folds", folds, 2), whole("seed", seed, 0)
+        return cls(model, metrica, *counts, choice("amplitude", amplitude, ("conservadora", "ampla")) == "ampla")
+
+    def suited_to(self, problem: Problem) -> "Search":
+        if self.folds > (rows := len(problem.y)):
+            raise error("bad_folds", f"Não dá para formar {self.folds} folds com {rows} linhas. Use menos folds.")
+        metrics = _CLASS_METRICS if problem.levels else _NUMBER_METRICS
+        metric = exact_choice("metrica", self.metric, ("auto", *metrics))
+        return replace(self, metric=metrics[0] if metric == "auto" else metric)
 
     @property
     def minimises(self) -> bool:
@@ -64,8 +78,7 @@ class Search:
         if means.isna().all():
             reason = next((row["erro"] for row in rows if row["erro"]), f"{self.metric} é indefinida em algum fold")
             raise error(
-                "tuning_failed",
-                f"Nenhuma tentativa deu um resultado ({reason}). Use outra métrica ou menos folds.",
+                "tuning_failed", f"Nenhuma tentativa deu um resultado ({reason}). Use outra métrica ou menos folds."
             )
         history["melhor"] = (means.cummin() if self.minimises else means.cummax()).ffill()
         best = int(means.argmin() if self.minimises else means.argmax())
@@ -84,7 +97,7 @@ class Search:
         )
         return metrics[self.metric]
 
-    def _try(self, problem: Problem, folds: list[Fold], settings: Settings) -> dict[str, Any]:
+    def _try(self, problem: Problem, folds: list[Fold], settings: Settings) -> dict[str, object]:
         scores, failure, started = [math.nan] * len(folds), "", time.perf_counter()
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")

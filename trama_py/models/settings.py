@@ -1,9 +1,9 @@
 """A fit's options, checked whether or not its model uses them."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol, cast
 
-from ..arguments import choice, number, share, whole
+from ..arguments import LARGEST_INTEGER, choice, number, share, whole
 from ..errors import error
 
 # Each model's own arguments.
@@ -17,12 +17,21 @@ PARAMETERS = {
 _DEEPEST_CART = 30
 
 
+class Estimator(Protocol):
+    """A scikit-learn estimator or pipeline."""
+
+    def fit(self, x: Any, y: Any, /) -> Any: ...
+    def predict(self, x: Any, /) -> Any: ...
+    def get_params(self, deep: bool) -> dict[str, Any]: ...
+
+
 @dataclass(frozen=True)
 class Settings:
-    modelo: Any = "cart"  # A name, or a scikit-learn estimator.
+    modelo: str | Estimator = "cart"
     seed: int = 42
     max_depth: int = 3
     min_n: int = 5
+    max_splits: int = 6
     trees: int = 200
     mtry: int = 0
     cost: float = 1
@@ -33,47 +42,48 @@ class Settings:
     cp: float = 0
     poda: str = "1ep"
     corte: float = 0.5
+    importancia: str = "impureza"
 
-    @classmethod
-    def checked(cls, given: dict[str, Any]) -> "Settings":
-        model = model_of(given["modelo"])
-        values: dict[str, Any] = {
-            **{name: whole(name, given[name], 0) for name in ("seed", "mtry")},
-            **{name: whole(name, given[name], 1) for name in ("min_n", "trees", "nrounds", "max_depth")},
-            **{name: number(name, given[name], lambda v: v > 0, "um número maior que 0") for name in ("cost", "eta")},
-            **{
-                name: number(name, given[name], lambda v: v >= 0, "um número a partir de 0") for name in ("gamma", "cp")
-            },
-            "kernel": choice("kernel", given["kernel"], ("linear", "polynomial", "radial", "sigmoid")),
-            "poda": choice("poda", given["poda"], ("1ep", "minimo", "nenhuma")),
-            "corte": share("corte", given["corte"]),
-        }
-        if model == "cart":
-            whole("max_depth", given["max_depth"], 1, _DEEPEST_CART)
-        if whole("max_splits", given["max_splits"], 1) != 6:
+    def checked(self) -> "Settings":
+        model = model_of(self.modelo)
+        checked = Settings(
+            model,
+            whole("seed", self.seed, 0),
+            whole("max_depth", self.max_depth, 1, _DEEPEST_CART if model == "cart" else LARGEST_INTEGER),
+            whole("min_n", self.min_n, 1),
+            whole("max_splits", self.max_splits, 1),
+            whole("trees", self.trees, 1),
+            whole("mtry", self.mtry, 0),
+            number("cost", self.cost, lambda v: v > 0, "um número maior que 0"),
+            number("gamma", self.gamma, lambda v: v >= 0, "um número a partir de 0"),
+            choice("kernel", self.kernel, ("linear", "polynomial", "radial", "sigmoid")),
+            whole("nrounds", self.nrounds, 1),
+            number("eta", self.eta, lambda v: v > 0, "um número maior que 0"),
+            number("cp", self.cp, lambda v: v >= 0, "um número a partir de 0"),
+            choice("poda", self.poda, ("1ep", "minimo", "nenhuma")),
+            share("corte", self.corte),
+            choice("importancia", self.importancia, ("impureza", "permutacao", "impureza_corrigida")),
+        )
+        if checked.max_splits != 6:
             raise _no_figs()
-        if choice("importancia", given["importancia"], ("impureza", "permutacao", "impureza_corrigida")) != "impureza":
-            message = (
-                "`importancia` não foi portada. Use modelo.ajuste.feature_importances_, ou "
-                "sklearn.inspection.permutation_importance."
-            )
-            raise error("bad_option", message)
-        return cls(model, **values)
+        if checked.importancia != "impureza":
+            raise error("bad_option", "`importancia` não foi portada. Use modelo.ajuste.feature_importances_.")
+        return checked
 
     @property
     def name(self) -> str:
         return self.modelo if isinstance(self.modelo, str) else type(self.modelo).__name__
 
     @property
-    def parameters(self) -> dict[str, Any]:
+    def parameters(self) -> dict[str, object]:
         if not isinstance(self.modelo, str):
             return self.modelo.get_params(deep=False)
         return {name: getattr(self, name) for name in PARAMETERS[self.modelo]}
 
 
-def model_of(modelo: Any) -> Any:
+def model_of(modelo: object) -> str | Estimator:
     if hasattr(modelo, "fit") and hasattr(modelo, "predict") and not isinstance(modelo, type):
-        return modelo
+        return cast(Estimator, modelo)
     if isinstance(modelo, str) and modelo.strip().lower() == "figs":
         raise _no_figs()
     return choice("modelo", modelo, PARAMETERS)

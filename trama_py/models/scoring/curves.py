@@ -8,9 +8,10 @@ import pandas as pd
 
 from ...arguments import is_blank
 from ...errors import error, listed, shown
-from ...table.frames import TEXT_DTYPE
+from ...table.frames import TEXT_DTYPE, AnyTable
 from ...table.kinds import KIND_NAMES
 from ...table.levels import probability_names
+from ..model import Model
 from ..plots import PrCurve, RocCurve
 from ..predict import confidence_level
 from .ranking import Ranking
@@ -18,12 +19,12 @@ from .scored import Scored, positive_level
 
 
 def tr_models_roc(
-    modelo: Any = None,
-    dados: Any = None,
+    modelo: Model | None = None,
+    dados: AnyTable | None = None,
     validacao: str = "cruzada",
     resposta: str = "",
     probabilidade: str = "",
-    positiva: Any = "",
+    positiva: str | float = "",
     confianca: float = 0.95,
     permitir_treino: bool = False,
 ) -> RocCurve:
@@ -43,12 +44,12 @@ def tr_models_roc(
 
 
 def tr_models_pr_curve(
-    modelo: Any = None,
-    dados: Any = None,
+    modelo: Model | None = None,
+    dados: AnyTable | None = None,
     validacao: str = "cruzada",
     resposta: str = "",
     probabilidade: str = "",
-    positiva: Any = "",
+    positiva: str | float = "",
     permitir_treino: bool = False,
 ) -> PrCurve:
     """The precision-recall curve, with its average precision and area. The table is `.dados`; `.plot()` draws it."""
@@ -69,7 +70,9 @@ def tr_models_pr_curve(
     return PrCurve(scored.noted(_stacked(curves)), [levels[level] for level in scores])
 
 
-def _scores(scored: Scored, probabilidade: Any, positiva: Any) -> tuple[np.ndarray, list[str], dict[int, np.ndarray]]:
+def _scores(
+    scored: Scored, probabilidade: object, positiva: object
+) -> tuple[np.ndarray, list[str], dict[int, np.ndarray]]:
     """Over the complete rows: the true levels, and the scores of each level that gets a curve."""
     real, levels = scored.classes()
     names = probability_names(levels)

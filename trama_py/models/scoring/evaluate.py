@@ -1,13 +1,13 @@
 """`tr_models_evaluate` and `tr_models_confusion`."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ...arguments import exact_choice
 from ...errors import error
+from ...table.frames import AnyTable
 from ...table.levels import as_classes
+from ..model import Model
 from .metrics import ClassScores, ratio, regression_metrics
 from .scored import Scored, positive_level, with_levels
 
@@ -16,12 +16,12 @@ _MOST_LEVELS = 5000
 
 
 def tr_models_evaluate(
-    modelo: Any = None,
-    dados: Any = None,
+    modelo: Model | None = None,
+    dados: AnyTable | None = None,
     validacao: str = "cruzada",
     resposta: str = "",
     predito: str = "previsto",
-    positiva: Any = "",
+    positiva: str | float = "",
     permitir_treino: bool = False,
 ) -> pd.DataFrame:
     """Metrics of a model on a table, of a model alone (by `validacao`), or of a table's `predito` column.
@@ -35,16 +35,14 @@ def tr_models_evaluate(
     rows = int(complete.sum())
     if not rows:
         raise error(
-            "too_few_rows",
-            "Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas.",
-            "models",
+            "too_few_rows", "Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas.", "models"
         )
     if all(column.kind == "number" for column in pair):
         metrics = regression_metrics(*(column.numbers()[complete] for column in pair))
         return scored.noted(pd.DataFrame({"metrica": list(metrics), "valor": list(metrics.values()), "n": rows}))
     real, predicted, levels = _class_pairs(scored, name)
     scores = ClassScores(real, predicted, len(levels))
-    table: list[tuple[Any, ...]] = [(metric, None, value, rows) for metric, value in scores.overall().items()]
+    table: list[tuple[object, ...]] = [(metric, None, value, rows) for metric, value in scores.overall().items()]
     if (positive := positive_level(positiva, levels)) is not None:
         table.append(("sensitivity", None, scores.recall[positive], rows))
         table.append(("specificity", None, scores.specificity(positive), rows))
@@ -57,8 +55,8 @@ def tr_models_evaluate(
 
 
 def tr_models_confusion(
-    modelo: Any = None,
-    dados: Any = None,
+    modelo: Model | None = None,
+    dados: AnyTable | None = None,
     validacao: str = "cruzada",
     resposta: str = "",
     predito: str = "previsto",
@@ -73,17 +71,9 @@ def tr_models_confusion(
     scores = ClassScores(real, predicted, count)
     if tabela == "métricas":
         overall = scores.overall()
-        titles = {
-            "acurácia": "accuracy",
-            "acurácia balanceada": "balanced_accuracy",
-            "kappa de Cohen": "kappa",
-        }
-        table: list[tuple[Any, ...]] = [(title, None, overall[metric]) for title, metric in titles.items()]
-        for title, values in (
-            ("precisão", scores.precision),
-            ("revocação", scores.recall),
-            ("F1", scores.f1),
-        ):
+        titles = {"acurácia": "accuracy", "acurácia balanceada": "balanced_accuracy", "kappa de Cohen": "kappa"}
+        table: list[tuple[object, ...]] = [(title, None, overall[metric]) for title, metric in titles.items()]
+        for title, values in (("precisão", scores.precision), ("revocação", scores.recall), ("F1", scores.f1)):
             table += [(title, level, value) for level, value in zip(levels, values, strict=True)]
         return scored.noted(pd.DataFrame(table, columns=["medida", "grupo", "valor"]))
     if count > _MOST_LEVELS:
@@ -99,18 +89,12 @@ def tr_models_confusion(
     total, hits = np.r_[scores.support, len(real)], np.r_[scores.hits, scores.hits.sum()]
     return scored.noted(
         pd.DataFrame(
-            {
-                "real": [*levels, "total"],
-                **counts,
-                "total": total,
-                "acertos": hits,
-                "taxa_acerto": ratio(hits, total),
-            }
+            {"real": [*levels, "total"], **counts, "total": total, "acertos": hits, "taxa_acerto": ratio(hits, total)}
         )
     )
 
 
-def _predicted_name(scored: Scored, predito: Any) -> str:
+def _predicted_name(scored: Scored, predito: object) -> str:
     return "previsto" if scored.model else scored.find("predito", predito)
 
 

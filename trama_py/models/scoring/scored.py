@@ -1,7 +1,6 @@
 """What all four evaluators do first: get the predictions, run the guard, and read the classes."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from ...arguments import exact_choice, flag, is_blank
 from ...errors import error
 from ...guards.checks import check_evaluate
 from ...mark.carrier import current_mark, marked, typed_columns
-from ...table.frames import Columns, as_frame, find_column
+from ...table.frames import AnyTable, Columns, as_frame, find_column
 from ...table.levels import as_classes, recoded
 from ...table.printing import printed
 from ..model import Model
@@ -27,11 +26,11 @@ class Scored:
     @classmethod
     def of(
         cls,
-        modelo: Any,
-        dados: Any,
-        validacao: Any,
-        resposta: Any,
-        permitir_treino: Any,
+        modelo: Model | None,
+        dados: AnyTable | None,
+        validacao: str,
+        resposta: str,
+        permitir_treino: object,
         needs_classes: bool = True,
     ) -> "Scored":
         allowed = flag("permitir_treino", permitir_treino, "bad_option", "models")
@@ -49,13 +48,12 @@ class Scored:
             predictions = tr_models_predict(modelo, None if dados is None else table, validacao)
             resposta = modelo.resposta if is_blank(resposta) else resposta
         cross_validated = dados is None and validacao == "cruzada"
-        note = (
-            None if cross_validated else check_evaluate(modelo and modelo.memory, table, current_mark(table), allowed)
-        )
+        memory = modelo.memory if modelo else None
+        note = None if cross_validated else check_evaluate(memory, table, current_mark(table), allowed)
         columns = typed_columns(predictions)
         return cls(modelo, columns, find_column("resposta", resposta, columns, "models"), note)
 
-    def find(self, argument: str, name: Any) -> str:
+    def find(self, argument: str, name: object) -> str:
         return find_column(argument, name, self.columns, "models")
 
     def classes(self) -> tuple[np.ndarray, list[str]]:
@@ -76,7 +74,7 @@ def with_levels(codes: np.ndarray, labels: list[str], first: list[str]) -> tuple
     return recoded(codes, labels, levels), levels
 
 
-def positive_level(positiva: Any, levels: list[str]) -> int | None:
+def positive_level(positiva: object, levels: list[str]) -> int | None:
     if is_blank(positiva):
         return 1 if len(levels) == 2 else None
     name = printed(positiva)
