@@ -11,7 +11,8 @@ from .estimators.proteger import proteger as proteger
 from .examples import tr_ml_example as tr_ml_example
 from .files.reading import ler as ler
 from .files.writing import salvar as salvar
-from .mark.carrier import desmarcar as desmarcar, impressoes as impressoes, origem as origem
+from .mark.access import desmarcar as desmarcar, impressoes as impressoes
+from .mark.carrier import origem as origem
 from .mark.mark import Mark as Mark
 from .models.fit import (
     tr_ml_cart as tr_ml_cart,
@@ -21,7 +22,6 @@ from .models.fit import (
     tr_ml_svm as tr_ml_svm,
     tr_ml_xgboost as tr_ml_xgboost,
 )
-from .models.folding import folds as folds
 from .models.model import Model as Model
 from .models.plots import PrCurve as PrCurve, RocCurve as RocCurve
 from .models.predict import tr_models_predict as tr_models_predict
@@ -31,6 +31,7 @@ from .models.scoring.evaluate import (
     tr_models_evaluate as tr_models_evaluate,
 )
 from .models.tune import Tuning as Tuning, tr_ml_nested_cv as tr_ml_nested_cv, tr_ml_tune as tr_ml_tune
+from .splitting.folds import folds as folds
 from .splitting.result import Sides as Sides, SplitResult as SplitResult
 from .splitting.split import tr_ml_split as tr_ml_split
 

@@ -3,10 +3,10 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
-from types import FrameType
-from typing import Any
+from types import FrameType, ModuleType
 
 
 class TramaError(ValueError):
@@ -49,6 +49,18 @@ def error(cause: str, message: str, family: str = "ml") -> TramaError:
     return TramaError(message, f"tr_{family}_error_{cause}")
 
 
+@contextmanager
+def reading_a_mark() -> Iterator[None]:
+    """Whatever goes wrong in parsing a stored mark means that it was damaged."""
+    try:
+        yield
+    except (TramaError, Warning, MemoryError):
+        raise
+    except Exception as cause:
+        message = "A marca de treino/teste está corrompida. Refaça a divisão, ou remova-a com desmarcar(tabela)."
+        raise error("bad_mark", message) from cause
+
+
 def warn(message: str) -> None:
     """Warn, pointing at the user's line however deep in the package we are."""
     package = os.path.dirname(__file__) + os.sep
@@ -75,7 +87,7 @@ def install_hint(extra: str) -> str:
     return f'Na pasta do projeto, instale o extra trama-py[{extra}] com: pip install ".[{extra}]"'
 
 
-def ml_extra(module: str) -> Any:
+def ml_extra(module: str) -> ModuleType:
     """Import a module that comes with the extra `[ml]`."""
     try:
         return import_module(module)

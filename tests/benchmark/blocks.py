@@ -12,7 +12,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import trama_py as tr
 from trama_py.guards import checks
-from trama_py.mark.carrier import current_mark, typed_columns
+from trama_py.mark.access import typed_columns
+from trama_py.mark.carrier import current_mark
 from trama_py.models.model import remember
 
 from .timing import SIZES, best, numeric, show, standard, versus

@@ -12,8 +12,9 @@ from hypothesis import given, settings
 
 import trama_py as tr
 from trama_py.bridge.session import R_CODE
-from trama_py.mark import mark
-from trama_py.splitting import fingerprints, prepared as twins, strategies
+from trama_py.mark import facts
+from trama_py.rows import fingerprints
+from trama_py.splitting import prepared, r_rules
 
 from .. import live
 from ..generated import split_arguments, tables
@@ -46,11 +47,11 @@ def test_the_comparison_fails_when_python_is_wrong(iris, monkeypatch):
         monkeypatch.undo()
         return report.linhas, report.impressoes, report.contagens
 
-    monkeypatch.setattr(strategies, "training_size", lambda rows, share: np.ceil(rows * share).astype(int))
+    monkeypatch.setattr(r_rules, "training_size", lambda rows, share: np.ceil(rows * share).astype(int))
     assert verdict() == (False, False, False)
     monkeypatch.setattr(fingerprints, "xxh3_64_intdigest", lambda text: hash(text) % 2**63)
     assert verdict() == (True, False, True)
-    monkeypatch.setattr(twins, "TestRows", lambda prints, n_test, n_train: mark.TestRows(prints, n_test, n_train + 1))
+    monkeypatch.setattr(prepared, "TestRows", lambda prints, test, train: facts.TestRows(prints, test, train + 1))
     assert verdict() == (True, True, False)
 
 

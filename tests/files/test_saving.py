@@ -90,7 +90,7 @@ def test_what_r_saved(sides):
         assert tr.comparar(read(f"awkward_{role}.rds"), tr.tr_ml_split(data, "y")[role]).ok
 
 
-STORED = [path for path in sorted((ROOT / "tests" / "stored").glob("*/*")) if path.suffix != ".json"]
+STORED = [path for path in sorted((ROOT / "tests" / "stored").glob("*/*")) if path.suffix not in (".json", "")]
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}-{path.name}")

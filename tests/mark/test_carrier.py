@@ -196,7 +196,7 @@ def test_to_parquet_keeps_role_and_id_of_a_huge_mark_and_says_so(sides, monkeypa
         (lambda text: text[:-30], "corrompida"),
         (lambda text: text.replace('"teste":26', '"teste":"26"'), "corrompida"),
         (lambda text: "__import__('os').abort()", "corrompida"),
-        (lambda text: text.replace('"formato":1', '"formato":2'), "Atualize"),
+        (lambda text: text.replace('"formato":2', '"formato":3'), "Atualize"),
     ],
 )
 def test_a_damaged_mark_is_a_clear_error(sides, damage, message):

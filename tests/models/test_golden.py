@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import trama_py as tr
-from trama_py.models import folding, search
+from trama_py.models import search
 from trama_py.rows.stream import Stream
+from trama_py.splitting import folds
 
 from ..recordings import frame, load, raises, table
 
@@ -117,7 +118,7 @@ def test_engines(case):
 @pytest.fixture
 def streams(monkeypatch):
     made = []
-    monkeypatch.setattr(folding, "Stream", lambda seed: made.append(Stream(seed)) or made[-1])
+    monkeypatch.setattr(folds, "Stream", lambda seed: made.append(Stream(seed)) or made[-1])
     return made
 
 

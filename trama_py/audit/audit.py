@@ -1,7 +1,6 @@
 """`auditar`: a report on a split that was made anywhere."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,11 +9,13 @@ from ..arguments import is_blank
 from ..display.report import Block, Report
 from ..errors import LeakError, error, listed
 from ..guards.checks import check_fit
-from ..guards.memory import Memory, Overlap
-from ..mark.carrier import origem, typed_columns
-from ..splitting.design import groups_of, instants_of
+from ..guards.memory import Memory
+from ..guards.overlap import Overlap
+from ..mark.access import typed_columns
+from ..mark.carrier import origem
+from ..splitting.designs.in_time import instants_of
 from ..table.column import Column
-from ..table.frames import Columns, as_frame, columns_of, find_column
+from ..table.frames import AnyTable, Columns, as_frame, check_complete, columns_of, find_column
 from ..table.kinds import KIND_NAMES, NUMERIC, TIMES
 
 _EXAMPLES = 5
@@ -46,38 +47,30 @@ class Audit(Report):
             "grupos nos dois lados": self.grupos_em_comum,
             "linhas do teste que não vêm depois do treino": self.linhas_fora_de_ordem,
         }
-        blocks: list[Block] = [
-            "Nenhum vazamento encontrado." if self.ok else "A divisão tem vazamento.",
-            *self.falhas,
-        ]
+        blocks: list[Block] = ["Nenhum vazamento encontrado." if self.ok else "A divisão tem vazamento.", *self.falhas]
         blocks.append([["", "total"], *([name, count] for name, count in counts.items() if count is not None)])
         if self.linhas_em_comum and self.ok:
             blocks.append("As linhas em comum são poucas demais, ou repetidas demais, para provar um vazamento.")
         for title, rows in self.exemplos.items():
             shown = rows.iloc[:, :_EXAMPLE_COLUMNS]
-            blocks += [
-                f"Exemplos de {title}:",
-                [["linha do teste", *shown.columns], *shown.itertuples(name=None)],
-            ]
+            blocks += [f"Exemplos de {title}:", [["linha do teste", *shown.columns], *shown.itertuples(name=None)]]
         return blocks + list(self.colunas_diferentes)
 
 
-def auditar(treino: Any, teste: Any, ordem: str = "", grupo: str = "") -> Audit:
+def auditar(treino: AnyTable, teste: AnyTable, ordem: str = "", grupo: str = "") -> Audit:
     """Look for leaks between any two tables: shared rows, and shared groups or times if `grupo` or `ordem` is given."""
     train, test = as_frame(treino, "treino"), as_frame(teste, "teste")
     sides = typed_columns(train), typed_columns(test)
     shared = {name: column for name, column in sides[0].items() if name in sides[1]}
     if not (len(train) and len(test)):
         raise error(
-            "empty_data",
-            f"O treino tem {len(train)} linha(s) e o teste tem {len(test)}. Passe dois lados com linhas.",
+            "empty_data", f"O treino tem {len(train)} linha(s) e o teste tem {len(test)}. Passe dois lados com linhas."
         )
     aligned = columns_of(test, shared, {name: column.kind for name, column in shared.items()})
     alike = sorted(name for name in shared if (shared[name].kind in NUMERIC) == (aligned[name].kind in NUMERIC))
     if not alike:
         raise error(
-            "bad_columns",
-            "O treino e o teste não têm coluna em comum, de mesmo nome e tipo. Confira os cabeçalhos.",
+            "bad_columns", "O treino e o teste não têm coluna em comum, de mesmo nome e tipo. Confira os cabeçalhos."
         )
     failures, examples = [], {}
 
@@ -103,7 +96,8 @@ def auditar(treino: Any, teste: Any, ordem: str = "", grupo: str = "") -> Audit:
     groups = late = None
     if not is_blank(grupo):
         name, column = _both_sides("grupo", grupo, sides)
-        codes, _ = groups_of(name, column)
+        check_complete(name, column)
+        codes, _ = column.groups()
         rows = np.isin(codes[len(train) :], codes[: len(train)])
         if groups := len(pd.unique(codes[len(train) :][rows])):
             failures.append(f'{groups} grupo(s) de {name!r} estão nos dois lados. Divida com estrategia="grupo".')
@@ -119,14 +113,7 @@ def auditar(treino: Any, teste: Any, ordem: str = "", grupo: str = "") -> Audit:
         found("linhas fora de ordem", rows, name)
     differences = _column_differences(*sides, set(shared) - set(alike))
     return Audit(
-        len(train),
-        len(test),
-        int(overlap.by_value.sum()),
-        groups,
-        late,
-        differences,
-        tuple(failures),
-        examples,
+        len(train), len(test), int(overlap.by_value.sum()), groups, late, differences, tuple(failures), examples
     )
 
 

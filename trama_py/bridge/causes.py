@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import listed, shown
-from ..mark.carrier import typed_columns
+from ..mark.access import typed_columns
 from ..mark.mark import Mark
 from ..rows.fingerprints import fingerprints
 from ..rows.hashes import cell_hashes, row_hashes
@@ -37,7 +37,7 @@ class Compared:
 
 def causes(a: Compared, b: Compared) -> Iterator[str]:
     if a.mark.papel != b.mark.papel:
-        which = "da mesma divisão" if a.mark.split.key == b.mark.split.key else "de divisões diferentes"
+        which = "da mesma divisão" if a.mark.split.identity == b.mark.split.identity else "de divisões diferentes"
         yield f"{a.name} é o {a.mark.papel} e {b.name} é o {b.mark.papel}, {which}. Compare dois lados iguais."
         return
     shorter = min(len(a.frame), len(b.frame))
@@ -95,7 +95,7 @@ def _content_causes(a: Compared, b: Compared, names: list[str], explained: bool)
     cells = [_cell_cause(name, a, b) for name in names] if len(ours) == len(theirs) else []
     if cells and _same_rows_with_other_cells(a, b, names, cells):
         yield from filter(None, cells)
-    elif a.mark.split.key == b.mark.split.key:
+    elif a.mark.split.identity == b.mark.split.identity:
         yield "A divisão é a mesma, mas uma das tabelas foi filtrada ou alterada depois."
     elif _reordered(ours, theirs):
         yield "As tabelas estavam em outra ordem, e o sorteio é por posição. Ordene-as igual antes de dividir."

@@ -9,7 +9,8 @@ from ..errors import error
 from ..files.rds import from_r
 from ..files.rformat import DOUBLE, LOGICAL, RVector, r_list, r_text
 from ..files.rtypes import to_tibble
-from ..mark.carrier import origem, typed_columns
+from ..mark.access import typed_columns
+from ..mark.carrier import origem
 from ..splitting.split import tr_ml_split
 from ..table.frames import AnyTable, as_frame
 from .causes import Compared, causes, first_rows
@@ -54,19 +55,20 @@ def conferir(
     frame = as_frame(dados)
     split = tr_ml_split(frame, resposta, proporcao, estratificar, estrategia, ordem, grupo, seed)
     ours = _side("Python", split.teste)
-    strategy, column = ours.mark.split.strategy, ours.mark.split.column
+    recipe = split.recipe
     asked = {
         "resposta": r_text(split.resposta),
         "proporcao": RVector(DOUBLE, np.array([split.proporcao])),
         "estratificar": RVector(LOGICAL, [bool(estratificar)]),
-        "estrategia": r_text(strategy),
-        "ordem": r_text(column if strategy == "temporal" else ""),
-        "grupo": r_text(column if strategy == "grupo" else ""),
+        "estrategia": r_text(recipe.estrategia),
+        "ordem": r_text(recipe.ordem),
+        "grupo": r_text("".join(recipe.grupo)),
         "seed": RVector(DOUBLE, np.array([float(split.seed)])),
     }
     columns = typed_columns(frame)
     reply = ask(r_list({"dados": to_tibble(columns, len(frame)), "argumentos": r_list(asked)}))
     engine = reply["motor"].values[0].as_py()
+    column = "".join((recipe.ordem, *recipe.grupo))
     by = columns.get(column)
     hints = []
     if by and by.kind == "number" and np.abs(by.numbers()).max() >= 1e15:

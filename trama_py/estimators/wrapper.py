@@ -13,7 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..guards import checks
 from ..guards.memory import Memory
-from ..mark.carrier import LEARNT, current_mark, marked, typed_columns
+from ..guards.overlap import overlap_of
+from ..mark.access import typed_columns
+from ..mark.carrier import LEARNT, current_mark, marked
 from ..table.frames import Table, as_frame, is_table
 
 
@@ -64,7 +66,7 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
     @_if_inner_has("transform")
     def transform(self, X: object, **params: object) -> Any:
         result = self._ready_for(X).transform(X, **params)
-        overlap = self._memory().meet(_as_table(X)) if isinstance(result, Table) and len(result) else None
+        overlap = overlap_of(self._memory(), _as_table(X)) if isinstance(result, Table) and len(result) else None
         learnt = overlap is not None and overlap.by_value.all() and (overlap.holds_every_fitted_row() or overlap.seen())
         return self._marked_like(result, X, bool(learnt))
 
@@ -121,8 +123,8 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
         result = getattr(inner, method)(X, y, *more, **params)
         self.estimador_: BaseEstimator = inner
         # Keyed by content, so that another pass over the same batch does not count as repeated rows.
-        self._batches: dict[tuple[str, int, int], Memory] = self._batches if continues else {}
-        self._batches[memory.stored_mark, memory.rows, int(memory.labelled_hashes.sum())] = memory
+        self._batches: dict[object, Memory] = self._batches if continues else {}
+        self._batches[memory.mark, memory.rows, int(memory.labelled_hashes.sum())] = memory
         self._merged: list[Memory] = []
         return result
 
@@ -135,7 +137,7 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
     def _ready_for(self, X: object) -> BaseEstimator:
         if "estimador_" not in vars(self):
             check_is_fitted(self)  # Passes only a transformer that needs no fit.
-        if mark := current_mark(X):
+        if isinstance(X, Table) and (mark := current_mark(X)):
             checks.check_predict(self._memory(), X, mark)
         return self._inner
 

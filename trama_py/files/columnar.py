@@ -10,7 +10,7 @@ import pyarrow.parquet
 
 from ..errors import error, shown, warn
 from ..mark.carrier import MARK, current_mark, origem
-from ..mark.mark import decode, encode
+from ..mark.stored import decode, encode
 from ..table.arrow import whole_array
 from ..table.column import Column
 from ..table.frames import as_frame

@@ -12,10 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_64_hexdigest
 
-from ..errors import error
-from ..mark.carrier import LEARNT, UNITS, current_mark, marked, typed_columns
-from ..mark.mark import Mark, encode, reading_a_mark
+from ..errors import error, reading_a_mark
+from ..mark.access import typed_columns
+from ..mark.carrier import LEARNT, REMARKS, UNITS, current_mark, marked
+from ..mark.mark import Mark
 from ..mark.stacks import by_counts
+from ..mark.stored import encode
 from ..parallel import run_all
 from ..rows.hashes import cell_hashes, mix, row_hashes
 from ..table.arrow import joined
@@ -24,7 +26,6 @@ from ..table.frames import TEXT_DTYPE, Columns, columns_of, names_of
 from ..table.kinds import DURATIONS, KINDS, NUMERIC, TIMES, WITH_UNIT
 from .cells import as_cells, parse_as
 
-REMARKS = (LEARNT,)
 FORMAT, _SAMPLE = 2, 128
 
 

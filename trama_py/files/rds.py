@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import error, shown
-from ..mark.mark import TEST, TRAIN, decode
+from ..mark.mark import TEST, TRAIN
+from ..mark.stored import decode
 from ..splitting.result import Sides
 from .manifest import flattened, from_json, restored, retyped, to_json
 from .rformat import RVector, r_list, r_text, serialise
@@ -34,7 +35,7 @@ def from_r(table: RVector) -> pd.DataFrame:
     frame, same = retyped(frame.reset_index(drop=True), manifest)
     ours = decode(manifest["marca"]) if manifest["marca"] else None
     # R carries our attribute along without knowing it, even into the sides of a new split.
-    if mark and ours and (ours.papel, ours.split.key) == (mark.papel, mark.split.key):
+    if mark and ours and (ours.role_in_r, ours.split.digest) == (mark.papel, mark.split.digest):
         return restored(frame, ours, same, manifest)
     return restored(frame, mark, False, manifest)
 

@@ -9,9 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import error, shown, warn
-from ..mark.carrier import typed_columns
-from ..mark.mark import TEST, TRAIN, Mark, Split, TestRows, reading_a_mark
+from ..errors import error, reading_a_mark, shown, warn
+from ..mark.access import typed_columns
+from ..mark.facts import SplitFacts, TestRows
+from ..mark.mark import TEST, TRAIN, Mark
 from ..rows.fingerprints import to_hex
 from ..table.arrow import joined
 from ..table.column import Column
@@ -146,7 +147,7 @@ def _times(name: str, numbers: np.ndarray, vector: RVector) -> tuple[object, str
 def to_attribute(mark: Mark) -> RVector:
     prints, n_test, n_train = mark.split.rows
     counts = {"n_teste": RVector(INTEGER, n_test), "n_treino": RVector(INTEGER, n_train)}
-    fields = {"papel": r_text(mark.papel), "divisao": r_text(mark.divisao), "colunas": r_text(*mark.colunas)}
+    fields = {"papel": r_text(mark.role_in_r), "divisao": r_text(mark.divisao), "colunas": r_text(*mark.colunas)}
     return r_list({**fields, "teste": r_list({"impressao": r_text(*to_hex(prints)), **counts})})
 
 
@@ -162,4 +163,4 @@ def from_attribute(attribute: RVector, frame: pd.DataFrame) -> Mark:
             raise ValueError
         columns = typed_columns(frame)
         kinds = {name: columns[name].kind if name in columns else "other" for name in names}
-        return Mark(role, (Split.of(rows, kinds, str(id)),))
+        return Mark(role, (SplitFacts.of(rows, kinds, str(id)),))

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from ..errors import TramaError, TramaWarning, error, warn
 from ..mark.carrier import TITLE
-from ..mark.mark import decode
+from ..mark.stored import decode
 from ..rows.hashes import row_hashes
 from ..table.frames import Columns
 from . import excel

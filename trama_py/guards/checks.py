@@ -1,27 +1,28 @@
 """The three checks behind every block: fit, predict and evaluate. They refuse on evidence, never on coincidence."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from ..errors import LeakError, SplitMismatchError, TrainEvalError, warn
 from ..mark.carrier import LEARNT, current_mark
-from ..mark.mark import TEST, TRAIN, Mark, Split
+from ..mark.facts import SplitFacts
+from ..mark.mark import TEST, TRAIN, Mark
 from ..mark.matching import has_columns, is_proven, leaked_prints, prints_under
 from ..mark.stacks import TEST_ROW, row_roles
 from ..rows.hashes import row_hashes, run_lengths
 from ..table.frames import Table, columns_of
 from .memory import Memory
+from .overlap import overlap_of
 
 NOTE = "Avaliação no treino é otimista"
 _FINAL_FIT = "Use só o treino. Para um ajuste final com todas as linhas, depois de avaliar, use desmarcar(tabela)."
 
 
-def check_fit(table: Any, action: str = "ajustar um modelo") -> Mark | None:
+def check_fit(table: object, action: str = "ajustar um modelo") -> Mark | None:
     """Refuse a table that holds test rows. Returns its mark."""
     mark = current_mark(table)
-    if mark is None:
+    if mark is None or not isinstance(table, Table):
         return None
     if mark.stack:
         raise LeakError(
@@ -34,7 +35,7 @@ def check_fit(table: Any, action: str = "ajustar um modelo") -> Mark | None:
             f"Não é possível {action}: a tabela, de {len(table)} linha(s), {how} da divisão {mark.divisao}. "
             f"{_FINAL_FIT}"
         )
-    for split in mark.splits:
+    for split in mark.tested:
         if _may_hold_more(table, mark, split):
             prints = prints_under(table, split)
             leaked, sure = leaked_prints(np.sort(prints), split, by_counts=mark.mixed)
@@ -59,12 +60,12 @@ def check_split(table: Table) -> Mark | None:
     return mark
 
 
-def check_predict(memory: Memory, table: Any, mark: Mark | None) -> None:
+def check_predict(memory: Memory, table: Table, mark: Mark | None) -> None:
     """Refuse a test that belongs to another split, or that the model has seen."""
     if mark is None or mark.papel != TEST:
         return
     fitted = memory.mark
-    if fitted and not {mark.split.key, *mark.joined} <= fitted.keys:
+    if fitted and not {mark.split.identity, *mark.pooled} <= fitted.identities:
         raise SplitMismatchError(
             f"As {len(table)} linha(s) são do teste da divisão {mark.divisao}, mas o modelo foi ajustado no treino da "
             f"divisão {fitted.divisao}, que pode contê-las. Provavelmente a divisão foi refeita com outra seed ou "
@@ -85,11 +86,11 @@ def check_predict(memory: Memory, table: Any, mark: Mark | None) -> None:
         )
 
 
-def check_evaluate(memory: Memory | None, table: Any, mark: Mark | None, allow_training: bool) -> str | None:
+def check_evaluate(memory: Memory | None, table: Table, mark: Mark | None, allow_training: bool) -> str | None:
     """Refuse to score training rows. Returns the note, already warned, if the score is optimistic."""
     rows = len(table)
     if mark is None:
-        overlap = memory.meet(table) if memory else None
+        overlap = overlap_of(memory, table)
         if not overlap or not overlap.seen() or overlap.may_be_twins():
             return None
         reason = f"o modelo viu {overlap.by_value.sum()} das {rows} linha(s) avaliadas"
@@ -99,7 +100,7 @@ def check_evaluate(memory: Memory | None, table: Any, mark: Mark | None, allow_t
                 f"a tabela tem {rows} linha(s), e o teste da divisão {mark.divisao} tem {mark.split.test_size}: "
                 "ele foi empilhado (concat, rbind) com linhas de fora ou consigo mesmo"
             )
-        elif mark.papel == TRAIN and not is_validation(memory, table, mark):
+        elif mark.papel == TRAIN and not is_unseen_fold(memory, table, mark):
             reason = f"as {rows} linha(s) vêm do treino da divisão {mark.divisao}, que ajusta o modelo"
         else:
             return None
@@ -113,18 +114,18 @@ def check_evaluate(memory: Memory | None, table: Any, mark: Mark | None, allow_t
     return note
 
 
-def is_validation(memory: Memory | None, table: Any, mark: Mark) -> bool:
+def is_unseen_fold(memory: Memory | None, table: Table, mark: Mark) -> bool:
     """Whether these training rows are a fold that the model was fitted without."""
     if memory is None:
-        return mark.held_out
-    fitted, side = memory.mark, mark.split.train_size
-    if fitted and not fitted.keys & mark.keys:
+        return mark.unseen
+    fitted, side = memory.mark, mark.side_size
+    if fitted and not fitted.identities & mark.identities:
         return False
     # Row counts say something only while no step has added rows.
     countable = side and not mark.grown and not (fitted and fitted.grown)
     if countable and len(table) == side:
         return False
-    overlap = memory.meet(table)
+    overlap = overlap_of(memory, table)
     if overlap is None:
         return not countable or memory.rows + len(table) <= (side or 0)
     if countable and memory.rows == side and overlap.by_value.all():
@@ -137,7 +138,7 @@ def _test_rows(table: Table, mark: Mark) -> str:
     return f"até {min(len(table), mark.split.test_size)}" if roles is None else str((roles == TEST_ROW).sum())
 
 
-def _may_hold_more(table: Table, mark: Mark, split: Split) -> bool:
+def _may_hold_more(table: Table, mark: Mark, split: SplitFacts) -> bool:
     """Whether the table has enough rows to be the training side and more. If not, no fingerprint is needed."""
     if split.train_size is None or split.train_distinct is None:
         return mark.mixed and mark.grown and has_columns(table, split)
@@ -145,22 +146,22 @@ def _may_hold_more(table: Table, mark: Mark, split: Split) -> bool:
         return False
     if mark.mixed and len(table) >= split.train_size + split.test_size:
         return True
-    keys = row_hashes(columns_of(table, split.kinds, split.kinds).values(), len(table))
-    return len(run_lengths(np.sort(keys))) > split.train_distinct
+    hashes = row_hashes(columns_of(table, split.kinds, split.kinds).values(), len(table))
+    return len(run_lengths(np.sort(hashes))) > split.train_distinct
 
 
 @lru_cache(maxsize=2)  # Predicting row by row asks the same question each time.
-def _leaked_into(memory: Memory, split: Split) -> tuple[np.ndarray, bool]:
+def _leaked_into(memory: Memory, split: SplitFacts) -> tuple[np.ndarray, bool]:
     comparable = memory.print_names == list(split.kinds) and split.packed
     return leaked_prints(memory.prints, split) if comparable else (np.empty(0, np.uint64), False)
 
 
-def _test_rows_seen(memory: Memory, table: Table, split: Split) -> int:
+def _test_rows_seen(memory: Memory, table: Table, split: SplitFacts) -> int:
     leaked, sure = _leaked_into(memory, split)
     proven = is_proven(leaked, sure, table)
     if proven and has_columns(table, split) and (count := np.isin(prints_under(table, split), leaked).sum()):
         return int(count)
-    overlap = memory.meet(table)
+    overlap = overlap_of(memory, table)
     if overlap and ((proven and not has_columns(table, split)) or overlap.seen(split)):
         return int(overlap.by_value.sum())
     return 0

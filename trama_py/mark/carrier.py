@@ -1,26 +1,22 @@
 """The pandas frame and Series that carry the mark, as one text in `attrs`.
 
 pandas' own rules for `attrs` drop it in a concat or a merge, and swap it in arithmetic between the sides.
-Pickles name these two classes, so they stay in this module under these names.
 """
 
-from collections.abc import Iterable
-from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from ..errors import warn
-from ..rows.fingerprints import fingerprints, to_hex
-from ..table.frames import Columns, Table, as_frame, columns_of, find_column, names_of
-from ..table.kinds import KINDS, WITH_UNIT
+from ..table.frames import Table
 from . import stacks
-from .mark import TEST, Mark, decode, encode, is_stack
+from .mark import TEST, Mark
+from .stored import decode, encode, is_stack
 
 MARK = "tr_ml_origem"
 LEARNT = "tr_ml_aprendida"  # The transformer that was fitted on these very rows and then rewrote them.
+REMARKS = (LEARNT,)  # What is known of the rows beside their mark, and travels as it does.
 UNITS = "tr_ml_tipos"  # Kinds that R gave and that pandas' dtypes cannot show, such as a duration's unit.
 TITLE = "tr_ml_titulo"  # How many title rows stood above the header in the file.
 
@@ -31,7 +27,7 @@ PARQUET_ROOM = 30_000_000
 _MAY_REORDER = {"sort_values", "sort_index", "inplace", "groupby"}
 _STATISTICS = {"mean", "median", "std", "var", "sem", "min", "max", "sum", "prod", "quantile", "describe"}
 
-_encode = lru_cache(maxsize=4)(encode)
+Carried = TypeVar("Carried", bound=Table)
 
 
 class _Carrier:
@@ -46,7 +42,7 @@ class _Carrier:
             _store(self, own or _inherited(self, other, method))
         elif inputs := _inputs_of(other):
             learnt = learnt or next((table.attrs[LEARNT] for table in inputs if LEARNT in table.attrs), None)
-            _store(self, own or _encode(_combined(self, inputs, method)))
+            _store(self, own or encode(_combined(self, inputs, method)))
         if learnt:
             self.attrs[LEARNT] = learnt
         return self
@@ -57,7 +53,7 @@ class _Carrier:
         if axis not in (0, "index") or not (isinstance(text, str) and is_stack(text)):
             return super().take(indices, axis, **kwargs)  # type: ignore[misc]
         result = marked(self, None).take(indices, **kwargs)
-        _store(result, _encode(stacks.taken(decode(text), len(self), np.asarray(indices, np.intp))))
+        _store(result, encode(stacks.taken(decode(text), len(self), np.asarray(indices, np.intp))))
         return result
 
     def _update_inplace(self: Any, result: Any, *args: Any, **kwargs: Any) -> None:
@@ -110,60 +106,30 @@ class MarkedSeries(_Carrier, pd.Series):  # type: ignore[misc]
         return MarkedFrame._from_mgr(mgr, axes=mgr.axes)
 
 
-def origem(tabela: Any) -> Mark | None:
+def origem(tabela: object) -> Mark | None:
     """The table's mark, or None."""
-    text = tabela.attrs.get(MARK) if isinstance(tabela, pd.DataFrame | pd.Series) else None
+    text = tabela.attrs.get(MARK) if isinstance(tabela, Table) else None
     return None if text is None else decode(str(text))
 
 
-def impressoes(tabela: Any, colunas: Iterable[str] | str | None = None) -> list[str]:
-    """Every row's fingerprint, as R computes it, over `colunas` (all by default)."""
-    frame = as_frame(tabela, "tabela")
-    names = known = names_of(frame)
-    if colunas is not None:
-        wanted = [colunas] if isinstance(colunas, str) or not isinstance(colunas, Iterable) else colunas
-        names = [name if name in known else find_column("colunas", name, known, trim=False) for name in wanted]
-    return to_hex(fingerprints(typed_columns(frame, names, as_split=True), len(frame)))
-
-
-def desmarcar(tabela: Any) -> Any:
-    """A plain copy with no mark, for a deliberate final fit on all rows."""
-    table = tabela if isinstance(tabela, pd.Series) else as_frame(tabela, "tabela")
-    plain = pd.Series(table, copy=True) if isinstance(table, pd.Series) else pd.DataFrame(table, copy=True)
-    plain.attrs = {key: value for key, value in table.attrs.items() if key not in (MARK, LEARNT)}
-    return plain
-
-
-def marked(table: Table, mark: Mark | None) -> Any:
+def marked(table: Carried, mark: Mark | None) -> Carried:
     """The same data, not copied, in a carrier of `mark`."""
     carrier = MarkedSeries(table) if isinstance(table, pd.Series) else MarkedFrame(table)
     carrier.attrs = table.attrs
     _store(carrier, encode(mark))
-    return carrier
+    return cast(Carried, carrier)
 
 
-def current_mark(table: Any) -> Mark | None:
-    """The mark that the guards go by. A plain frame can hold one, but records nothing that happens to it."""
+def current_mark(table: object) -> Mark | None:
+    """The mark that the guards go by. A plain frame can hold one, but notes nothing that happens to it."""
     mark = origem(table)
-    if mark is None or isinstance(table, _Carrier):
+    if mark is None or isinstance(table, _Carrier) or not isinstance(table, Table):
         return mark
     shrunk_stack = mark.stack and len(table) <= (mark.split.train_size or 0)
     outgrown_test = mark.papel == TEST and not mark.grown and len(table) > mark.split.test_size
     if shrunk_stack or outgrown_test:
-        return stacks.by_counts(table, replace(mark, stack=True))
-    return replace(mark, mixed=True, roles="")
-
-
-def typed_columns(table: Table, names: Iterable[str] | None = None, as_split: bool = False) -> Columns:
-    """The table's columns, with times in the units that R or an earlier split gave them.
-
-    With `as_split`, every other kind is the split's too, so that a later cast changes no fingerprint.
-    """
-    mark = origem(table)
-    units = table.attrs.get(UNITS)
-    kinds = {**(units if isinstance(units, dict) else {}), **(mark.split.kinds if mark else {})}
-    kept = KINDS if as_split else WITH_UNIT
-    return columns_of(table, names, {name: kind for name, kind in kinds.items() if kind in kept})
+        return stacks.by_counts(table, mark.as_stack())
+    return mark.as_stack() if mark.stack else mark.met_outsiders()
 
 
 def _series_from(mgr: Any, axes: Any) -> MarkedSeries:
@@ -189,9 +155,9 @@ def _inherited(result: Table, source: Table, method: str | None) -> str | None:
     if is_stack(text):
         if method not in _MAY_REORDER and result.index.equals(source.index):
             return text
-        return _encode(stacks.followed(result, source, decode(text)))
+        return encode(stacks.followed(result, source, decode(text)))
     if result.ndim == source.ndim and len(result) > len(source) and method != "transpose":
-        return _encode(replace(decode(text), grown=True))
+        return encode(decode(text).multiplied())
     return text
 
 

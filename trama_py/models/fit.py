@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from ..errors import ml_extra
 from ..guards.checks import check_fit
-from ..mark.carrier import typed_columns
+from ..mark.access import typed_columns
+from ..splitting.target import CLASSIFICATION, REGRESSION
 from ..table.frames import AnyTable, as_frame
 from .model import Model
-from .problem import CLASSIFICATION, REGRESSION, Problem
+from .problem import Problem
 from .settings import Estimator, Settings
 
 Names = str | Iterable[str]

@@ -11,16 +11,19 @@ import pandas as pd
 from ..display.report import Block, Report
 from ..errors import TramaError
 from ..guards.memory import Memory
-from ..mark.carrier import desmarcar, typed_columns
+from ..mark.access import desmarcar, typed_columns
 from ..mark.mark import Mark
 from ..mark.matching import has_columns
 from ..rows.fingerprints import to_hex
+from ..splitting.designs import design_of
+from ..splitting.designs.base import Design
+from ..splitting.folds import inherited_recipe
+from ..splitting.target import CLASSIFICATION, REGRESSION
 from ..table.frames import Columns, names_of
 from .engines.cart import Cart
 from .engines.libraries import Svm
 from .engines.run import fit_engine
-from .folding import Plan
-from .problem import CLASSIFICATION, REGRESSION, Problem
+from .problem import Problem
 from .settings import Settings
 
 
@@ -41,7 +44,7 @@ class Model(Report):
     rotulo: str
     settings: Settings
     memory: Memory
-    plan: Plan | None  # How the split that made the table would fold it; None if its column is gone.
+    design: Design | None  # That of the split that made the table; None if its column is gone.
     tuned: bool
 
     @classmethod
@@ -66,7 +69,7 @@ class Model(Report):
             f"{settings.name} ({'classificação' if problem.levels else 'regressão'})",
             settings,
             remember(frame, columns, mark, problem.predictors),
-            _inherited_plan(mark, columns),
+            _inherited_design(mark, columns),
             tuned,
         )
 
@@ -99,11 +102,10 @@ def remember(frame: pd.DataFrame, columns: Columns, mark: Mark | None, predictor
     return Memory.of({name: columns[name] for name in predictors}, frame.index, mark, printed)
 
 
-def _inherited_plan(mark: Mark | None, columns: Columns) -> Plan | None:
-    if mark is None:
-        return Plan("aleatoria")
-    with suppress(KeyError, TramaError):  # The fit does not need that column; only cross-validation will.
-        return Plan.of(mark.split.strategy, mark.split.column, columns)
+def _inherited_design(mark: Mark | None, columns: Columns) -> Design | None:
+    recipe = inherited_recipe(mark)
+    with suppress(TramaError):  # The fit does not need its columns; only cross-validation will.
+        return design_of(recipe)(recipe, columns)
     return None
 
 

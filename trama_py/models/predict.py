@@ -1,6 +1,5 @@
 """`tr_models_predict`: a table's predictions, or a model's own rows, fitted or cross-validated."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,14 @@ import pandas as pd
 from ..arguments import exact_choice, number
 from ..errors import TramaError, error, listed
 from ..guards import checks
-from ..mark.carrier import current_mark, marked, typed_columns
+from ..mark.access import typed_columns
+from ..mark.carrier import current_mark, marked
 from ..mark.mark import TRAIN
 from ..rows.stream import Stream
+from ..splitting.folds import fold_design
 from ..table.frames import AnyTable, as_frame, find_column, names_of
 from ..table.levels import probability_names, recoded
 from .engines.run import fit_engine, run_engine
-from .folding import Plan, announce_inherited
 from .model import Model
 from .problem import Problem
 from .settings import Settings
@@ -53,9 +53,8 @@ def tr_models_predict(
     )
     if mark is None:
         return result
-    # The table alone cannot show later that it was a validation fold, so the mark takes note.
-    held_out = mark.papel == TRAIN and not mark.stack and checks.is_validation(modelo.memory, frame, mark)
-    return result if held_out == mark.held_out else marked(result, replace(mark, held_out=held_out))
+    unseen = mark.papel == TRAIN and not mark.stack and checks.is_unseen_fold(modelo.memory, frame, mark)
+    return result if unseen == mark.unseen else marked(result, mark.predicted(unseen))
 
 
 def check_model(modelo: object) -> None:
@@ -101,18 +100,17 @@ def _cross_validated(model: Model) -> tuple[np.ndarray, np.ndarray | None]:
             "Avalie no teste, ou use tr_ml_nested_cv."
         )
         raise error("not_applicable", message, "models")
-    if model.origem and model.origem.split.strategy != "aleatoria":
-        announce_inherited(model.origem, model.plan is not None, "ajuste o modelo em desmarcar(treino)")
-    plan = model.plan or Plan("aleatoria")
+    columns = model.design.columns if model.design else {}
+    design = fold_design(None, model.origem, columns, "ajuste o modelo em desmarcar(treino)")
     problem = model.problem
     levels = problem.levels
-    most, limit = plan.most_folds(problem.y, bool(levels))
+    most, limit = design.most_folds(problem.y, bool(levels))
     if most < 2:
         message = f"A validação cruzada pede 2 folds, e o máximo aqui é {most} ({limit}). Avalie numa tabela de teste."
         raise error("not_applicable", message, "models")
     predicted = np.full(model.n, -1 if levels else np.nan)
     shares = np.full((model.n, len(levels)), np.nan) if levels and hasattr(model.ajuste, "predict_proba") else None
-    for training, validation in plan.build(problem.y, bool(levels), min(5, most), Stream(model.seed)):
+    for training, validation in design.folds(problem.y, bool(levels), min(5, most), Stream(model.seed)):
         predicted[validation], fold_shares = held_out_predictions(
             problem, problem.subset(training), validation, model.settings
         )

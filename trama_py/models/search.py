@@ -12,7 +12,7 @@ import pandas as pd
 from ..arguments import LARGEST_INTEGER, choice, exact_choice, whole
 from ..errors import error, listed
 from ..rows.stream import Stream
-from .folding import Fold
+from ..splitting.designs.base import Fold
 from .predict import held_out_predictions
 from .problem import Problem
 from .scoring.metrics import ClassScores, regression_metrics

@@ -8,13 +8,14 @@ from ..arguments import whole
 from ..display.progress import progress
 from ..display.report import Block, Report
 from ..guards.checks import check_fit
-from ..mark.carrier import typed_columns
+from ..mark.access import typed_columns
 from ..mark.mark import Mark
 from ..rows.stream import Stream
-from ..splitting.design import key_name
+from ..splitting.designs import asked_recipe
+from ..splitting.designs.base import Design
+from ..splitting.folds import fold_design, inherited_recipe, one_class_note
 from ..table.frames import AnyTable, as_frame
 from .fit import Names
-from .folding import Plan, fold_strategy, inherited, one_class_note
 from .model import Model
 from .problem import Problem
 from .search import Search, next_seed
@@ -60,16 +61,17 @@ def tr_ml_tune(
 ) -> Tuning:
     """A random search with R's trials and folds. By default the folds follow the split that made the table."""
     search = Search.checked(modelo, metrica, tentativas, folds, amplitude, seed, untunable="not_tunable")
-    frame, mark, problem, plan = _read(dados, resposta, preditores, tarefa, estrategia, ordem, grupo)
+    frame, mark, problem, design = _read(dados, resposta, preditores, tarefa, estrategia, ordem, grupo)
     search = search.suited_to(problem)
     count, seed = search.folds, search.seed
     stream = Stream(seed)
-    built = plan.build(problem.y, bool(problem.levels), count, stream)
+    built = design.folds(problem.y, bool(problem.levels), count, stream)
     note = one_class_note(built, problem.y, bool(problem.levels))
     with progress("Tentativas", search.trials) as bar:
         history, best, settings = search.run(problem, built, stream, seed, bar)
     model = Model.fitted(frame, mark, problem, settings, tuned=True)
-    return Tuning(model, history, best + 1, search.metric, search.minimises, count, plan.strategy, seed, note)
+    strategy = design.recipe.estrategia
+    return Tuning(model, history, best + 1, search.metric, search.minimises, count, strategy, seed, note)
 
 
 def tr_ml_nested_cv(
@@ -91,18 +93,18 @@ def tr_ml_nested_cv(
     """Tune inside each outer fold and score the winner outside it: `externa` is the honest estimate."""
     folds_externos = whole("folds_externos", folds_externos, 2)
     search = Search.checked(modelo, metrica, tentativas, folds, amplitude, seed, untunable="bad_option")
-    _, _, problem, plan = _read(dados, resposta, preditores, tarefa, estrategia, ordem, grupo)
+    _, _, problem, design = _read(dados, resposta, preditores, tarefa, estrategia, ordem, grupo)
     search = search.suited_to(problem)
     count, seed = search.folds, search.seed
     classes = bool(problem.levels)
-    outer = plan.build(problem.y, classes, folds_externos, Stream(seed))
+    outer = design.folds(problem.y, classes, folds_externos, Stream(seed))
     note = one_class_note(outer, problem.y, classes)
     rows: list[tuple[object, ...]] = []
     with progress("Tentativas", len(outer) * search.trials) as bar:
         for number, (training, validation) in enumerate(outer, 1):
             inner, inner_seed = problem.subset(training), next_seed(seed, number)
             stream = Stream(inner_seed)
-            built = plan.subset(training).build(inner.y, classes, count, stream)
+            built = design.subset(training).folds(inner.y, classes, count, stream)
             history, best, settings = search.run(inner, built, stream, inner_seed, bar)
             score = search.score(problem, (training, validation), settings)
             rows.append((str(number), len(training), len(validation), best + 1, history["media"][best], score))
@@ -118,11 +120,11 @@ def tr_ml_nested_cv(
 
 def _read(
     dados: AnyTable, resposta: str, preditores: Names, tarefa: str, estrategia: str | None, ordem: str, grupo: str
-) -> tuple[pd.DataFrame, Mark | None, Problem, Plan]:
-    strategy = fold_strategy(estrategia, ordem, grupo)
+) -> tuple[pd.DataFrame, Mark | None, Problem, Design]:
+    asked = asked_recipe(estrategia, ordem, grupo)
     frame = as_frame(dados)
     mark = check_fit(frame)
     columns = typed_columns(frame)
-    strategy, ordem, grupo = inherited(estrategia, mark, columns) or (strategy, ordem, grupo)
-    problem = Problem.of(columns, resposta, preditores, tarefa, [str(name).strip() for name in (ordem, grupo)])
-    return frame, mark, problem, Plan.of(strategy, key_name(strategy, ordem, grupo, columns), columns)
+    recipe = asked or inherited_recipe(mark)
+    unwanted = [str(name).strip() for name in (recipe.ordem, *recipe.grupo)]
+    return frame, mark, Problem.of(columns, resposta, preditores, tarefa, unwanted), fold_design(asked, mark, columns)

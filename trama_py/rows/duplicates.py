@@ -1,7 +1,7 @@
-"""The record of a split, for little work: only a test row's first copy needs R's fingerprint."""
+"""The rows of a table that have an identical one."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,17 +21,17 @@ class Twins(NamedTuple):
 def repeated_rows(columns: Iterable[Column], rows: int) -> Twins:
     """A row that is alone on a few columns is alone on all, so most tables never have their text read."""
     ordered = sorted(columns, key=lambda c: (c.kind not in NUMERIC and c.kind != "factor", c.values.dtype.kind != "f"))
-    positions: Any = slice(None)
-    keys, done = np.ones(rows, np.uint64), 0
+    positions: np.ndarray | slice = slice(None)
+    hashes, done = np.ones(rows, np.uint64), 0
     while done < len(ordered):
         for column in ordered[done : 4 * done + 1]:
-            mix(keys, cell_hashes(column.take(positions)))
+            mix(hashes, cell_hashes(column.take(positions)))
         done = 4 * done + 1
-        ranked = np.sort(keys)
+        ranked = np.sort(hashes)
         repeated = ranked[1:][ranked[1:] == ranked[:-1]]
         if not len(repeated):
             return Twins(np.empty(0, np.intp), np.empty(0, np.intp))
-        if len(repeated) < len(keys) // 2 or done >= len(ordered):
-            kept = pd.Index(keys).isin(pd.unique(repeated))
-            positions, keys = np.arange(rows)[positions][kept], keys[kept]
-    return Twins(positions, pd.factorize(keys)[0])
+        if len(repeated) < len(hashes) // 2 or done >= len(ordered):
+            kept = pd.Index(hashes).isin(pd.unique(repeated))
+            positions, hashes = np.arange(rows)[positions][kept], hashes[kept]
+    return Twins(np.arange(rows)[positions], pd.factorize(hashes)[0])

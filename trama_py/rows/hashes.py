@@ -1,4 +1,4 @@
-"""Cheap 64-bit row keys. They tell equal rows as R's fingerprints do, for a tenth of the work."""
+"""Cheap 64-bit row hashes. They tell equal rows as R's fingerprints do, for a tenth of the work."""
 
 from collections.abc import Iterable
 
@@ -14,21 +14,21 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF, _LESS = np.uint64(32), np.uint64(29)
 
 
-def mix(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Fold `values` into `keys`, in place."""
-    for start in range(0, len(keys), _BLOCK):
-        block = keys[start : start + _BLOCK]
+def mix(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Fold `values` into `hashes`, in place."""
+    for start in range(0, len(hashes), _BLOCK):
+        block = hashes[start : start + _BLOCK]
         block ^= values[start : start + _BLOCK]
         block ^= block >> _HALF
         block *= _ODD
         block ^= block >> _LESS
-    return keys
+    return hashes
 
 
 def cell_hashes(column: Column) -> np.ndarray:
     if column.kind not in NUMERIC:
-        codes, labels = column.encoded()
-        return text_hashes(labels)[codes]
+        codes, texts = column.encoded()
+        return text_hashes(texts)[codes]
     numbers = column.numbers()
     missing = np.isnan(numbers)
     return (np.where(missing, np.nan, numbers) if missing.any() else numbers).view(np.uint64)
@@ -36,29 +36,42 @@ def cell_hashes(column: Column) -> np.ndarray:
 
 def row_hashes(columns: Iterable[Column], rows: int) -> np.ndarray:
     """The same in every process and release: stored models and side files hold them."""
-    keys = np.full(rows, _ODD)
+    hashes = np.full(rows, _ODD)
     for column in columns:
-        mix(keys, cell_hashes(column))
-    return keys
+        mix(hashes, cell_hashes(column))
+    return hashes
 
 
-def with_labels(keys: np.ndarray, index: pd.Index) -> np.ndarray:
-    """Keys that are equal only where the index labels are too."""
-    keys = keys.copy()
+def group_hashes(columns: Iterable[Column], rows: int) -> np.ndarray:
+    """Like `row_hashes`, but as groups are told apart: 0 is -0, and whole numbers keep every digit."""
+    hashes = np.full(rows, _ODD)
+    for column in columns:
+        cells = cell_hashes(column)
+        if column.kind == "number":
+            cells = np.where(column.numbers() == 0, np.uint64(0), cells)
+            if column.values.dtype.kind != "f" and (large := np.abs(column.numbers()) > 2**53 - 1).any():
+                cells[large] = text_hashes(column.take(large).text())
+        mix(hashes, cells)
+    return hashes
+
+
+def with_labels(hashes: np.ndarray, index: pd.Index) -> np.ndarray:
+    """Hashes that are equal only where the index labels are too."""
+    hashes = hashes.copy()
     for level in range(index.nlevels):
-        mix(keys, cell_hashes(Column(index.get_level_values(level).array)))
-    return keys
+        mix(hashes, cell_hashes(Column(index.get_level_values(level).array)))
+    return hashes
 
 
-def copies_in(ranked: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """How many times each key stands in the sorted array `ranked`."""
-    order = np.argsort(keys)  # Searching in order is several times faster on large arrays.
-    sought = keys[order]
-    copies = np.empty(len(keys), np.intp)
+def copies_in(ranked: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    """How many times each hash stands in the sorted array `ranked`."""
+    order = np.argsort(hashes)  # Searching in order is several times faster on large arrays.
+    sought = hashes[order]
+    copies = np.empty(len(hashes), np.intp)
     copies[order] = np.searchsorted(ranked, sought, "right") - np.searchsorted(ranked, sought, "left")
     return copies
 
 
 def run_lengths(ranked: np.ndarray) -> np.ndarray:
-    """The copies of each distinct key of a sorted array."""
+    """The copies of each distinct hash of a sorted array."""
     return np.diff(np.flatnonzero(np.r_[True, ranked[1:] != ranked[:-1], True][: len(ranked) + 1]))

@@ -1,20 +1,23 @@
 """What a split returns: the two sides, their positions, and a summary."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..display.report import Block, Report, percent
-from ..mark.carrier import TITLE, origem, typed_columns
+from ..mark.access import typed_columns
+from ..mark.carrier import TITLE, origem
+from ..mark.facts import Recipe
 from ..mark.mark import TEST, TRAIN
 from ..table.column import Column
 from ..table.frames import names_of
 from ..table.kinds import CLASSES
+from ..table.levels import few_whole_values
+from .designs import design_of
 
-_FEW_VALUES = 10
 _CLASSES_SHOWN = 12
 
 
@@ -46,42 +49,39 @@ class SplitResult(Sides):
     seed: int
     estratificada: bool
 
+    @property
+    def recipe(self) -> Recipe:
+        mark = origem(self.teste)
+        return replace(mark.split.recipe if mark else Recipe(), resposta=self.resposta)
+
     def resumo(self) -> dict[str, Any]:
         """The summary as plain data."""
         summary: dict[str, Any] = {
             name: getattr(self, name) for name in ("resposta", "proporcao", "seed", "estratificada")
         }
-        mark = origem(self.teste)
-        strategy, key = (mark.split.strategy, mark.split.column) if mark else ("aleatoria", "")
-        summary |= {"estrategia": strategy, "coluna": key or None, "divisao": mark and mark.divisao}
-        summary["linhas_de_titulo"] = self.treino.attrs.get(TITLE, 0)
+        mark, recipe = origem(self.teste), self.recipe
+        design = design_of(recipe)
+        names = design.names_in(recipe)
+        summary |= {"estrategia": recipe.estrategia, "coluna": ", ".join(names) or None}
+        summary |= {"divisao": mark and mark.divisao, "linhas_de_titulo": self.treino.attrs.get(TITLE, 0)}
         for role in (TRAIN, TEST):
             side = self[role]
             # The sides are the user's to change, so a column may be gone or have gaps by now.
-            found = typed_columns(side, {self.resposta, key} & set(names_of(side)))
+            found = typed_columns(side, {self.resposta, *names} & set(names_of(side)))
             columns = {name: column for name, column in found.items() if len(side) and not column.missing().any()}
             facts = summary[role] = {"linhas": len(side)}
             response = columns.get(self.resposta)
             if response and (response.kind in CLASSES or few_whole_values(response)):
                 facts["classes"] = _class_counts(response)
-            if strategy == "grupo" and key in columns:
-                facts["grupos"] = columns[key].groups()[1]
-            if strategy == "temporal" and key in columns:
-                instants = columns[key].exact()
-                facts["inicio"], facts["fim"] = (
-                    columns[key].take(np.array([instants.argmin(), instants.argmax()])).text().to_pylist()
-                )
+            if columns.keys() >= set(names):
+                facts |= design(recipe, columns).summary()
         return summary
 
     def blocks(self) -> list[Block]:
         summary = self.resumo()
         train, test = summary[TRAIN], summary[TEST]
-        how = {
-            "aleatoria": "aleatória" + (f", estratificada por {self.resposta}" if self.estratificada else ""),
-            "temporal": f"temporal, por {summary['coluna']}",
-            "grupo": f"por grupo de {summary['coluna']}",
-        }[summary["estrategia"]]
-        seed = "" if summary["estrategia"] == "temporal" else f", seed {self.seed}"
+        design = design_of(self.recipe)
+        how, seed = design.title(self.recipe, self.estratificada), f", seed {self.seed}" * design.draws_at_random
         grid: list[list[object]] = [["", TRAIN, TEST]]
         for name in ("linhas", "grupos"):
             if name in train and name in test:
@@ -90,10 +90,7 @@ class SplitResult(Sides):
         for name, title in (("inicio", "de"), ("fim", "até")):
             if name in train and name in test:
                 grid.append([title, train[name], test[name]])
-        blocks: list[Block] = [
-            f"Divisão {how} (proporção {self.proporcao}{seed}, id {summary['divisao']})",
-            grid,
-        ]
+        blocks: list[Block] = [f"Divisão {how} (proporção {self.proporcao}{seed}, id {summary['divisao']})", grid]
         if "classes" in train and "classes" in test:
             blocks += self._class_blocks(train, test)
         if skipped := summary["linhas_de_titulo"]:
@@ -108,17 +105,6 @@ class SplitResult(Sides):
             grid.append([name, *(f"{count} ({percent(count, rows)})" for count, rows in counts)])
         rest = len(classes) - _CLASSES_SHOWN
         return [grid, f"E mais {rest} classe(s)."] if rest > 0 else [grid]
-
-
-def few_whole_values(column: Column) -> bool:
-    """Whether a number column looks like class codes (0/1, 1/2/9)."""
-    if column.kind != "number":
-        return False
-    for part in (column.take(slice(256)), column):  # The first rows rule out most columns.
-        values = pd.unique(part.numbers())
-        if len(values) > _FEW_VALUES or (values != np.floor(values)).any():
-            return False
-    return 2 <= len(values) <= len(column) / 2
 
 
 def _class_counts(column: Column) -> dict[str, int]:

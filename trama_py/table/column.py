@@ -102,8 +102,8 @@ class Column:
         """The texts that R holds, as an Arrow array; null where missing."""
         values = self.values
         if isinstance(values, pd.Categorical):
-            labels = Column(values.categories.array).text()
-            return labels.take(pa.array(values.codes, mask=values.codes < 0))
+            texts = Column(values.categories.array).text()
+            return texts.take(pa.array(values.codes, mask=values.codes < 0))
         if self.kind == "logical":
             return pa.array(["FALSE", "TRUE"], pa.large_string()).take(self.logicals())
         if self.kind == "text" and values.dtype != object:
@@ -122,8 +122,8 @@ class Column:
     def encoded(self) -> tuple[np.ndarray, pa.Array]:
         """Each row's position in an array of distinct texts, in which a missing value is a text too."""
         if isinstance(self.values, pd.Categorical) and len(self.values.categories) <= len(self):
-            labels = Column(self.values.categories.array).text()
-            found = pa.concat_arrays([labels, pa.array([MISSING_TEXT], labels.type)]).dictionary_encode()
+            texts = Column(self.values.categories.array).text()
+            found = pa.concat_arrays([texts, pa.array([MISSING_TEXT], texts.type)]).dictionary_encode()
             return found.indices.to_numpy()[self.values.codes], found.dictionary
         text = self.text()
         found = (text.fill_null(MISSING_TEXT) if text.null_count else text).dictionary_encode()
@@ -132,9 +132,9 @@ class Column:
     def groups(self) -> tuple[np.ndarray, int]:
         """Each row's group, numbered by first appearance, and how many there are. Nothing may be missing."""
         if self.kind not in NUMERIC:
-            codes, labels = self.encoded()
+            codes, texts = self.encoded()
             if not isinstance(self.values, pd.Categorical):
-                return codes, len(labels)
+                return codes, len(texts)
             values = codes
         elif self.kind in TIMES:
             # R compares what it prints: the day, or the local clock to the microsecond.

@@ -16,6 +16,8 @@ from .column import Column
 class ArrowTable(Protocol):
     """A polars frame, a pyarrow table, a DuckDB relation."""
 
+    @property
+    def shape(self) -> tuple[int, int]: ...
     def __arrow_c_stream__(self, requested_schema: None = None) -> object: ...
 
 
@@ -27,17 +29,17 @@ Columns = dict[str, Column]
 TEXT_DTYPE: Any = pd.Series([""]).dtype if int(pd.__version__.split(".")[0]) >= 3 else pd.StringDtype("pyarrow")
 
 
-def is_table(value: Any) -> bool:
+def is_table(value: object) -> bool:
     """Whether `value` has named columns: Series speak Arrow too, but have none."""
     return isinstance(value, pd.DataFrame) or (hasattr(value, "__arrow_c_stream__") and not hasattr(value, "dtype"))
 
 
-def as_frame(table: Any, argument: str = "dados", family: str = "ml") -> pd.DataFrame:
+def as_frame(table: object, argument: str = "dados", family: str = "ml") -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame):
         try:
             if not is_table(table):
                 raise TypeError
-            table = pa.table(table)
+            arrow = pa.table(table)
         except (TypeError, pa.ArrowException):
             raise error(
                 "not_table",
@@ -45,9 +47,10 @@ def as_frame(table: Any, argument: str = "dados", family: str = "ml") -> pd.Data
                 "Monte uma com pandas.DataFrame(...) ou leia um arquivo com ler(caminho).",
                 family,
             ) from None
-    names = table.column_names if isinstance(table, pa.Table) else names_of(table)
-    check_distinct(names, f"`{argument}`", family)
-    return from_arrow(table) if isinstance(table, pa.Table) else table
+        check_distinct(arrow.column_names, f"`{argument}`", family)
+        return from_arrow(arrow)
+    check_distinct(names_of(table), f"`{argument}`", family)
+    return table
 
 
 def check_distinct(names: list[str], owner: str, family: str = "ml") -> None:
@@ -90,15 +93,11 @@ def _pandas_dtype(arrow_type: pa.DataType) -> Any:
     return pd.ArrowDtype(arrow_type) if pa.types.is_nested(arrow_type) else None
 
 
-def names_of(table: pd.DataFrame | pd.Series) -> list[str]:
+def names_of(table: Table) -> list[str]:
     return [str(name) for name in ([table.name] if isinstance(table, pd.Series) else table.columns.tolist())]
 
 
-def columns_of(
-    table: pd.DataFrame | pd.Series,
-    names: Iterable[str] | None = None,
-    kinds: Mapping[str, str] | None = None,
-) -> Columns:
+def columns_of(table: Table, names: Iterable[str] | None = None, kinds: Mapping[str, str] | None = None) -> Columns:
     """The named columns (all by default), of the `kinds` that the split decided, if any."""
     kinds = kinds or {}
     if isinstance(table, pd.Series):
@@ -109,7 +108,7 @@ def columns_of(
     return {name: Column(read(positions[name]), kinds.get(name)) for name in (positions if names is None else names)}
 
 
-def find_column(argument: str, name: Any, names: Collection[str], family: str = "ml", trim: bool = True) -> str:
+def find_column(argument: str, name: object, names: Collection[str], family: str = "ml", trim: bool = True) -> str:
     """The column that `argument` names."""
     if is_blank(name):
         raise error("blank_param", f"Informe em `{argument}` o nome de uma coluna: {listed(names)}.", family)

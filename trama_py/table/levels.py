@@ -10,6 +10,7 @@ import pandas as pd
 from .column import Column
 from .kinds import NUMERIC
 
+_FEW_VALUES = 10
 _PUNCTUATION = "\t\n _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"  # In Unicode's collation order.
 
 
@@ -26,29 +27,29 @@ def dictionary_order(text: str) -> tuple:
 def as_classes(column: Column, numbers_by_value: bool = False) -> tuple[np.ndarray, list[str]]:
     """Each row's level (-1 if missing), and the levels: a factor's own, unused ones too, or else sorted."""
     if isinstance(column.values, pd.Categorical):
-        labels = Column(column.values.categories.array).text().to_pylist()
-        levels = list(dict.fromkeys(labels))
-        return recoded(column.values.codes, labels, levels), levels
+        texts = Column(column.values.categories.array).text().to_pylist()
+        levels = list(dict.fromkeys(texts))
+        return recoded(column.values.codes, texts, levels), levels
     present = ~column.missing()
     known = column if present.all() else column.take(present)
     groups, count = known.groups() if len(known) else (np.empty(0, int), 0)
     some_row = np.empty(count, np.intp)
     some_row[groups] = np.arange(len(groups))
     examples = known.take(some_row)
-    labels = examples.text().to_pylist()
+    texts = examples.text().to_pylist()
     if numbers_by_value and column.kind in NUMERIC:
-        levels = list(dict.fromkeys(labels[position] for position in np.argsort(examples.numbers())))
+        levels = list(dict.fromkeys(texts[position] for position in np.argsort(examples.numbers())))
     else:
-        levels = sorted(set(labels), key=dictionary_order)
+        levels = sorted(set(texts), key=dictionary_order)
     codes = np.full(len(column), -1)
-    codes[present] = recoded(groups, labels, levels)
+    codes[present] = recoded(groups, texts, levels)
     return codes, levels
 
 
-def recoded(codes: np.ndarray, labels: Sequence[str], levels: Sequence[str]) -> np.ndarray:
-    """Positions in `labels` as positions in `levels`; -1 where missing or not a level."""
+def recoded(codes: np.ndarray, texts: Sequence[str], levels: Sequence[str]) -> np.ndarray:
+    """Positions in `texts` as positions in `levels`; -1 where missing or not a level."""
     positions = {level: position for position, level in enumerate(levels)}
-    return np.array([*(positions.get(label, -1) for label in labels), -1])[codes]
+    return np.array([*(positions.get(text, -1) for text in texts), -1])[codes]
 
 
 def observed(codes: np.ndarray, levels: Sequence[str]) -> tuple[np.ndarray, list[str]]:
@@ -68,3 +69,14 @@ def probability_names(levels: Iterable[str]) -> list[str]:
             name = f"{stem}_{number}"
         names[name] = None
     return [f"prob_{name}" for name in names]
+
+
+def few_whole_values(column: Column) -> bool:
+    """Whether a number column looks like class codes (0/1, 1/2/9)."""
+    if column.kind != "number":
+        return False
+    for part in (column.take(slice(256)), column):  # The first rows rule out most columns.
+        values = pd.unique(part.numbers())
+        if len(values) > _FEW_VALUES or (values != np.floor(values)).any():
+            return False
+    return 2 <= len(values) <= len(column) / 2

@@ -4,7 +4,6 @@ import enum
 import math
 from collections.abc import Mapping, Set
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,7 @@ def printed_number(value: float) -> str:
     return fixed if len(fixed) <= len(scientific) else scientific
 
 
-def printed(value: Any) -> str:
+def printed(value: object) -> str:
     if isinstance(value, enum.Enum):
         return value.value if isinstance(value.value, str) else value.name
     if isinstance(value, str):
@@ -45,5 +44,5 @@ def printed(value: Any) -> str:
     return str(value)
 
 
-def _member(value: Any) -> str:
+def _member(value: object) -> str:
     return repr(str(value)) if isinstance(value, str) else printed(value)

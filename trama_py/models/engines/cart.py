@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...rows.stream import Stream
-from ...splitting.dealing import deal
+from ...splitting.r_rules import deal
 from ..problem import Problem
 from ..settings import Settings
 from .tree import Grower, Node

@@ -8,7 +8,8 @@ import pandas as pd
 from ...arguments import exact_choice, flag, is_blank
 from ...errors import error
 from ...guards.checks import check_evaluate
-from ...mark.carrier import current_mark, marked, typed_columns
+from ...mark.access import typed_columns
+from ...mark.carrier import current_mark, marked
 from ...table.frames import AnyTable, Columns, as_frame, find_column
 from ...table.levels import as_classes, recoded
 from ...table.printing import printed

@@ -1,0 +1,36 @@
+"""Each rule on both sides of each of its thresholds."""
+
+import numpy as np
+import pytest
+
+from trama_py import guard_rules as rules
+
+
+def whole_test(distinct):
+    """The test's very counts, which are also under training's."""
+    return rules.is_the_whole_test(*(np.full(distinct, count) for count in (2, 2, 6)))
+
+
+# A rule, arguments for which it just holds, and arguments for which it just fails.
+EDGES = [
+    (rules.improbable, (30, 30, 0.5), (29, 29, 0.5)),
+    (rules.improbable, (1, 10, 0.9e-10), (1, 10, 1.1e-10)),
+    (rules.twins_are_rare, (0.099,), (0.1,)),
+    (whole_test, (5,), (4,)),
+    (rules.rows_cannot_coincide, (6, 2), (5, 2)),
+    (rules.rows_cannot_coincide, (6, 2), (6, 1)),
+    (rules.is_few_valued, (50, 100), (51, 100)),
+    (rules.whole_sides_share_labels, (26, 100), (25, 100)),
+    (rules.whole_sides_share_labels, (3, 4), (2, 4)),
+    (rules.may_be_deduplicated_twins, (100, 49, 100, False), (100, 50, 100, False)),
+    (rules.may_be_deduplicated_twins, (49, 0, 100, True), (50, 0, 100, True)),
+]
+
+
+@pytest.mark.parametrize(("rule", "holds", "fails"), EDGES, ids=lambda value: getattr(value, "__name__", str(value)))
+def test_threshold(rule, holds, fails):
+    assert (rule(*holds), rule(*fails)) == (True, False)
+
+
+def test_the_chance_of_a_twin_counts_repeats_and_crowding_double():
+    assert rules.chance_of_a_twin(100, 0.1, 0.02) == pytest.approx(0.01 + 0.2 + 0.04)

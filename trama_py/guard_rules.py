@@ -1,0 +1,62 @@
+"""Every rule by which the guards tell evidence from coincidence, with its reason and its thresholds.
+
+Each is a function of plain counts. A *twin* is an identical row.
+"""
+
+import math
+
+import numpy as np
+
+IMPROBABLE = 1e-9  # Across all the scores of all users, coincidence must stay a curiosity.
+FEW_TWINS = 0.1
+FEW_ROWS = 5
+CONTINUOUS_COLUMNS = 2
+REPEAT_MARGIN = 2  # Shares of repeats are estimates, so they count double.
+SHARED_LABELS = 0.25
+MAJORITY = 0.5
+
+
+def improbable(hits: int, trials: int, chance: float) -> bool:
+    """Whether the binomial tail from `hits` up is negligible. A geometric series bounds it from above."""
+    if hits <= trials * chance:
+        return False
+    ways = math.lgamma(trials + 1) - math.lgamma(hits + 1) - math.lgamma(trials - hits + 1)
+    first_term = ways + hits * math.log(chance) + (trials - hits) * math.log1p(-chance)
+    ratio = (trials - hits) * chance / ((hits + 1) * (1 - chance))
+    return first_term - math.log1p(-ratio) < math.log(IMPROBABLE)
+
+
+def twins_are_rare(twin_share: float) -> bool:
+    """Where many test rows have a twin in training, an honest imputed or synthetic row may well equal a test row."""
+    return twin_share < FEW_TWINS
+
+
+def is_the_whole_test(copies: np.ndarray, n_test: np.ndarray, n_train: np.ndarray) -> bool:
+    """A sample of the training side can hit the test's very counts only if there are few of them."""
+    unlike_training = copies > n_train if len(copies) < FEW_ROWS else copies != n_train
+    return np.array_equal(copies, n_test) and bool(unlike_training.any())
+
+
+def rows_cannot_coincide(distinct_rows: int, continuous_columns: int) -> bool:
+    """Two continuous measures do not repeat together by chance. In a handful of rows any column looks continuous."""
+    return distinct_rows > FEW_ROWS and continuous_columns >= CONTINUOUS_COLUMNS
+
+
+def chance_of_a_twin(fitted_rows: int, repeated: float, crowding: float = 0) -> float:
+    """A new row matches a fitted one about as often as rows repeat, and as the fitted ones fill a few-valued grid."""
+    return 1 / fitted_rows + REPEAT_MARGIN * (repeated + crowding)
+
+
+def is_few_valued(most_values: int, rows: int) -> bool:
+    """If so, dropping duplicates hides how often rows coincide, and the grid of values must tell."""
+    return most_values <= MAJORITY * rows
+
+
+def whole_sides_share_labels(hits: int, rows: int) -> bool:
+    """Honest sides that kept their labels share none, but two files with labels of their own can share a few."""
+    return hits > max(2, SHARED_LABELS * rows)
+
+
+def may_be_deduplicated_twins(hits: int, same_label: int, rows: int, renumbered: bool) -> bool:
+    """Dropping duplicates on each side leaves twins across them and no sign of repeats, but under other labels."""
+    return same_label < MAJORITY * hits and (not renumbered or hits < MAJORITY * rows)

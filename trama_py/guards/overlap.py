@@ -1,0 +1,87 @@
+"""The rows of one table that a model has seen, and whether coincidence explains them."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .. import guard_rules as rules
+from ..mark.facts import SplitFacts
+from ..rows.hashes import cell_hashes, copies_in, row_hashes, run_lengths, with_labels
+from ..table.frames import Columns, Table, columns_of, names_of
+from .memory import Memory, is_numbered
+
+
+def overlap_of(memory: Memory | None, table: object) -> "Overlap | None":
+    """What the table has in common with the fitted rows; None if it lacks the predictors."""
+    if not (memory and isinstance(table, Table) and memory.kinds and memory.kinds.keys() <= set(names_of(table))):
+        return None
+    return Overlap(memory, columns_of(table, memory.kinds, memory.kinds), table.index)
+
+
+class Overlap:
+    def __init__(self, memory: Memory, columns: Columns, index: pd.Index) -> None:
+        self._memory, self._columns, self._index = memory, columns, index
+        self._hashes = row_hashes(columns.values(), len(index))
+        self._copies = copies_in(memory.hashes, self._hashes)
+        self.by_value = self._copies > 0
+
+    @cached_property
+    def _labelled_hashes(self) -> np.ndarray:
+        return with_labels(self._hashes, self._index)
+
+    @cached_property
+    def by_label(self) -> np.ndarray:
+        """Rows that match by index label and value."""
+        return copies_in(self._memory.labelled_hashes, self._labelled_hashes) > 0
+
+    def holds_every_fitted_row(self) -> bool:
+        return bool(copies_in(np.sort(self._labelled_hashes), self._memory.labelled_hashes).all())
+
+    def seen(self, split: SplitFacts | None = None) -> bool:
+        """Whether far more rows match than repeats explain. The table's `split` knows of more repeats."""
+        if not self.by_value.any():
+            return False
+        ranked = np.sort(self._hashes)
+        if self._seen_by_label(ranked, split):
+            return True
+        fitted, rows = len(self._memory.hashes), len(ranked)
+        own_repeats = _repeated_share(ranked) * max(1, fitted / rows)
+        repeated = max(_repeated_share(self._memory.hashes), own_repeats, split.twin_share if split else 0)
+        hits, trials = len(pd.unique(self._hashes[self.by_value])), len(run_lengths(ranked))
+        return rules.improbable(hits, trials, rules.chance_of_a_twin(fitted, repeated, self._crowding()))
+
+    def _seen_by_label(self, ranked: np.ndarray, split: SplitFacts | None) -> bool:
+        memory, hits, rows = self._memory, int(self.by_label.sum()), len(self._index)
+        if not hits or _repeated_share(memory.labelled_hashes) or _repeated_share(np.sort(self._labelled_hashes)):
+            return False
+        as_split = split is not None and rows == split.test_size and not is_numbered(self._index)
+        if split and as_split and memory.rows == split.train_size and not memory.numbered:
+            return rules.whole_sides_share_labels(hits, rows)
+        # A label meets the same values by chance as often as those values are common.
+        chances = np.maximum(self._copies / len(memory.hashes), copies_in(ranked, self._hashes) / rows)
+        if not rules.improbable(hits, rows, np.exp(np.log(chances).mean()) if hits == rows else chances.mean()):
+            return False
+        # A side that was renumbered lines up with the other by itself where the data is sorted or periodic.
+        if (as_split or self._index.dtype.kind not in "iu") and not memory.numbered:
+            return True
+        return hits == rows and (rows == len(memory.hashes) or not is_numbered(self._index))
+
+    def may_be_twins(self) -> bool:
+        """Whether dropping duplicates on each side could explain the rows in common."""
+        memory = self._memory
+        if memory.numbered or (memory.mark and memory.rows == memory.mark.side_size):
+            return False  # No row was dropped from the fitted table.
+        hits, rows = int(self.by_value.sum()), min(memory.rows, len(self._index))
+        return rules.may_be_deduplicated_twins(hits, int(self.by_label.sum()), rows, is_numbered(self._index))
+
+    def _crowding(self) -> float:
+        """The share of a few-valued table's possible rows that were fitted."""
+        counts = [len(pd.unique(cell_hashes(column))) for column in self._columns.values()]
+        return len(self._memory.hashes) / math.prod(counts) if rules.is_few_valued(max(counts), len(self._index)) else 0
+
+
+def _repeated_share(ranked: np.ndarray) -> float:
+    copies = run_lengths(ranked)
+    return float(copies[copies > 1].sum() / len(ranked))

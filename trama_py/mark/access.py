@@ -1,0 +1,45 @@
+"""A table's columns in the kinds that its mark gave them, its fingerprints, and its plain copy."""
+
+from collections.abc import Iterable
+from typing import overload
+
+import pandas as pd
+
+from ..rows.fingerprints import fingerprints, to_hex
+from ..table.frames import AnyTable, Columns, Table, as_frame, columns_of, find_column, names_of
+from ..table.kinds import KINDS, WITH_UNIT
+from .carrier import MARK, REMARKS, UNITS, origem
+
+
+def impressoes(tabela: AnyTable, colunas: Iterable[str] | str | None = None) -> list[str]:
+    """Every row's fingerprint, as R computes it, over `colunas` (all by default)."""
+    frame = as_frame(tabela, "tabela")
+    names = known = names_of(frame)
+    if colunas is not None:
+        wanted = [colunas] if isinstance(colunas, str) or not isinstance(colunas, Iterable) else colunas
+        names = [name if name in known else find_column("colunas", name, known, trim=False) for name in wanted]
+    return to_hex(fingerprints(typed_columns(frame, names, as_split=True), len(frame)))
+
+
+@overload
+def desmarcar(tabela: AnyTable) -> pd.DataFrame: ...
+@overload
+def desmarcar(tabela: pd.Series) -> pd.Series: ...
+def desmarcar(tabela: AnyTable | pd.Series) -> Table:
+    """A plain copy with no mark, for a deliberate final fit on all rows."""
+    table = tabela if isinstance(tabela, pd.Series) else as_frame(tabela, "tabela")
+    plain = pd.Series(table, copy=True) if isinstance(table, pd.Series) else pd.DataFrame(table, copy=True)
+    plain.attrs = {key: value for key, value in table.attrs.items() if key not in (MARK, *REMARKS)}
+    return plain
+
+
+def typed_columns(table: Table, names: Iterable[str] | None = None, as_split: bool = False) -> Columns:
+    """The table's columns, with times in the units that R or an earlier split gave them.
+
+    With `as_split`, every other kind is the split's too, so that a later cast changes no fingerprint.
+    """
+    mark = origem(table)
+    units = table.attrs.get(UNITS)
+    kinds = {**(units if isinstance(units, dict) else {}), **(mark.split.kinds if mark else {})}
+    kept = KINDS if as_split else WITH_UNIT
+    return columns_of(table, names, {name: kind for name, kind in kinds.items() if kind in kept})

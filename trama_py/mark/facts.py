@@ -1,0 +1,89 @@
+"""What every side knows of its split: how it was made, its test's fingerprints, and its held-out unit."""
+
+import base64
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from ..errors import reading_a_mark
+from ..rows.hashes import mix
+from .units import Unit
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A design with its parameters, under the names of `tr_ml_split`'s arguments."""
+
+    estrategia: str = "aleatoria"
+    ordem: str = ""
+    grupo: tuple[str, ...] = ()
+    resposta: str = ""
+    proporcao: float | None = None
+    estratificar: bool = True
+    seed: int | None = None
+
+
+class TestRows(NamedTuple):
+    """The test side's distinct fingerprints, and their copies on each side."""
+
+    prints: np.ndarray
+    n_test: np.ndarray
+    n_train: np.ndarray
+
+
+@dataclass(frozen=True)
+class SplitFacts:
+    id: str  # R's `divisao`.
+    digest: str  # Of the test's content, so the same in both languages.
+    kinds: Mapping[str, str] = field(hash=False)
+    test_size: int
+    packed: str = field(default="", repr=False, hash=False)  # Empty if a file had no room for the fingerprints.
+    train_size: int | None = None  # R's marks have none of what follows.
+    train_distinct: int | None = None
+    gap: str = ""  # A hash of the rows that are on neither side.
+    is_validation: bool = False  # Its "test" is the validation side of the split before it.
+    recipe: Recipe = field(default=Recipe(), compare=False)
+    unit: Unit | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, rows: TestRows, kinds: Mapping[str, str], id: str = "", gap: str = "") -> Self:
+        counts = np.array([rows.n_test, rows.n_train], "<u4")
+        content = mix(rows.prints.copy(), rows.n_test.astype(np.uint64) << np.uint64(32) | counts[1]).sum()
+        digest = xxh3_64_hexdigest(json.dumps([sorted(kinds), int(content)]).encode()) if counts.size else id
+        packed = base64.b64encode(rows.prints.astype("<u8").tobytes() + zlib.compress(counts.tobytes(), 1))
+        text = f"{len(rows.prints)}:{packed.decode()}" if counts.size else ""
+        facts = cls(id, digest, dict(sorted(kinds.items())), int(rows.n_test.sum()), text, gap=gap)
+        return replace(facts, id=id or facts.identity)
+
+    @property
+    def identity(self) -> str:
+        """What decides whether two marks are of one split."""
+        return xxh3_64_hexdigest((self.digest + self.gap).encode()) if self.gap else self.digest
+
+    @cached_property
+    def rows(self) -> TestRows:
+        if not self.packed:
+            return TestRows(np.empty(0, np.uint64), np.empty(0, np.int64), np.empty(0, np.int64))
+        with reading_a_mark():
+            count, _, packed = self.packed.partition(":")
+            data = base64.b64decode(packed, validate=True)
+            prints = np.frombuffer(data, "<u8", int(count))
+            counts = zlib.decompressobj().decompress(data[prints.nbytes :], prints.nbytes + 1)
+            return TestRows(prints, *np.frombuffer(counts, "<u4").reshape(2, len(prints)).astype(np.int64))
+
+    @cached_property
+    def twin_share(self) -> float:
+        """The share of test rows that have an identical row in training."""
+        return float(self.rows.n_test[self.rows.n_train > 0].sum() / max(self.test_size, 1))
+
+    def without_rows(self) -> Self:
+        return replace(self, packed="", unit=self.unit and replace(self.unit, packed=""))
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}  # Not the unpacked copy.

@@ -1,0 +1,104 @@
+"""The mark as one text: a line of JSON, two lines of base64 for each split, and a checksum. It is only ever parsed."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import fields
+from functools import lru_cache
+from typing import Any
+
+from xxhash import xxh3_64_hexdigest
+
+from ..errors import error, reading_a_mark
+from ..table.kinds import KINDS
+from .facts import Recipe, SplitFacts
+from .mark import ROLES, Mark
+from .units import UNIT_TYPES, Unit
+
+FORMAT = 2
+
+# Each attribute's stored name. A recipe's are Portuguese already.
+_NAMES = {
+    "stack": "pilha",
+    "grown": "cresceu",
+    "mixed": "mista",
+    "unseen": "validacao",
+    "row_roles": "papeis",
+    "pooled": "outras",
+    "splits": "divisoes",
+    "digest": "chave",
+    "kinds": "tipos",
+    "test_size": "teste",
+    "train_size": "treino",
+    "train_distinct": "distintas",
+    "gap": "fora",
+    "is_validation": "de_validacao",
+    "recipe": "desenho",
+    "unit": "unidade",
+    "names": "colunas",
+    "start": "inicio",
+    "margin": "margem",
+}
+
+
+def encode(mark: Mark | None) -> str:
+    """Empty for no mark."""
+    if mark is None:
+        return ""
+    header = {"formato": FORMAT, "pilha": mark.stack} | _stored(mark)
+    lines = (part.packed if part else "" for split in mark.splits for part in (split, split.unit))
+    return _joined(json.dumps(header, separators=(",", ":"), default=_stored), *lines)
+
+
+@lru_cache(maxsize=8)
+def decode(text: str) -> Mark:
+    with reading_a_mark():
+        first, *lines = text.split("\n")
+        header = json.loads(first)
+        if header["formato"] == 1:
+            header["divisoes"] = [_from_format_1(split) for split in header["divisoes"]]
+            lines = [line for rows in lines for line in (rows, "")]
+        elif header["formato"] != FORMAT:
+            message = f"A marca está no formato {header['formato']!r}, e esta versão lê até o {FORMAT}."
+            raise error("bad_mark", f"{message} Atualize o trama_py.")
+        elif lines.pop() != xxh3_64_hexdigest(text[:-17].encode()):
+            raise ValueError
+        splits = tuple(_split(*parts) for parts in zip(header["divisoes"], lines[::2], lines[1::2], strict=True))
+        mark = _restored(Mark, header, splits=splits)
+        if mark.papel not in ROLES or not KINDS.issuperset(mark.split.kinds.values()) or mark.split.test_size < 0:
+            raise ValueError
+        return mark
+
+
+def is_stack(text: str) -> bool:
+    """Asked by every pandas operation, so it does not parse the mark."""
+    return text.startswith('"pilha":true', len('{"formato":2,'))
+
+
+@lru_cache(maxsize=4)  # Equal marks share one text, which is then neither hashed nor parsed again.
+def _joined(*lines: str) -> str:
+    text = "\n".join(lines)
+    return f"{text}\n{xxh3_64_hexdigest(text.encode())}"
+
+
+def _stored(part: Mark | SplitFacts | Recipe | Unit) -> dict[str, object]:
+    """The fields that differ from their defaults."""
+    values = ((f.name, getattr(part, f.name), f.default) for f in fields(part) if f.name != "packed")
+    kind = {"tipo": part.stored_name} if isinstance(part, Unit) else {}
+    return kind | {_NAMES.get(name, name): value for name, value, default in values if value != default}
+
+
+def _restored(part: Any, stored: Mapping[str, Any], **known: object) -> Any:
+    found = {f.name: stored[name] for f in fields(part) if (name := _NAMES.get(f.name, f.name)) in stored}
+    return part(**{name: tuple(v) if isinstance(v, list) else v for name, v in found.items()} | known)
+
+
+def _split(stored: Mapping[str, Any], rows: str, unit_rows: str) -> SplitFacts:
+    unit = (found := stored.get("unidade")) and _restored(UNIT_TYPES[found["tipo"]], found, packed=unit_rows)
+    return _restored(SplitFacts, stored, packed=rows, recipe=_restored(Recipe, stored.get("desenho", {})), unit=unit)
+
+
+def _from_format_1(split: dict[str, Any]) -> dict[str, Any]:
+    """It named a strategy and its one column, and held no unit."""
+    strategy, column = split.get("estrategia", "aleatoria"), split.get("coluna")
+    columns = {"grupo": [column]} if strategy == "grupo" else {"ordem": column or ""}
+    return {**split, "desenho": {"estrategia": strategy, **columns}}

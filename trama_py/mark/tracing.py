@@ -1,0 +1,54 @@
+"""Where a table's rows stood in the table that it was made from, when pandas does not say."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..rows.hashes import row_hashes, with_labels
+from ..table.frames import Table, columns_of, names_of
+
+
+def positions_in(result: Table, source: Table) -> np.ndarray | None:
+    """Where each row of `result` stood in `source`, judged by its values."""
+    if isinstance(result, pd.DataFrame) and isinstance(source, pd.DataFrame):
+        shared = sorted(set(names_of(result)) & set(names_of(source)))
+        ours, theirs = columns_of(result, shared), columns_of(source, shared)
+    else:
+        ours, theirs = (columns_of(table) if result.ndim == source.ndim else {} for table in (result, source))
+    if not ours or ours.keys() != theirs.keys():
+        return None
+    hashes = row_hashes(ours.values(), len(result))
+    for guess in _guesses(result.index, source.index):
+        if np.array_equal(hashes, row_hashes((column.take(guess) for column in theirs.values()), len(guess))):
+            return guess
+    if len(source) > 100 * len(result) + 1000:
+        return None  # A loop over many small groups must not read the whole stack each time.
+    source_hashes = row_hashes(theirs.values(), len(source))
+    labelled = _match(with_labels(hashes, result.index), with_labels(source_hashes, source.index))
+    return _match(hashes, source_hashes) if labelled is None else labelled
+
+
+def _guesses(labels: pd.Index, source: pd.Index) -> Iterator[np.ndarray]:
+    if labels.nlevels == source.nlevels and source.is_unique:
+        found = source.get_indexer(labels)
+        if (found >= 0).all():
+            yield found
+    elif len(labels) <= len(source):
+        for start in (0, len(source) - len(labels)):
+            if labels.equals(source[start : start + len(labels)]):
+                yield np.arange(start, start + len(labels))
+
+
+def _match(hashes: np.ndarray, source: np.ndarray) -> np.ndarray | None:
+    """Pair rows by hash. Identical rows are interchangeable, so they are paired in order and in proportion."""
+    order, source_order = np.argsort(hashes, kind="stable"), np.argsort(source, kind="stable")
+    sought, ranked = hashes[order], source[source_order]
+    first, own_first = np.searchsorted(ranked, sought), np.searchsorted(sought, sought)
+    copies = np.searchsorted(ranked, sought, "right") - first
+    if not copies.all():
+        return None
+    own_copies = np.searchsorted(sought, sought, "right") - own_first
+    positions = np.empty(len(hashes), np.intp)
+    positions[order] = source_order[first + (np.arange(len(hashes)) - own_first) * copies // own_copies]
+    return positions

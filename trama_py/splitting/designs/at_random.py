@@ -1,0 +1,58 @@
+"""Rows drawn at random, class by class if the response has classes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...errors import error, listed, shown, warn
+from ...mark.facts import Recipe
+from ...rows.stream import Stream
+from ...table.frames import Columns
+from ...table.kinds import CLASSES
+from ...table.levels import few_whole_values
+from .. import r_rules
+from ..prepared import Draw, Prepared
+from .base import Design, Fold, FoldLimit, leaving_each_out
+
+
+class AtRandom(Design):
+    def __init__(self, recipe: Recipe, columns: Columns) -> None:
+        super().__init__(replace(recipe, ordem="", grupo=()), columns)
+
+    def draw(self, table: Prepared, share: float, stream: Stream) -> Draw:
+        if not self.stratifies(self.recipe, table.response.kind):
+            return Draw.of(r_rules.at_random(len(table.frame), share, stream))
+        classes, sizes = table.classes
+        if sizes.min() < 2:
+            alone = table.response.take(np.flatnonzero(sizes[classes] == 1)).text().to_pylist()
+            raise error(
+                "bad_target",
+                f"Para estratificar, cada classe de {shown(self.recipe.resposta)} precisa de 2 linhas. Com uma só: "
+                f"{listed(alone)}. Junte ou remova essas classes, ou passe estratificar=False.",
+            )
+        return Draw.of(r_rules.stratified(classes, sizes, share, stream))
+
+    @staticmethod
+    def stratifies(recipe: Recipe, response_kind: str) -> bool:
+        return recipe.estratificar and response_kind in CLASSES
+
+    def advise(self, table: Prepared, draw: Draw) -> None:
+        if self.recipe.estratificar and few_whole_values(table.response):
+            warn(
+                f"`estratificar` não teve efeito: a resposta {shown(self.recipe.resposta)} é numérica e, como no R, "
+                'números não são estratificados. Se são classes, converta-a com .astype("category") (na linha de '
+                "comando, --fator); se não, passe estratificar=False."
+            )
+
+    def most_folds(self, y: np.ndarray, classes: bool) -> FoldLimit:
+        if classes:
+            return int(np.bincount(y).min()), "as linhas da menor classe"
+        return len(y), "as linhas"
+
+    def _folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]:
+        fold_of = r_rules.deal_by_class(y, count, stream) if classes else r_rules.deal(len(y), count, stream)
+        return leaving_each_out(fold_of, count)
+
+    @staticmethod
+    def title(recipe: Recipe, stratified: bool) -> str:
+        return "aleatória" + f", estratificada por {recipe.resposta}" * stratified
