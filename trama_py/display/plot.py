@@ -1,0 +1,93 @@
+"""Results that draw themselves: on matplotlib axes, and as a picture in a notebook."""
+
+import io
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from ..errors import ml_extra
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# From Okabe and Ito's colours for colour-blind eyes. The first three also differ in grey.
+BLUE, ORANGE, BLACK, SKY, RED, GREEN, PINK = PALETTE = (
+    "#0072B2",
+    "#E69F00",
+    "#000000",
+    "#56B4E9",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+)
+GREY = "#8C8C8C"
+_DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)))
+_MARKERS = "os^Dv"
+
+
+class Plot:
+    """A subclass writes `_draw`, and `_size` if its figure should grow with what it shows."""
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw on matplotlib axes, new ones by default, and return them."""
+        if ax is None:
+            ax = ml_extra("matplotlib.pyplot").subplots(figsize=self._size(), layout="constrained")[1]
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.set_axisbelow(True)
+        self._draw(ax)
+        return ax
+
+    def _repr_png_(self) -> bytes | None:
+        if find_spec("matplotlib") is None:
+            return None
+        figure = ml_extra("matplotlib.figure").Figure(figsize=self._size(), layout="constrained")
+        self.plot(figure.subplots())
+        file = io.BytesIO()
+        figure.savefig(file, format="png")
+        return file.getvalue()
+
+    def _size(self) -> tuple[float, float]:
+        """Width and height, in inches."""
+        return 6.4, 4.2
+
+    def _draw(self, ax: "Axes") -> None:
+        raise NotImplementedError
+
+
+def series(number: int) -> dict[str, Any]:
+    """The colour, dashes and marker of one of several lines, so that colour is never the only difference."""
+    return {
+        "color": PALETTE[number % len(PALETTE)],
+        "linestyle": _DASHES[number % len(_DASHES)],
+        "marker": _MARKERS[number % len(_MARKERS)],
+    }
+
+
+def plain(value: object, most: int = 60) -> str:
+    """A user's text for a title, tick or legend: on one short line, and never read as mathematics ("R$ 1 a R$ 5")."""
+    text = "".join(character if character.isprintable() else " " for character in str(value))
+    if len(text) > most:  # The end stays, since that is where the names of dummies differ.
+        text = f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
+    return text.replace("$", r"\$")
+
+
+def legend(ax: "Axes", handles: list[Any], names: list[str], **options: Any) -> None:
+    """A legend that also shows a name starting with "_", which matplotlib would leave out."""
+    drawn = ax.legend(handles, ["?"] * len(handles), **{"fontsize": "small", **options})
+    for text, name in zip(drawn.get_texts(), names, strict=True):
+        text.set_text(name)
+
+
+def decimal_commas(*axes: Any) -> None:
+    """Write the numbers along each given axis (`ax.xaxis`, `ax.yaxis`) as in Portuguese."""
+    for axis in axes:
+        axis.set_major_formatter(lambda value, _: _with_commas(f"{value + 0.0:,.12g}"))
+
+
+def decimal(value: float, places: int = 3) -> str:
+    """Rounded, with a decimal comma, dots for thousands and no trailing zeros."""
+    text = f"{round(value, places) + 0.0:,.{places}f}"
+    return _with_commas(text.rstrip("0").rstrip(".") if "." in text else text)
+
+
+def _with_commas(text: str) -> str:
+    return text.translate(str.maketrans(",.", ".,"))
