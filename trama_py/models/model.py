@@ -114,6 +114,6 @@ def _extras(engine: Any, settings: Settings) -> dict[str, Any]:
     version = getattr(sys.modules[package], "__version__", "")
     extras = {"engine": package, "engine_version": version, "parametros": settings.parameters}
     if isinstance(engine, Cart):
-        splits = sum(bool(node.children) for node in engine.root.walk())
+        splits = engine.splits
         extras["poda"] = {"metodo": settings.poda, "cp": engine.cp, "divisoes": splits, "cptable": engine.cptable}
     return extras

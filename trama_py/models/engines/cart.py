@@ -1,103 +1,123 @@
 """R's CART: grow, cross-validate each complexity, prune. scikit-learn's tree prunes by another rule."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
+from ...display.report import Block
+from ...parallel import run_all
 from ...rows.stream import Stream
 from ...splitting.r_rules import deal
 from ..problem import Problem
 from ..settings import Settings
-from .tree import Grower, Node
+from .growing import grow
+from .orders import sorted_once
+from .pruning import Prunable
+from .reading import Names, outline
+from .tree import Tree
+
+# Trees are grown side by side up to this many values, so that NumPy does not wait for Python. Batches take threads.
+_BATCH_CELLS = 500_000
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Cart:
-    root: Node
-    cptable: pd.DataFrame  # As R prints it: relative to the root's risk.
+    tree: Tree
+    risk: np.ndarray  # Each node's squared error, or misclassified count.
+    pruning: dict[str, np.ndarray]  # The columns of `cptable`.
     cp: float
-    predictors: list[str]
+    names: Names
     levels: list[str] | None
-
-    def predict_proba(self, x: np.ndarray) -> np.ndarray:
-        result = np.empty((len(x), len(self.root.value)))
-        for node, rows, _ in self.root.route(x.T, np.arange(len(x))):
-            if not node.children:
-                result[rows] = node.value
-        return result
+    classes: tuple[np.ndarray, np.ndarray] | None  # Each class that a leaf has, as leaf x levels + level; and its rows.
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        values = self.predict_proba(x)
-        return values.argmax(axis=1) if self.levels else values[:, 0]
+        return self.tree.value.take(self.tree.leaves(x.T)).astype(int if self.levels else float)
+
+    def predict_proba(self, x: np.ndarray) -> np.ndarray:
+        assert self.levels and self.classes
+        cells, counts = self.classes
+        shares = np.zeros((len(self.risk), len(self.levels)))
+        shares.put(cells, counts / self.tree.rows.take(cells // len(self.levels)))
+        return shares.take(self.tree.leaves(x.T), axis=0)
+
+    @property
+    def splits(self) -> int:
+        return len(self.risk) // 2
+
+    @cached_property
+    def cptable(self) -> pd.DataFrame:
+        """As R prints it: relative to the root's risk."""
+        return pd.DataFrame(self.pruning)
+
+    @property
+    def values(self) -> list[float] | list[str]:
+        """Each node's mean, or its class."""
+        return [self.levels[int(value)] for value in self.tree.value] if self.levels else self.tree.value.tolist()
 
     @property
     def nodes(self) -> pd.DataFrame:
         """Numbered as in R: the children of i are 2i and 2i + 1, and the first has the lower mean."""
-        return pd.DataFrame(self._listed(self.root, 1), columns=["node", "n", "var", "cut", "left_is_less", "value"])
+        tree, values, rows = self.tree, self.values, []
+        for node, number, _ in tree.walk():
+            is_split = tree.predictor[node] >= 0
+            name, is_less = (self.names.terms[tree.predictor[node]], not tree.swaps(node)) if is_split else (None, None)
+            rows.append((number, tree.rows[node], name, tree.cut[node], is_less, values[node]))
+        return pd.DataFrame(rows, columns=["node", "n", "var", "cut", "left_is_less", "value"])
 
-    def _listed(self, node: Node, number: int) -> Iterator[tuple[Any, ...]]:
-        value = self.levels[node.value.argmax()] if self.levels else node.value[0]
-        if not node.children:
-            yield number, node.rows, None, np.nan, None, value
-            return
-        weights = np.arange(len(self.levels)) if self.levels else 1
-        below, above = ((child.value * weights).sum() for child in node.children)
-        yield number, node.rows, self.predictors[node.predictor], node.cut, bool(below < above), value
-        for side, child in enumerate(node.children if below < above else node.children[::-1]):
-            yield from self._listed(child, 2 * number + side)
+    def blocks(self) -> list[Block]:
+        return [
+            f"Árvore com {self.splits + 1} folha(s):",
+            *outline([self.tree], [self.values], self.names, "previsão"),
+        ]
 
     def __repr__(self) -> str:
         return self.nodes.to_string(index=False)
 
 
 def fit_cart(problem: Problem, settings: Settings) -> Cart:
-    grower = Grower(problem, settings.max_depth, settings.min_n)
-    alpha = settings.cp * grower.leaf(grower.order[0], 0).risk
-    root = grower.grow(alpha)
-    splits = sorted((node for node in root.walk() if node.children), key=lambda node: -node.complexity)
-    complexities = np.array([node.complexity for node in splits])
-    candidates = np.unique([*complexities, alpha])[::-1]
-    counts = np.searchsorted(-complexities, -candidates)
-    gains = np.cumsum([0, *(node.risk - sum(child.risk for child in node.children) for node in splits)])
-    table = {"CP": candidates, "nsplit": counts, "rel error": root.risk - gains[counts]}
+    y, levels = problem.y, problem.levels
+    alpha = settings.cp * (len(y) - np.bincount(y).max() if levels else y.var() * len(y))
+    # The first tree has every row. Each of the others leaves out a fold.
+    kept, folds = np.ones((1, len(y)), bool), min(10, len(y))
+    if settings.poda != "nenhuma" and len(y) >= 2 * settings.min_n:
+        kept = deal(len(y), folds, Stream(settings.seed)) != np.arange(-1, folds)[:, None]
+    cells, table = len(kept) * problem.x.size, sorted_once(problem.x)
+    batches = np.array_split(kept, min(len(kept), cells // _BATCH_CELLS + 1))
+
+    def prunable(masks: np.ndarray) -> Prunable:
+        grown = grow(problem, table, masks, alpha * masks.mean(axis=1), settings.max_depth, settings.min_n)
+        return Prunable.of(problem, grown, ~masks)
+
+    results: list[Prunable] = run_all([partial(prunable, masks) for masks in batches], cells)
+    grown, complexity = results[0].grown, results[0].complexity
+    splits = np.flatnonzero((grown.owner == 0) & (complexity > alpha))
+    splits = splits[np.argsort(-complexity[splits], kind="stable")]
+    candidates = np.unique(np.r_[complexity[splits], alpha])[::-1]
+    counts = np.searchsorted(-complexity[splits], -candidates)
+    gains = np.r_[0, np.cumsum(grown.risk[splits] - grown.risk[grown.trees.children[splits]].sum(axis=1))]
+    columns = {"CP": candidates, "nsplit": counts, "rel error": grown.risk[0] - gains[counts]}
     chosen = len(candidates) - 1
-    if settings.poda != "nenhuma" and not splits:
-        table["xerror"] = table["xstd"] = np.zeros(1)  # With nothing to prune, R does not cross-validate.
+    if settings.poda != "nenhuma" and not len(splits):
+        columns["xerror"] = columns["xstd"] = np.zeros(1)  # With nothing to prune, R does not cross-validate.
     elif settings.poda != "nenhuma":
-        errors, spread = table["xerror"], table["xstd"] = _cross_validate(grower, candidates, alpha, settings.seed)
+        errors, spread = columns["xerror"], columns["xstd"] = _cross_validate(results, batches, candidates)
         best = errors.argmin()
         chosen = int((errors <= errors[best] + (settings.poda == "1ep") * spread[best]).argmax())
-    for node in splits[counts[chosen] :]:
-        node.children = ()
     with np.errstate(invalid="ignore"):
-        cptable = pd.DataFrame(
-            {name: values / (1 if name == "nsplit" else root.risk) for name, values in table.items()}
-        )
-    return Cart(root, cptable, float(cptable["CP"][chosen]), problem.predictors, problem.levels)
+        pruning = {name: values if name == "nsplit" else values / grown.risk[0] for name, values in columns.items()}
+    tree, nodes = grown.trees.pruned(splits[: counts[chosen]])
+    classes = np.unique(tree.leaves(problem.x) * len(levels) + y, return_counts=True) if levels else None
+    return Cart(tree, grown.risk[nodes], pruning, float(pruning["CP"][chosen]), Names.of(problem), levels, classes)
 
 
-def _cross_validate(grower: Grower, candidates: np.ndarray, alpha: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _cross_validate(
+    results: list[Prunable], batches: list[np.ndarray], candidates: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each candidate's total loss on held-out rows, and its standard error."""
-    rows = len(grower.y)
     thresholds = np.r_[10 * candidates[0], np.sqrt(candidates[1:] * candidates[:-1])]
-    fold_of = deal(rows, min(10, rows), Stream(seed))
-    # A node is the leaf for a run of thresholds, so its losses are added where that run starts and taken where it ends.
-    changes = np.zeros((len(candidates) + 1, 2))
-    for fold in range(min(10, rows)):
-        kept = fold_of != fold
-        share = kept.sum() / rows
-        rising = -thresholds * share
-        for node, reached, above in grower.grow(alpha * share, kept).route(grower.x, np.flatnonzero(~kept)):
-            start = np.searchsorted(rising, -above, "right") if above < np.inf else 0
-            end = np.searchsorted(rising, -node.complexity, "right") if node.children else len(candidates)
-            if start < end:
-                y = grower.y.take(reached)
-                losses = y != node.value.argmax() if grower.classes else (y - node.value[0]) ** 2
-                totals = losses.sum(), (losses * losses).sum()
-                changes[start] += totals
-                changes[end] -= totals
-    errors, squares = np.cumsum(changes[:-1], axis=0).T
-    return errors, np.sqrt(np.maximum(squares - errors**2 / rows, 0))
+    pairs = zip(results, batches, strict=True)
+    losses = [result.pruned_losses(thresholds * masks.mean(axis=1)[:, None]) for result, masks in pairs]
+    errors, squares = np.sum(losses, axis=0)
+    return errors, np.sqrt(np.maximum(squares - errors**2 / batches[0].shape[1], 0))

@@ -1,125 +1,90 @@
-"""Growing a CART tree as R's rpart does, with each split's complexity."""
+"""A decision tree as arrays, an element for each node: how rows go down it, and how it reads from the top."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..problem import Problem
 
-# Gains closer than this share of the node's spread are tied, so rounding cannot choose between them.
-_TIE = 1e-12
-
-
-@dataclass(slots=True)
-class Node:
-    rows: int
-    value: np.ndarray  # The mean, or the class shares.
-    risk: float  # The squared error, or the misclassified count.
-    complexity: float
-    predictor: int = -1
-    cut: float = np.nan
-    children: "tuple[Node, ...]" = ()  # Below the cut, then from it on.
-
-    def route(
-        self, x: np.ndarray, rows: np.ndarray, above: float = np.inf
-    ) -> Iterator[tuple["Node", np.ndarray, float]]:
-        """Every node that the rows reach, with those rows and its parent's complexity."""
-        yield self, rows, above
-        if self.children:
-            below = x[self.predictor].take(rows) < self.cut
-            for child, mask in zip(self.children, (below, ~below), strict=True):
-                if mask.any():
-                    yield from child.route(x, rows.compress(mask), self.complexity)
-
-    def walk(self) -> Iterator["Node"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
+class Condition(NamedTuple):
+    predictor: int
+    operator: str
+    cut: float
 
 
-class Grower:
-    """Sorts each predictor once, for the tree and for all the trees of its cross-validation."""
-
-    def __init__(self, problem: Problem, max_depth: int, min_n: int) -> None:
-        self.x, self.y, self.max_depth, self.min_n = problem.x, problem.y, max_depth, min_n
-        self.classes = len(problem.levels or ())
-        self.order = np.argsort(self.x, axis=1)
-        ranked = np.take_along_axis(self.x, self.order, axis=1)
-        self._tied = np.flatnonzero((ranked[:, 1:] == ranked[:, :-1]).any(axis=1))
-        self._goes_below = np.empty(len(self.y), bool)
-
-    def grow(self, alpha: float, kept: np.ndarray | None = None) -> Node:
-        order = self.order if kept is None else _where(self.order, kept.take(self.order))
-        root = self._grow(order, 0, alpha)[0]
-        for node in root.walk():
-            for child in node.children:
-                child.complexity = min(child.complexity, node.complexity)
-        return root
-
-    def leaf(self, rows: np.ndarray, alpha: float) -> Node:
-        y = self.y.take(rows)
-        if self.classes:
-            counts = np.bincount(y, minlength=self.classes)
-            return Node(len(y), counts / len(y), float(len(y) - counts.max()), alpha)
-        mean = y[0] + (y - y[0]).sum() / len(y)  # Exact where all are equal.
-        return Node(len(y), np.array([mean]), float(((y - mean) ** 2).sum()), alpha)
-
-    def _grow(self, order: np.ndarray, depth: int, alpha: float) -> tuple[Node, float, int]:
-        """The subtree, with the risk and the splits that count towards its parent's complexity."""
-        node = self.leaf(order[0], alpha)
-        splits = node.rows >= 2 * self.min_n and depth < self.max_depth and node.risk > alpha
-        best = self._best_cut(order, node) if splits else None
-        if best is None:
-            return node, node.risk, 0
-        predictor, size = best
-        ranked = order[predictor]
-        low, high = self.x[predictor, ranked[size - 1 : size + 1]]
-        if depth + 1 == self.max_depth or node.rows < 3 * self.min_n:  # Both children are leaves.
-            parts = ranked[None, :size], ranked[None, size:]
-        else:
-            self._goes_below[ranked[:size]], self._goes_below[ranked[size:]] = True, False
-            below = self._goes_below.take(order)
-            parts = _where(order, below), _where(order, ~below)
-        grown = [self._grow(part, depth + 1, alpha) for part in parts]
-
-        risks, counts = [risk for _, risk, _ in grown], [count for _, _, count in grown]
-        for side in sorted((0, 1), key=lambda side: grown[side][0].complexity):
-            child = grown[side][0]
-            if child.complexity >= (node.risk - sum(risks)) / (sum(counts) + 1):
-                break
-            risks[side], counts[side] = child.risk, 0
-        complexity = (node.risk - sum(risks)) / (sum(counts) + 1)
-        if complexity <= alpha:
-            return node, node.risk, 0
-        node.complexity, node.predictor, node.children = complexity, predictor, (grown[0][0], grown[1][0])
-        node.cut = max(low / 2 + high / 2, np.nextafter(low, high))
-        return node, sum(risks), sum(counts) + 1
-
-    def _best_cut(self, order: np.ndarray, node: Node) -> tuple[int, int] | None:
-        """The predictor and the rows below the cut. Gini's drop is the drop in squared error of class indicators."""
-        rows, least = node.rows, self.min_n
-        y = self.y.take(order[:, : rows - least])
-        present = np.flatnonzero(node.value) if self.classes else np.zeros(1, int)
-        gains: np.ndarray | None = None
-        for level in present[:1] if len(present) == 2 else present:  # Two classes mirror each other.
-            sums = ((y == level) if self.classes else y) - node.value[level]
-            np.square(np.cumsum(sums, axis=1, out=sums), out=sums)
-            gains = sums if gains is None else np.add(gains, sums, out=gains)
-        assert gains is not None
-        gains = gains[:, least - 1 :]
-        below = np.arange(least, rows - least + 1.0)
-        gains *= rows / (below * (rows - below))
-        if len(self._tied):
-            values = self.x.take(order[self._tied, least - 1 : rows - least + 1] + self._tied[:, None] * len(self.y))
-            gains[self._tied] *= values[:, 1:] != values[:, :-1]
-        tops = gains.max(axis=1)
-        good_enough = tops.max() - _TIE * node.risk
-        if not good_enough > 0:
-            return None
-        predictor = int((tops >= good_enough).argmax())
-        return predictor, int((gains[predictor] >= good_enough).argmax()) + least
+class Visit(NamedTuple):
+    node: int
+    number: int  # As in R: the root is 1, and the children of k are 2k and 2k + 1.
+    path: tuple[Condition, ...]  # From the root down.
 
 
-def _where(order: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    return order.compress(mask.ravel()).reshape(len(order), -1)
+@dataclass(frozen=True, eq=False)
+class Tree:
+    rows: np.ndarray
+    value: np.ndarray  # What the node predicts: a number, or a position among the levels.
+    predictor: np.ndarray  # -1 at a leaf.
+    cut: np.ndarray
+    children: np.ndarray  # A row for each node: the child below the cut, then the one above it.
+    cut_is_below: bool = False  # Where a value equal to the cut goes.
+    rank: np.ndarray | None = None  # Of two children, the lower in this is listed first. By default, the one below.
+
+    def descend(self, x: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The `rows` still on their way and their `nodes`, a depth at a time. `x` is predictors by rows."""
+        values, above = x.ravel(), np.greater if self.cut_is_below else np.greater_equal
+        while len(rows):
+            yield rows, nodes
+            predictors = self.predictor.take(nodes)
+            if predictors.min() < 0:
+                moving = np.flatnonzero(predictors >= 0)
+                rows, nodes, predictors = rows.take(moving), nodes.take(moving), predictors.take(moving)
+            sides = above(values.take(predictors * x.shape[1] + rows), self.cut.take(nodes))
+            nodes = self.children.take(2 * nodes + sides)
+
+    def leaves(self, x: np.ndarray) -> np.ndarray:
+        """The leaf that each row reaches."""
+        reached = np.zeros(x.shape[1], np.intp)
+        for rows, nodes in self.descend(x, np.arange(len(reached)), reached.copy()):
+            reached[rows] = nodes
+        return reached
+
+    def depth_within(self, most: int) -> int:
+        """The greatest depth down to which the tree has at most `most` nodes."""
+        nodes, depth = np.zeros(1, np.intp), 0
+        while len(nodes) and (most := most - len(nodes)) >= 0:
+            nodes, depth = self.children[nodes[self.predictor[nodes] >= 0]].ravel(), depth + 1
+        return max(depth - 1, 0)
+
+    def walk(self, deepest: float = np.inf) -> Iterator[Visit]:
+        """Depth first, the left child first."""
+        operators = ("<=", ">") if self.cut_is_below else ("<", ">=")
+        waiting = [Visit(0, 1, ())]
+        while waiting:
+            node, number, path = visit = waiting.pop()
+            yield visit
+            if self.predictor[node] >= 0 and len(path) < deepest:
+                children = self.children[node].tolist()
+                swapped = self.swaps(node)
+                for right in (1, 0):
+                    condition = Condition(int(self.predictor[node]), operators[right ^ swapped], float(self.cut[node]))
+                    waiting.append(Visit(children[right ^ swapped], 2 * number + right, (*path, condition)))
+
+    def swaps(self, node: int) -> bool:
+        """Whether the left child is the one above the cut."""
+        below, above = self.children[node]
+        return self.rank is not None and bool(self.rank[below] >= self.rank[above])
+
+    def pruned(self, splits: np.ndarray) -> tuple["Tree", np.ndarray]:
+        """The first root's tree with only these splits, and the numbers that its nodes had."""
+        nodes = np.sort(np.r_[0, self.children[splits].ravel()])
+        is_split = np.isin(nodes, splits)
+        tree = replace(
+            self,
+            rows=self.rows[nodes],
+            value=self.value[nodes],
+            predictor=np.where(is_split, self.predictor[nodes], -1),
+            cut=np.where(is_split, self.cut[nodes], np.nan),
+            children=nodes.searchsorted(self.children[nodes]) * is_split[:, None],
+            rank=None if self.rank is None else self.rank[nodes],
+        )
+        return tree, nodes
