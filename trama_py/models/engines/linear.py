@@ -1,54 +1,67 @@
 """R's `lm` and binomial `glm`. scikit-learn drops no collinear column, and stops elsewhere on separable classes."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...display.report import Block
 from ...errors import error, listed, warn
 from ..problem import Problem
+from .squares import least_squares
 
+INTERCEPT = "(Intercept)"
 _MOST_ITERATIONS = 25
+_MOST_PRINTED = 25
 _EPSILON = 2.0**-52
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Linear:
     coefficients: pd.Series  # The intercept first; NaN for a dropped column.
+    errors: np.ndarray  # Their standard errors.
+    freedom: float  # Of Student's t. It is infinite for the logistic, whose errors are normal.
     deviance: float
+    levels: list[str] | None = None
     iterations: int = 1
     converged: bool = True
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        weights = self.coefficients.fillna(0).to_numpy()
-        return weights[0] + x @ weights[1:]
+        return _combined(self.coefficients.to_numpy(), x.T)
 
     def predict_proba(self, x: np.ndarray) -> np.ndarray:
         second = _probability(self.predict(x))
         return np.column_stack([1 - second, second])
 
+    def blocks(self) -> list[Block]:
+        kept, dropped = self.coefficients.dropna(), self.coefficients.index[self.coefficients.isna()]
+        scale = f", no logaritmo da chance de {self.levels[1]} contra {self.levels[0]}" if self.levels else ""
+        rows = [[term, f"{value:.6g}"] for term, value in kept.head(_MOST_PRINTED).items()]
+        blocks: list[Block] = [f"Coeficientes{scale}:", [["termo", "estimativa"], *rows]]
+        if len(kept) > len(rows):
+            blocks.append(f"Há mais {len(kept) - len(rows)} termo(s). tr_models_coefficients(modelo) dá todos.")
+        if len(dropped):
+            blocks.append(f"Sem coeficiente, por serem constantes ou combinações dos anteriores: {listed(dropped)}.")
+        return blocks
+
 
 def fit_linear(problem: Problem) -> Linear:
-    design = np.vstack([np.ones(len(problem.y)), problem.x])
-    names, y = ["(Intercept)", *problem.predictors], problem.y
+    names, x, y = [INTERCEPT, *problem.predictors], problem.x, problem.y
     if problem.levels is None:
-        weights = _least_squares(np.vstack([design, y]))
-        return Linear(pd.Series(weights, names), float(((y - np.nan_to_num(weights) @ design) ** 2).sum()))
-    if len(problem.levels) > 2:
-        message = (
-            f"O modelo linear só classifica duas classes, e há {listed(problem.levels)}. "
-            "Use cart, forest, svm ou xgboost."
-        )
-        raise error("binary_only", message)
+        coefficients, errors = least_squares(x, y)
+        residuals = y - _combined(coefficients, x)
+        deviance, freedom = float(residuals @ residuals), len(y) - int(np.isfinite(coefficients).sum())
+        errors *= np.sqrt(deviance / freedom) if freedom else np.nan
+        return Linear(pd.Series(coefficients, names), errors, freedom, deviance)
+    check_binary(problem, "modelo linear")
     mu = (y + 0.5) / 2
     eta, deviance = np.log(mu / (1 - mu)), _deviance(y, mu)
     iterations, converged = 0, False
     while not converged and iterations < _MOST_ITERATIONS:
         odds = np.exp(np.clip(eta, -30, 30))
         slope = np.where(np.abs(eta) > 30, _EPSILON, odds / (1 + odds) ** 2)
-        weights = _least_squares(np.vstack([design, eta + (y - mu) / slope]) * (slope / np.sqrt(mu * (1 - mu))))
-        eta = np.nan_to_num(weights) @ design
+        coefficients, errors = least_squares(x, eta + (y - mu) / slope, slope / np.sqrt(mu * (1 - mu)))
+        eta = _combined(coefficients, x)
         mu = _probability(eta)
         previous, deviance = deviance, _deviance(y, mu)
         iterations, converged = iterations + 1, abs(deviance - previous) / (abs(deviance) + 0.1) < 1e-8
@@ -57,24 +70,17 @@ def fit_linear(problem: Problem) -> Linear:
             "A regressão logística não convergiu em 25 iterações; as classes podem ser separáveis. "
             "Use menos preditores."
         )
-    return Linear(pd.Series(weights, names), deviance, iterations, converged)
+    return Linear(pd.Series(coefficients, names), errors, np.inf, deviance, problem.levels, iterations, converged)
 
 
-def _least_squares(columns: np.ndarray) -> np.ndarray:
-    """Regress the last of `columns` on the others. Left to right, one that the kept ones explain is dropped."""
-    reduced: Any = np.linalg.qr(columns.T, mode="r")
-    norms = np.linalg.norm(reduced, axis=0)
-    kept = list(range(len(columns) - 1))
-    while True:
-        triangle: Any = np.linalg.qr(reduced[:, [*kept, -1]], mode="r")
-        rank = min(len(kept), len(triangle))
-        explained = np.abs(np.diag(triangle)[:rank]) <= 1e-7 * norms[kept[:rank]]
-        if not explained.any():
-            break
-        del kept[explained.argmax()]
-    weights = np.full(len(columns) - 1, np.nan)
-    weights[kept[:rank]] = np.linalg.solve(triangle[:rank, :rank], triangle[:rank, -1])
-    return weights
+def check_binary(problem: Problem, model: str) -> None:
+    if problem.levels and len(problem.levels) > 2:
+        message = f"O {model} só classifica duas classes, e há {listed(problem.levels)}."
+        raise error("binary_only", f"{message} Use cart, forest, svm ou xgboost.")
+
+
+def _combined(coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:
+    return coefficients[0] + np.nan_to_num(coefficients[1:]) @ x
 
 
 def _probability(eta: np.ndarray) -> np.ndarray:
