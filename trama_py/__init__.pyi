@@ -16,6 +16,7 @@ from .mark.carrier import origem as origem
 from .mark.mark import Mark as Mark
 from .models.fit import (
     tr_ml_cart as tr_ml_cart,
+    tr_ml_figs as tr_ml_figs,
     tr_ml_fit as tr_ml_fit,
     tr_ml_forest as tr_ml_forest,
     tr_ml_linear as tr_ml_linear,

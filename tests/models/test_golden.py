@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import trama_py as tr
-from trama_py.models import search
+from trama_py.models import trial
 from trama_py.rows.stream import Stream
 from trama_py.splitting import folds
 
@@ -15,11 +15,11 @@ pytestmark = pytest.mark.filterwarnings("ignore::trama_py.TramaWarning")
 
 
 def cases(name):
-    """The cases that Python can match. Under the `locale` fault the recordings have the right answer."""
+    """The cases that Python can match. Under the tags `locale` and `youden` the recordings have the right answer."""
     return [
         pytest.param(case, id=f"{number}-{case.get('fn', '')}-{case['table']}")
         for number, case in enumerate(load(f"models/{name}")["cases"])
-        if case.get("fault", "locale") == "locale" and not case.get("ties") and case["args"].get("modelo") != "figs"
+        if case.get("fault", "locale") in ("locale", "youden") and not case.get("ties")
     ]
 
 
@@ -136,9 +136,10 @@ def test_folds(case, streams):
 
 @pytest.mark.parametrize("case", cases("trials"))
 def test_trials(case, monkeypatch):
-    monkeypatch.setattr(search.Search, "score", lambda *_: 0.0)  # The draws do not depend on the fits.
+    monkeypatch.setattr(trial.FoldScoring, "score", lambda *_: 0.0)  # The draws do not depend on the fits.
+    monkeypatch.setattr(tr.Model, "of", lambda frame, mark, sample, *_, **__: sample)
     tuning = tr.tr_ml_tune(data_of("trials", case), **case["args"])
-    assert tuning.modelo.preditores == case["expect"]["preditores"]
+    assert tuning.modelo.predictors == case["expect"]["preditores"]
     assert_same(tuning.historico, case["expect"]["trials"], 1e-14)
 
 
@@ -163,19 +164,6 @@ def test_nested_cv(case):
         assert ("nota" in result.attrs) == case["expect"]["nota"]
 
 
-def with_rs_choice_among_youden_ties(found, recorded):
-    """Three recordings show the `youden` fault without its tag: R took a lower one of exactly tied thresholds."""
-    for _, curve in recorded.groupby("classe"):
-        index = curve["tpr"] - curve["fpr"]
-        tied = curve[index > index.max() - 1e-12]
-        if len(tied) > 1:
-            assert found.loc[curve.index].query("youden").index.tolist() == [tied.index[0]]
-            np.testing.assert_allclose(found.loc[curve.index, "youden_limiar"], tied["limiar"].iloc[0], rtol=1e-9)
-            found.loc[curve.index, "youden"] = curve["youden"].astype(bool)
-            found.loc[curve.index, "youden_limiar"] = curve["youden_limiar"]
-    return found
-
-
 @pytest.mark.parametrize("case", cases("metrics"))
 def test_evaluators(case):
     model, data = None, data_of("metrics", case)
@@ -190,8 +178,6 @@ def test_evaluators(case):
         found = found.assign(auc_nota=found["auc_nota"].map(lambda note: note.split(":")[0], "ignore"))
     noted = ["nota"] * (case["args"].get("validacao") == "resubstituição")
     assert list(found) == names_in(case["expect"]["result"]) + noted
-    if case["fn"] == "roc":
-        found = with_rs_choice_among_youden_ties(found, frame(case["expect"]["result"]))
     assert_same(found, case["expect"]["result"])
     if "hand_till" in case["expect"]:
         assert result.hand_till == pytest.approx(float(case["expect"]["hand_till"]), abs=1e-9)

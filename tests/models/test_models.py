@@ -77,10 +77,6 @@ def test_an_unused_level_gets_no_curve(curve):  # empty-class
     assert found["classe"].unique().tolist() == ["b", "a"] and found.filter(["auc", "ap"]).notna().all().all()
 
 
-def test_youden_ties_go_to_the_highest_threshold():  # youden
-    assert tr.tr_models_roc(dados=recorded("youden_tie"), resposta="y").dados["youden_limiar"][0] == 0.9
-
-
 def test_a_cart_deeper_than_30_is_a_bad_parameter(iris):  # unclassed
     with raises("tr_ml_error_bad_param", "max_depth"):
         tr.tr_ml_cart(iris, "Species", max_depth=31)
@@ -113,10 +109,17 @@ def test_a_constant_predictor_leaves_the_others_scaled():
     np.testing.assert_allclose(padded, plain, rtol=1e-3)
 
 
-@pytest.mark.parametrize("arguments", [{"modelo": "figs"}, {"max_splits": 3}, {"importancia": "permutacao"}])
-def test_what_was_not_ported_says_so(iris, arguments):
-    with raises("tr_ml_error_bad_option", "portad"):
-        tr.tr_ml_fit(iris, "Species", **arguments)
+@pytest.mark.parametrize("name", ["iris_binaria", "iris"])
+def test_a_search_can_go_by_auc(name):
+    data = tr.tr_ml_example(name)[["Sepal.Width", "Species"]]
+    tuning = tr.tr_ml_tune(data, "Species", modelo="xgboost", metrica="roc_auc", tentativas=2, folds=2)
+    training, validation = (data.iloc[rows] for rows in tr.folds(data, "Species", 2)[0])
+    model = tr.tr_ml_xgboost(training, "Species", **tuning.modelo.extras["parametros"])
+    shares = tr.tr_models_predict(model, validation).filter(like="prob_")
+    scores = shares if name == "iris" else shares.iloc[:, 1]
+    winner = tuning.historico.iloc[tuning.melhor_tentativa - 1]
+    assert winner["fold_1"] == pytest.approx(metrics.roc_auc_score(validation["Species"], scores, multi_class="ovo"))
+    assert winner["media"] == tuning.historico["media"].max()
 
 
 @pytest.mark.parametrize(("strategy", "argument", "key"), [("grupo", "grupo", "Chick"), ("temporal", "ordem", "Time")])

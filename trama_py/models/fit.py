@@ -1,17 +1,14 @@
 """`tr_ml_fit` and its helpers, with R's arguments in R's order."""
 
-from collections.abc import Iterable
-
-from ..errors import ml_extra
+from ..arguments import flag
+from ..errors import error, ml_extra
 from ..guards.checks import check_fit
-from ..mark.access import typed_columns
 from ..splitting.target import CLASSIFICATION, REGRESSION
 from ..table.frames import AnyTable, as_frame
 from .model import Model
-from .problem import Problem
+from .predictors import Names
+from .sample import Sample
 from .settings import Estimator, Settings
-
-Names = str | Iterable[str]
 
 
 def tr_ml_fit(
@@ -35,22 +32,30 @@ def tr_ml_fit(
     poda: str = "1ep",
     corte: float = 0.5,
     importancia: str = "impureza",
+    *,
+    preparar: bool = False,
 ) -> Model:
-    """Fit "linear", "cart", "forest", "svm", "xgboost" or any scikit-learn estimator. Test rows are refused.
+    """Fit "linear", "cart", "figs", "forest", "svm", "xgboost" or a scikit-learn estimator. Test rows are refused.
 
     `preditores` is a list, or names between commas; blank means every numeric column but the response.
+    `preparar=True` also takes text, categories and gaps, and a blank then means every sensible column.
     """
     options = max_depth, min_n, max_splits, trees, mtry, cost, gamma, kernel, nrounds, eta, cp, poda, corte, importancia
-    return _fit(dados, resposta, preditores, tarefa, Settings(modelo, seed, *options))
+    return _fit(dados, resposta, preditores, tarefa, preparar, Settings(modelo, seed, *options))
 
 
-def _fit(dados: AnyTable, resposta: str, preditores: Names, tarefa: str, given: Settings) -> Model:
-    settings = given.checked()
+def _fit(dados: AnyTable, resposta: str, preditores: Names, tarefa: str, preparar: bool, given: Settings) -> Model:
+    settings, prepare = given.checked(), flag("preparar", preparar)
     frame = as_frame(dados)
     mark = check_fit(frame)
-    if not isinstance(settings.modelo, str) and tarefa == "auto":
+    for_estimator = not isinstance(settings.modelo, str)
+    if for_estimator and tarefa == "auto":
         tarefa = CLASSIFICATION if ml_extra("sklearn.base").is_classifier(settings.modelo) else REGRESSION
-    return Model.fitted(frame, mark, Problem.of(typed_columns(frame), resposta, preditores, tarefa), settings)
+    sample = Sample.of(frame, resposta, preditores, tarefa, prepare, for_estimator)
+    if settings.modelo == "forest" and settings.mtry > (count := len(sample.problem.predictors)):
+        message = f"`mtry` é {settings.mtry}, mas há {count} preditor(es). Use de 1 a {count}, ou 0 para o padrão."
+        raise error("bad_param", message)
+    return Model.of(frame, mark, sample, settings)
 
 
 def tr_ml_linear(
@@ -60,9 +65,11 @@ def tr_ml_linear(
     tarefa: str = "auto",
     corte: float = 0.5,
     seed: int = 42,
+    *,
+    preparar: bool = False,
 ) -> Model:
     """Least squares, or logistic regression for two classes, cut at `corte`."""
-    return _fit(dados, resposta, preditores, tarefa, Settings("linear", seed, corte=corte))
+    return _fit(dados, resposta, preditores, tarefa, preparar, Settings("linear", seed, corte=corte))
 
 
 def tr_ml_cart(
@@ -75,9 +82,29 @@ def tr_ml_cart(
     cp: float = 0,
     poda: str = "1ep",
     seed: int = 42,
+    *,
+    preparar: bool = False,
 ) -> Model:
     """R's CART, pruned by cross-validation: `poda` is "1ep", "minimo" or "nenhuma"."""
-    return _fit(dados, resposta, preditores, tarefa, Settings("cart", seed, max_depth, min_n, cp=cp, poda=poda))
+    return _fit(
+        dados, resposta, preditores, tarefa, preparar, Settings("cart", seed, max_depth, min_n, cp=cp, poda=poda)
+    )
+
+
+def tr_ml_figs(
+    dados: AnyTable,
+    resposta: str = "",
+    preditores: Names = "",
+    tarefa: str = "auto",
+    max_splits: int = 6,
+    min_n: int = 5,
+    seed: int = 42,
+    *,
+    preparar: bool = False,
+) -> Model:
+    """A sum of small trees with `max_splits` splits in all, for a number or two classes."""
+    settings = Settings("figs", seed, min_n=min_n, max_splits=max_splits)
+    return _fit(dados, resposta, preditores, tarefa, preparar, settings)
 
 
 def tr_ml_forest(
@@ -91,10 +118,12 @@ def tr_ml_forest(
     max_depth: int = 3,
     importancia: str = "impureza",
     seed: int = 42,
+    *,
+    preparar: bool = False,
 ) -> Model:
     """A random forest, by scikit-learn. Its trees are not R's."""
     settings = Settings("forest", seed, max_depth, min_n, trees=trees, mtry=mtry, importancia=importancia)
-    return _fit(dados, resposta, preditores, tarefa, settings)
+    return _fit(dados, resposta, preditores, tarefa, preparar, settings)
 
 
 def tr_ml_svm(
@@ -106,9 +135,13 @@ def tr_ml_svm(
     gamma: float = 0.1,
     kernel: str = "radial",
     seed: int = 42,
+    *,
+    preparar: bool = False,
 ) -> Model:
     """A support vector machine on standardised values, by LIBSVM."""
-    return _fit(dados, resposta, preditores, tarefa, Settings("svm", seed, cost=cost, gamma=gamma, kernel=kernel))
+    return _fit(
+        dados, resposta, preditores, tarefa, preparar, Settings("svm", seed, cost=cost, gamma=gamma, kernel=kernel)
+    )
 
 
 def tr_ml_xgboost(
@@ -120,6 +153,10 @@ def tr_ml_xgboost(
     max_depth: int = 3,
     eta: float = 0.1,
     seed: int = 42,
+    *,
+    preparar: bool = False,
 ) -> Model:
     """Boosted trees, by XGBoost."""
-    return _fit(dados, resposta, preditores, tarefa, Settings("xgboost", seed, max_depth, nrounds=nrounds, eta=eta))
+    return _fit(
+        dados, resposta, preditores, tarefa, preparar, Settings("xgboost", seed, max_depth, nrounds=nrounds, eta=eta)
+    )

@@ -1,30 +1,32 @@
 """A fitted model, with R's fields."""
 
 import sys
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ..display.report import Block, Report
-from ..errors import TramaError
 from ..guards.memory import Memory
-from ..mark.access import desmarcar, typed_columns
+from ..mark.access import typed_columns
+from ..mark.facts import Recipe
 from ..mark.mark import Mark
 from ..mark.matching import has_columns
 from ..rows.fingerprints import to_hex
 from ..splitting.designs import design_of
-from ..splitting.designs.base import Design
 from ..splitting.folds import inherited_recipe
-from ..splitting.target import CLASSIFICATION, REGRESSION
-from ..table.frames import Columns, names_of
+from ..splitting.target import CLASSIFICATION, REGRESSION, target_of
+from ..table.frames import Columns
 from .engines.cart import Cart
 from .engines.libraries import Svm
-from .engines.run import fit_engine
+from .engines.run import Fit
+from .predictors import left_out_text
 from .problem import Problem
+from .sample import Sample
 from .settings import Settings
+
+_TITLES = {"cart": "CART", "figs": "FIGS", "forest": "Floresta aleatória", "svm": "SVM", "xgboost": "XGBoost"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -42,35 +44,40 @@ class Model(Report):
     extras: dict[str, Any]
     dados: pd.DataFrame  # The used columns, unmarked.
     rotulo: str
-    settings: Settings
+    preparar: bool
+    excluidas: dict[str, str]  # The columns that a blank `preditores` left out, each with its reason.
+    fitted: Fit
     memory: Memory
-    design: Design | None  # That of the split that made the table; None if its column is gone.
+    recipe: Recipe  # The design that its rows follow.
+    design_columns: Columns  # Those of that design that the table still had.
     tuned: bool
 
     @classmethod
-    def fitted(
-        cls, frame: pd.DataFrame, mark: Mark | None, problem: Problem, settings: Settings, tuned: bool = False
-    ) -> "Model":
-        engine = fit_engine(problem, settings)
-        columns = typed_columns(frame)
-        names = names_of(frame)
-        task = CLASSIFICATION if problem.levels else REGRESSION
+    def of(
+        cls, frame: pd.DataFrame, mark: Mark | None, sample: Sample, settings: Settings, tuned_by: Recipe | None = None
+    ) -> Self:
+        fit, columns = Fit.of(sample, settings), typed_columns(frame)
+        recipe = tuned_by if tuned_by and design_names(tuned_by) else inherited_recipe(mark)
+        title = {**_TITLES, "linear": "Logística" if sample.levels else "Linear"}.get(settings.name, settings.name)
         return cls(
-            engine,
+            fit.engine,
             settings.name,
-            task,
-            problem.response,
-            problem.predictors,
-            problem.levels,
+            CLASSIFICATION if sample.levels else REGRESSION,
+            sample.response,
+            sample.predictors,
+            sample.levels,
             len(frame),
             settings.seed,
-            _extras(engine, settings),
-            desmarcar(frame.iloc[:, [names.index(name) for name in (problem.response, *problem.predictors)]]),
-            f"{settings.name} ({'classificação' if problem.levels else 'regressão'})",
-            settings,
-            remember(frame, columns, mark, problem.predictors),
-            _inherited_design(mark, columns),
-            tuned,
+            _extras(fit.engine, settings),
+            sample.table,
+            f"{title} · {'classificação' if sample.levels else 'regressão'}",
+            sample.prepare,
+            sample.left_out,
+            fit,
+            remember(frame, columns, mark, sample.predictors),
+            recipe,
+            {name: columns[name] for name in design_names(recipe) if name in columns},
+            tuned_by is not None,
         )
 
     @property
@@ -79,9 +86,24 @@ class Model(Report):
         return self.memory.mark
 
     @property
+    def settings(self) -> Settings:
+        return self.fitted.settings
+
+    @property
+    def sample(self) -> Sample:
+        target = target_of(self.resposta, typed_columns(self.dados, [self.resposta])[self.resposta], self.tarefa)
+        for_estimator = not isinstance(self.settings.modelo, str)
+        return Sample(self.dados, self.resposta, self.preditores, *target, self.preparar, for_estimator)
+
+    @property
     def problem(self) -> Problem:
         """What the engine was fitted on."""
-        return Problem.of(typed_columns(self.dados), self.resposta, self.preditores, self.tarefa)
+        return self.sample.problem
+
+    @property
+    def dependence(self) -> str | None:
+        """Words for the design, if under it the rows are not independent."""
+        return f"divisão {design_of(self.recipe).title(self.recipe, False)}" if design_names(self.recipe) else None
 
     @property
     def treino_impressoes(self) -> dict[str, list]:
@@ -90,11 +112,22 @@ class Model(Report):
 
     def blocks(self) -> list[Block]:
         origin = f", do treino da divisão {self.origem.divisao}" if self.origem else ""
-        return [
+        encoding = self.fitted.encoding
+        paragraphs = [
             f"Modelo {self.rotulo} para {self.resposta}, ajustado em {self.n} linhas{origin}.",
             f"Preditores: {', '.join(self.preditores)}",
-            [["parâmetro", "valor"], *self.extras["parametros"].items()],
+            left_out_text(self.excluidas),
         ]
+        return [
+            *filter(None, paragraphs),
+            *(encoding.blocks(self.dados) if encoding and self.preparar else ()),
+            [["parâmetro", "valor"], *self.extras["parametros"].items()],
+            *(self.ajuste.blocks() if isinstance(self.settings.modelo, str) and hasattr(self.ajuste, "blocks") else ()),
+        ]
+
+
+def design_names(recipe: Recipe) -> tuple[str, ...]:
+    return design_of(recipe).names_in(recipe)
 
 
 def remember(frame: pd.DataFrame, columns: Columns, mark: Mark | None, predictors: list[str]) -> Memory:
@@ -102,18 +135,15 @@ def remember(frame: pd.DataFrame, columns: Columns, mark: Mark | None, predictor
     return Memory.of({name: columns[name] for name in predictors}, frame.index, mark, printed)
 
 
-def _inherited_design(mark: Mark | None, columns: Columns) -> Design | None:
-    recipe = inherited_recipe(mark)
-    with suppress(TramaError):  # The fit does not need its columns; only cross-validation will.
-        return design_of(recipe)(recipe, columns)
-    return None
-
-
 def _extras(engine: Any, settings: Settings) -> dict[str, Any]:
     package = type(engine.machine if isinstance(engine, Svm) else engine).__module__.split(".")[0]
     version = getattr(sys.modules[package], "__version__", "")
     extras = {"engine": package, "engine_version": version, "parametros": settings.parameters}
     if isinstance(engine, Cart):
-        splits = engine.splits
-        extras["poda"] = {"metodo": settings.poda, "cp": engine.cp, "divisoes": splits, "cptable": engine.cptable}
+        extras["poda"] = {
+            "metodo": settings.poda,
+            "cp": engine.cp,
+            "divisoes": engine.splits,
+            "cptable": engine.cptable,
+        }
     return extras

@@ -59,6 +59,10 @@ class RocCurve(_Curve):
     confianca: float
     hand_till: float | None  # Hand and Till's M, when there is a curve for each class.
 
+    def __repr__(self) -> str:
+        notes = self.dados.loc[self.dados["youden"], "auc_nota"].fillna(f"IC por {self.dados.attrs['intervalo']}.")
+        return "\n".join([super().__repr__(), *notes.unique()])
+
     def _title(self) -> str:
         return "Curva ROC" + ("" if self.hand_till is None else f" (M de Hand e Till: {_decimal(self.hand_till)})")
 

@@ -1,30 +1,31 @@
 """`tr_models_predict`: a table's predictions, or a model's own rows, fitted or cross-validated."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from ..arguments import exact_choice, number
-from ..errors import TramaError, error, listed
+from ..errors import TramaError, error, warn
 from ..guards import checks
-from ..mark.access import typed_columns
 from ..mark.carrier import current_mark, marked
 from ..mark.mark import TRAIN
 from ..rows.stream import Stream
 from ..splitting.folds import fold_design
 from ..table.frames import AnyTable, as_frame, find_column, names_of
-from ..table.levels import probability_names, recoded
-from .engines.run import fit_engine, run_engine
+from ..table.levels import probability_names
+from .engines.run import Fit, Predictions
 from .model import Model
-from .problem import Problem
-from .settings import Settings
+from .protected import Protected
+
+if TYPE_CHECKING:
+    from ..estimators.wrapper import Protegido
 
 VALIDATIONS = ("resubstituição", "cruzada")
 
 
 def tr_models_predict(
-    modelo: Model,
+    modelo: "Model | Protegido",
     dados: AnyTable | None = None,
     validacao: str = "resubstituição",
     intervalo: str = "nenhum",
@@ -34,41 +35,48 @@ def tr_models_predict(
 
     Without `dados` it predicts the model's own rows: as fitted, or cross-validated if `validacao="cruzada"`.
     """
-    check_model(modelo)
+    model = usable(modelo)
     exact_choice("validacao", validacao, VALIDATIONS, "models")
     if exact_choice("intervalo", intervalo, ("nenhum", "confianca", "predicao"), "models") != "nenhum":
         raise error("not_applicable", 'Estes modelos não dão intervalos. Use intervalo="nenhum".', "models")
     confidence_level(confianca)
     if dados is None and validacao == "cruzada":
-        return _with_predictions(modelo.dados, modelo, *_cross_validated(modelo))
-    frame = marked(modelo.dados, modelo.origem) if dados is None else as_frame(dados, family="models")
-    names = names_of(frame)
-    for name in modelo.preditores:
-        find_column("modelo", name, names, "models", trim=False)
-    mark = current_mark(frame)
-    checks.check_predict(modelo.memory, frame, mark)
-    x = _predictor_values(frame, modelo.preditores)
-    result = _with_predictions(
-        frame, modelo, *run_engine(modelo.ajuste, modelo.settings, modelo.preditores, modelo.niveis, x)
-    )
+        return cross_validated(model)
+    frame = marked(model.dados, model.origem) if dados is None else as_frame(dados, family="models")
+    result, mark = predicted(model, frame), current_mark(frame)
     if mark is None:
         return result
-    unseen = mark.papel == TRAIN and not mark.stack and checks.is_unseen_fold(modelo.memory, frame, mark)
+    unseen = mark.papel == TRAIN and not mark.stack and checks.is_unseen_fold(model.memory, frame, mark)
     return result if unseen == mark.unseen else marked(result, mark.predicted(unseen))
 
 
-def check_model(modelo: object) -> None:
-    if not isinstance(modelo, Model):
-        hint = (
-            "Da busca de tr_ml_tune, use o campo .modelo."
-            if hasattr(modelo, "historico")
-            else "Uma tabela vai em dados=."
-        )
-        message = (
-            f"`modelo` deve vir de tr_ml_fit ou de um auxiliar como tr_ml_cart, mas veio {type(modelo).__name__}. "
-            f"{hint}"
-        )
-        raise error("not_a_fit", message, "models")
+def predicted(model: Model | Protected, frame: pd.DataFrame) -> pd.DataFrame:
+    names = names_of(frame)
+    for name in model.preditores:
+        find_column("modelo", name, names, "models", trim=False)
+    checks.check_predict(model.memory, frame, current_mark(frame))
+    predictions = model.fitted.predict(pd.DataFrame(frame))
+    if model.fitted.encoding and (note := model.fitted.encoding.new_levels_note(frame)):
+        warn(note)
+    return _with_predictions(frame, model.niveis, predictions)
+
+
+def usable(modelo: object) -> Model | Protected:
+    return (
+        Protected(modelo) if hasattr(type(modelo), "training") and hasattr(modelo, "estimador") else check_model(modelo)
+    )
+
+
+def check_model(modelo: object) -> Model:
+    if isinstance(modelo, Model):
+        return modelo
+    hint = "Uma tabela vai em dados=."
+    if hasattr(modelo, "historico"):
+        hint = "Da busca de tr_ml_tune, use o campo .modelo."
+    elif hasattr(modelo, "get_params"):
+        hint = "Um estimador do scikit-learn vai em tr_ml_fit(modelo=) ou, só para prever e avaliar, em proteger()."
+    message = f"`modelo` deve vir de tr_ml_fit ou de um auxiliar como tr_ml_cart, mas veio {type(modelo).__name__}."
+    raise error("not_a_fit", f"{message} {hint}", "models")
 
 
 def confidence_level(confianca: object) -> float:
@@ -78,21 +86,7 @@ def confidence_level(confianca: object) -> float:
         raise error("bad_option", cause.args[0], "models") from None
 
 
-def _predictor_values(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
-    columns = typed_columns(frame, names)
-    unfit = [
-        name for name, column in columns.items() if column.kind != "number" or not np.isfinite(column.numbers()).all()
-    ]
-    if unfit and len(frame):
-        message = (
-            f"Para prever, {listed(unfit)} deve ter só números, sem ausentes nem infinitos. "
-            "Converta ou preencha esses valores."
-        )
-        raise error("bad_newdata", message)
-    return np.array([column.numbers() for column in columns.values()]) if len(frame) else np.empty((len(names), 0))
-
-
-def _cross_validated(model: Model) -> tuple[np.ndarray, np.ndarray | None]:
+def cross_validated(model: Model | Protected) -> pd.DataFrame:
     """Rows that no fold validates (the first instants) are left missing."""
     if model.tuned:
         message = (
@@ -100,44 +94,30 @@ def _cross_validated(model: Model) -> tuple[np.ndarray, np.ndarray | None]:
             "Avalie no teste, ou use tr_ml_nested_cv."
         )
         raise error("not_applicable", message, "models")
-    columns = model.design.columns if model.design else {}
-    design = fold_design(None, model.origem, columns, "ajuste o modelo em desmarcar(treino)")
-    problem = model.problem
-    levels = problem.levels
-    most, limit = design.most_folds(problem.y, bool(levels))
+    sample = model.sample
+    design = fold_design(None, model.origem, model.design_columns, "ajuste o modelo em desmarcar(treino)")
+    y, levels = sample.y, sample.levels
+    most, limit = design.most_folds(y, bool(levels))
     if most < 2:
         message = f"A validação cruzada pede 2 folds, e o máximo aqui é {most} ({limit}). Avalie numa tabela de teste."
         raise error("not_applicable", message, "models")
-    predicted = np.full(model.n, -1 if levels else np.nan)
-    shares = np.full((model.n, len(levels)), np.nan) if levels and hasattr(model.ajuste, "predict_proba") else None
-    for training, validation in design.folds(problem.y, bool(levels), min(5, most), Stream(model.seed)):
-        predicted[validation], fold_shares = held_out_predictions(
-            problem, problem.subset(training), validation, model.settings
-        )
+    values = np.full(len(y), -1 if levels else np.nan)
+    shares = np.full((len(y), len(levels or ())), np.nan) if model.fitted.has_shares else None
+    folds = design.folds(y, bool(levels), min(5, most), Stream(model.settings.seed))
+    for training, validation in folds:
+        fit = Fit.of(sample.subset(training), model.settings)
+        values[validation], fold_shares = fit.predict_among(sample.table.take(validation), levels)
         if shares is not None:
             shares[validation] = fold_shares
-    return predicted, shares
+    result = _with_predictions(model.dados, levels, Predictions(values, shares))
+    result.attrs |= {"folds": len(folds), "estrategia": design.recipe.estrategia}
+    return result
 
 
-def held_out_predictions(
-    problem: Problem, training: Problem, rows: np.ndarray, settings: Settings
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """Fit on `training` and predict `rows` of the whole problem, in its levels: a fold may lack some."""
-    engine = fit_engine(training, settings)
-    predicted, shares = run_engine(engine, settings, training.predictors, training.levels, problem.x.take(rows, axis=1))
-    if not (problem.levels and training.levels):
-        return predicted, None
-    positions = recoded(np.arange(len(training.levels)), training.levels, problem.levels)
-    return positions[predicted], None if shares is None else shares @ np.eye(len(problem.levels))[positions]
-
-
-def _with_predictions(
-    frame: pd.DataFrame, model: Model, predicted: np.ndarray, shares: np.ndarray | None
-) -> pd.DataFrame:
-    added: dict[str, Any] = {
-        "previsto": pd.Categorical.from_codes(predicted, pd.Index(model.niveis)) if model.niveis else predicted
-    }
+def _with_predictions(frame: pd.DataFrame, levels: list[str] | None, predictions: Predictions) -> pd.DataFrame:
+    values, shares = predictions
+    added: dict[str, Any] = {"previsto": pd.Categorical.from_codes(values, pd.Index(levels)) if levels else values}
     if shares is not None:
-        added |= dict(zip(probability_names(model.niveis or ()), shares.T, strict=True))
+        added |= dict(zip(probability_names(levels or ()), shares.T, strict=True))
     result = frame.iloc[:, [position for position, name in enumerate(names_of(frame)) if name not in added]]
     return result.assign(**added)

@@ -1,8 +1,7 @@
 """A random search with R's trials, on a problem that has already been checked."""
 
 import math
-import time
-import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,22 +12,22 @@ from ..arguments import LARGEST_INTEGER, choice, exact_choice, whole
 from ..errors import error, listed
 from ..rows.stream import Stream
 from ..splitting.designs.base import Fold
-from .predict import held_out_predictions
-from .problem import Problem
-from .scoring.metrics import ClassScores, regression_metrics
+from .sample import Sample
 from .settings import Settings, model_of
+from .trial import FoldScoring, Trial
 
 _MIN_N = (1, 15), (1, 30)
 # In the order of the draws: the range under "conservadora", then under "ampla".
 _SPACES: dict[str, dict[str, Any]] = {
     "cart": {"max_depth": ((1, 8), (1, 15)), "min_n": _MIN_N},
+    "figs": {"max_splits": ((1, 12), (1, 30)), "min_n": _MIN_N},
     "forest": {"trees": ((150, 400), (100, 800)), "mtry": None, "min_n": _MIN_N, "max_depth": ((2, 10), (2, 20))},
     "svm": {"cost": ((0.01, 100), (0.001, 1000)), "gamma": ((1e-4, 1), (1e-5, 10)), "kernel": None},
     "xgboost": {"nrounds": ((20, 200), (20, 500)), "max_depth": ((1, 7), (1, 12)), "eta": ((0.01, 0.3), (0.005, 0.3))},
 }
 _KERNELS = ("linear", "radial", "polynomial")
 # The first of each is the default.
-_CLASS_METRICS = ("macro_f1", "accuracy", "balanced_accuracy", "kappa", "weighted_f1")
+_CLASS_METRICS = ("macro_f1", "accuracy", "balanced_accuracy", "kappa", "weighted_f1", "roc_auc")
 _NUMBER_METRICS = ("rmse", "mae", "r2")
 
 
@@ -52,10 +51,10 @@ class Search:
         counts = whole("tentativas", tentativas, 1), whole("folds", folds, 2), whole("seed", seed, 0)
         return cls(model, metrica, *counts, choice("amplitude", amplitude, ("conservadora", "ampla")) == "ampla")
 
-    def suited_to(self, problem: Problem) -> "Search":
-        if self.folds > (rows := len(problem.y)):
+    def suited_to(self, sample: Sample) -> "Search":
+        if self.folds > (rows := len(sample.y)):
             raise error("bad_folds", f"Não dá para formar {self.folds} folds com {rows} linhas. Use menos folds.")
-        metrics = _CLASS_METRICS if problem.levels else _NUMBER_METRICS
+        metrics = _CLASS_METRICS if sample.levels else _NUMBER_METRICS
         metric = exact_choice("metrica", self.metric, ("auto", *metrics))
         return replace(self, metric=metrics[0] if metric == "auto" else metric)
 
@@ -64,59 +63,27 @@ class Search:
         return self.metric in ("rmse", "mae")
 
     def run(
-        self, problem: Problem, folds: list[Fold], stream: Stream, seed: int, bar: Any
+        self, sample: Sample, folds: list[Fold], stream: Stream, seed: int, tick: Callable[[], object]
     ) -> tuple[pd.DataFrame, int, Settings]:
         """The history, the winner's position in it, and its settings."""
-        drawn = [draw_trial(self.model, self.wide, len(problem.predictors), stream) for _ in range(self.trials)]
-        rows = []
-        for number, trial in enumerate(drawn, 1):
-            settings = Settings(self.model, next_seed(seed, number), **trial)
-            rows.append({"tentativa": number, **trial, **self._try(problem, folds, settings)})
-            bar.update()
-        history = pd.DataFrame(rows)
+        terms = len(sample.encoding.terms if sample.encoding else ())
+        drawn = [draw_trial(self.model, self.wide, terms, stream) for _ in range(self.trials)]
+        trials = [Trial(Settings(self.model, next_seed(seed, n), **draws)) for n, draws in enumerate(drawn, 1)]
+        for fold in folds:  # Fold by fold, so that each is prepared and sorted once, for all the trials.
+            scoring = FoldScoring(sample, fold, self.metric)
+            for trial in trials:
+                trial.attempt(scoring)
+                tick()
+        pairs = enumerate(zip(drawn, trials, strict=True), 1)
+        history = pd.DataFrame({"tentativa": n, **draws, **trial.summary()} for n, (draws, trial) in pairs)
         means = history["media"].where(np.isfinite(history["media"]))
         if means.isna().all():
-            reason = next((row["erro"] for row in rows if row["erro"]), f"{self.metric} é indefinida em algum fold")
-            raise error(
-                "tuning_failed", f"Nenhuma tentativa deu um resultado ({reason}). Use outra métrica ou menos folds."
-            )
+            reason = next((t.failure for t in trials if t.failure), f"{self.metric} é indefinida em algum fold")
+            message = f"Nenhuma tentativa deu um resultado ({reason}). Use outra métrica ou menos folds."
+            raise error("tuning_failed", message)
         history["melhor"] = (means.cummin() if self.minimises else means.cummax()).ffill()
         best = int(means.argmin() if self.minimises else means.argmax())
         return history, best, Settings(self.model, seed, **drawn[best])
-
-    def score(self, problem: Problem, fold: Fold, settings: Settings) -> float:
-        training, validation = fold
-        real, predicted = (
-            problem.y[validation],
-            held_out_predictions(problem, problem.subset(training), validation, settings)[0],
-        )
-        metrics = (
-            ClassScores(real, predicted, len(problem.levels)).overall()
-            if problem.levels
-            else regression_metrics(real, predicted)
-        )
-        return metrics[self.metric]
-
-    def _try(self, problem: Problem, folds: list[Fold], settings: Settings) -> dict[str, object]:
-        scores, failure, started = [math.nan] * len(folds), "", time.perf_counter()
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            try:
-                for number, fold in enumerate(folds):
-                    scores[number] = self.score(problem, fold, settings)
-            except (ValueError, ArithmeticError) as cause:
-                if getattr(cause, "classe", "") == "tr_ml_error_missing_package":
-                    raise
-                failure = str(cause)
-        return {
-            **{f"fold_{number}": score for number, score in enumerate(scores, 1)},
-            "media": math.fsum(scores) / len(scores),  # Whatever their order, equal scores must tie.
-            "desvio": np.std(scores, ddof=1),
-            "segundos": time.perf_counter() - started,
-            "status": "erro" if failure else "ok",
-            "avisos": " | ".join(dict.fromkeys(str(warning.message) for warning in caught)),
-            "erro": failure,
-        }
 
 
 def draw_trial(model: str, wide: bool, predictors: int, stream: Stream) -> dict[str, Any]:

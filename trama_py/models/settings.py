@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Protocol, cast
 
 from ..arguments import LARGEST_INTEGER, choice, number, share, whole
-from ..errors import error
 
 # Each model's own arguments.
 PARAMETERS = {
     "linear": ("corte",),
     "cart": ("max_depth", "min_n", "cp", "poda"),
+    "figs": ("max_splits", "min_n"),
     "forest": ("trees", "mtry", "min_n", "max_depth"),
     "svm": ("cost", "gamma", "kernel"),
     "xgboost": ("nrounds", "max_depth", "eta"),
@@ -46,7 +46,7 @@ class Settings:
 
     def checked(self) -> "Settings":
         model = model_of(self.modelo)
-        checked = Settings(
+        return Settings(
             model,
             whole("seed", self.seed, 0),
             whole("max_depth", self.max_depth, 1, _DEEPEST_CART if model == "cart" else LARGEST_INTEGER),
@@ -64,11 +64,6 @@ class Settings:
             share("corte", self.corte),
             choice("importancia", self.importancia, ("impureza", "permutacao", "impureza_corrigida")),
         )
-        if checked.max_splits != 6:
-            raise _no_figs()
-        if checked.importancia != "impureza":
-            raise error("bad_option", "`importancia` não foi portada. Use modelo.ajuste.feature_importances_.")
-        return checked
 
     @property
     def name(self) -> str:
@@ -84,14 +79,4 @@ class Settings:
 def model_of(modelo: object) -> str | Estimator:
     if hasattr(modelo, "fit") and hasattr(modelo, "predict") and not isinstance(modelo, type):
         return cast(Estimator, modelo)
-    if isinstance(modelo, str) and modelo.strip().lower() == "figs":
-        raise _no_figs()
     return choice("modelo", modelo, PARAMETERS)
-
-
-def _no_figs() -> Exception:
-    message = (
-        "O FIGS e o seu `max_splits` não foram portados. "
-        "Passe um estimador FIGS como `modelo`, como imodels.FIGSClassifier()."
-    )
-    return error("bad_option", message)

@@ -6,22 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import error, ml_extra
+from ...errors import ml_extra
 from ..problem import Problem
 from ..settings import Settings
 
 
 def fit_forest(problem: Problem, settings: Settings) -> Any:
     count = len(problem.predictors)
-    if settings.mtry > count:
-        raise error(
-            "bad_param",
-            f"`mtry` é {settings.mtry}, mas há {count} preditor(es). Use de 1 a {count}, ou 0 para o padrão.",
-        )
     ensemble = ml_extra("sklearn.ensemble")
     return (ensemble.RandomForestClassifier if problem.levels else ensemble.RandomForestRegressor)(
         n_estimators=settings.trees,
-        max_features=settings.mtry or math.isqrt(count),
+        max_features=min(settings.mtry, count) or math.isqrt(count),  # A fold may lack a level, and so its dummy.
         min_samples_split=settings.min_n + 1,  # ranger leaves a node of `min_n` rows unsplit.
         max_depth=settings.max_depth,
         random_state=settings.seed,

@@ -1,7 +1,6 @@
 """`tr_models_roc` and `tr_models_pr_curve`."""
 
-from itertools import permutations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +13,16 @@ from ...table.levels import probability_names
 from ..model import Model
 from ..plots import PrCurve, RocCurve
 from ..predict import confidence_level
-from .ranking import Ranking
+from .intervals import auc_interval
+from .ranking import Ranking, hand_till
 from .scored import Scored, positive_level
+
+if TYPE_CHECKING:
+    from ...estimators.wrapper import Protegido
 
 
 def tr_models_roc(
-    modelo: Model | None = None,
+    modelo: "Model | Protegido | None" = None,
     dados: AnyTable | None = None,
     validacao: str = "cruzada",
     resposta: str = "",
@@ -28,23 +31,27 @@ def tr_models_roc(
     confianca: float = 0.95,
     permitir_treino: bool = False,
 ) -> RocCurve:
-    """The ROC curve, with DeLong's interval for its AUC and Youden's cut. The table is `.dados`; `.plot()` draws it.
+    """The ROC curve, with an interval for its AUC and Youden's cut. The table is `.dados`; `.plot()` draws it.
 
+    The interval is DeLong's for independent rows, and otherwise follows the split's groups, blocks or time.
     With more than two classes and no `positiva`, there is a curve for each class against the rest.
     """
     confidence = confidence_level(confianca)
     scored = Scored.of(modelo, dados, validacao, resposta, permitir_treino)
-    real, levels, scores = _scores(scored, probabilidade, positiva)
-    curves = [Ranking(values, real == level).roc(levels[level], confidence) for level, values in scores.items()]
-    pairs = [(scores[one], (real == one) | (real == other), real == one) for one, other in permutations(scores, 2)]
-    hand_till = (
-        float(np.mean([Ranking(values[rows], first[rows]).auc() for values, rows, first in pairs])) if pairs else None
-    )
-    return RocCurve(scored.noted(_stacked(curves)), confidence, hand_till)
+    real, levels, scores, complete = _scores(scored, probabilidade, positiva)
+    units, curves = scored.units(complete), []
+    for level, values in scores.items():
+        ranking = Ranking(values, real == level)
+        interval = auc_interval(ranking, values, real == level, units, confidence)
+        curves.append(ranking.roc(levels[level], interval))
+    overall = hand_till(real, scores) if len(scores) > 1 else None
+    result = scored.noted(_stacked(curves))
+    result.attrs["intervalo"] = units.lack or units.title
+    return RocCurve(result, confidence, overall)
 
 
 def tr_models_pr_curve(
-    modelo: Model | None = None,
+    modelo: "Model | Protegido | None" = None,
     dados: AnyTable | None = None,
     validacao: str = "cruzada",
     resposta: str = "",
@@ -54,7 +61,7 @@ def tr_models_pr_curve(
 ) -> PrCurve:
     """The precision-recall curve, with its average precision and area. The table is `.dados`; `.plot()` draws it."""
     scored = Scored.of(modelo, dados, validacao, resposta, permitir_treino)
-    real, levels, scores = _scores(scored, probabilidade, positiva)
+    real, levels, scores, _ = _scores(scored, probabilidade, positiva)
     curves = []
     for level, values in scores.items():
         curve = Ranking(values, real == level).precision_recall()
@@ -72,8 +79,8 @@ def tr_models_pr_curve(
 
 def _scores(
     scored: Scored, probabilidade: object, positiva: object
-) -> tuple[np.ndarray, list[str], dict[int, np.ndarray]]:
-    """Over the complete rows: the true levels, and the scores of each level that gets a curve."""
+) -> tuple[np.ndarray, list[str], dict[int, np.ndarray], np.ndarray]:
+    """Over the complete rows: the true levels, and the scores of each level that gets a curve. Last, those rows."""
     real, levels = scored.classes()
     names = probability_names(levels)
     positive = positive_level(positiva, levels)
@@ -107,7 +114,7 @@ def _scores(
             "Avalie uma tabela com as duas."
         )
         raise error("one_level", message, "models")
-    return real, levels, {level: values[complete] for level, values in scores.items()}
+    return real, levels, {level: values[complete] for level, values in scores.items()}, complete
 
 
 def _numbers(scored: Scored, name: str) -> np.ndarray:

@@ -1,61 +1,94 @@
 """`tr_models_evaluate` and `tr_models_confusion`."""
 
+from functools import partial
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
 from ...arguments import exact_choice
-from ...errors import error
+from ...errors import error, warn
 from ...table.frames import AnyTable
 from ...table.levels import as_classes
 from ..model import Model
-from .metrics import ClassScores, ratio, regression_metrics
+from ..predict import confidence_level
+from .intervals import class_limits, number_limits
+from .metrics import OVERALL_METRICS, ClassScores, Measure, ratio, regression_metrics
 from .scored import Scored, positive_level, with_levels
+
+if TYPE_CHECKING:
+    from ...estimators.wrapper import Protegido
 
 _RESERVED = ("real", "total", "acertos", "taxa_acerto")
 _MOST_LEVELS = 5000
 
 
 def tr_models_evaluate(
-    modelo: Model | None = None,
+    modelo: "Model | Protegido | None" = None,
     dados: AnyTable | None = None,
     validacao: str = "cruzada",
     resposta: str = "",
     predito: str = "previsto",
     positiva: str | float = "",
     permitir_treino: bool = False,
+    *,
+    confianca: float | None = None,
 ) -> pd.DataFrame:
     """Metrics of a model on a table, of a model alone (by `validacao`), or of a table's `predito` column.
 
+    `confianca` adds the limits `li` and `ls`, which follow the split's groups, blocks or time.
     Training rows are refused unless `permitir_treino` is set; the result then has a column `nota`.
     """
+    confidence = None if confianca is None else confidence_level(confianca)
     scored = Scored.of(modelo, dados, validacao, resposta, permitir_treino, needs_classes=False)
     name = _predicted_name(scored, predito)
     pair = scored.columns[scored.response], scored.columns[name]
     complete = ~(pair[0].missing() | pair[1].missing())
-    rows = int(complete.sum())
-    if not rows:
-        raise error(
-            "too_few_rows", "Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas.", "models"
-        )
+    if not complete.any():
+        message = "Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas."
+        raise error("too_few_rows", message, "models")
     if all(column.kind == "number" for column in pair):
-        metrics = regression_metrics(*(column.numbers()[complete] for column in pair))
-        return scored.noted(pd.DataFrame({"metrica": list(metrics), "valor": list(metrics.values()), "n": rows}))
-    real, predicted, levels = _class_pairs(scored, name)
-    scores = ClassScores(real, predicted, len(levels))
-    table: list[tuple[object, ...]] = [(metric, None, value, rows) for metric, value in scores.overall().items()]
-    if (positive := positive_level(positiva, levels)) is not None:
-        table.append(("sensitivity", None, scores.recall[positive], rows))
-        table.append(("specificity", None, scores.specificity(positive), rows))
-    for level in pd.unique(real):
-        table += [
-            (metric, levels[level], getattr(scores, metric)[level], scores.support[level])
-            for metric in ("precision", "recall", "f1")
-        ]
-    return scored.noted(pd.DataFrame(table, columns=["metrica", "classe", "valor", "n"]))
+        real, predicted = (column.numbers()[complete] for column in pair)
+        metrics = regression_metrics(real, predicted)
+        result = pd.DataFrame({"metrica": list(metrics), "valor": np.array([*metrics.values()]), "n": len(real)})
+        limits = partial(number_limits, real, predicted)
+    else:
+        real, predicted, levels = _class_pairs(scored, name)
+        result, measures = _class_table(real, predicted, levels, positive_level(positiva, levels))
+        limits = partial(class_limits, real, predicted, len(levels), measures)
+    if confidence:
+        units = scored.units(complete)
+        result["li"], result["ls"] = (np.nan, np.nan) if units.lack else limits(units.of_row, confidence)
+        result.attrs["intervalo"] = units.lack or units.title
+        if (missing := result["valor"].notna() & result["li"].isna()).any():
+            reason = units.lack or "IC indisponível: a métrica depende de uma única linha ou unidade."
+            result["ic_nota"] = pd.Series(reason, result.index).where(missing)
+            warn(reason)
+    return scored.noted(result)
+
+
+def _class_table(
+    real: np.ndarray, predicted: np.ndarray, levels: list[str], positive: int | None
+) -> tuple[pd.DataFrame, list[Measure]]:
+    scores = ClassScores.of(real, predicted, len(levels))
+    measures: list[Measure] = [(metric, None) for metric in OVERALL_METRICS]
+    names = list(OVERALL_METRICS)
+    if positive is not None:
+        measures += [("recall", positive), ("specificity", positive)]
+        names += ["sensitivity", "specificity"]
+    by_level = [(metric, level) for level in pd.unique(real) for metric in ("precision", "recall", "f1")]
+    measures += by_level
+    table = {
+        "metrica": names + [metric for metric, _ in by_level],
+        "classe": [None] * len(names) + [levels[level] for _, level in by_level],
+        "valor": scores.values(measures),
+        "n": [len(real)] * len(names) + [scores.support[level] for _, level in by_level],
+    }
+    return pd.DataFrame(table), measures
 
 
 def tr_models_confusion(
-    modelo: Model | None = None,
+    modelo: "Model | Protegido | None" = None,
     dados: AnyTable | None = None,
     validacao: str = "cruzada",
     resposta: str = "",
@@ -68,13 +101,12 @@ def tr_models_confusion(
     scored = Scored.of(modelo, dados, validacao, resposta, permitir_treino)
     real, predicted, levels = _class_pairs(scored, _predicted_name(scored, predito))
     count = len(levels)
-    scores = ClassScores(real, predicted, count)
+    scores = ClassScores.of(real, predicted, count)
     if tabela == "métricas":
-        overall = scores.overall()
-        titles = {"acurácia": "accuracy", "acurácia balanceada": "balanced_accuracy", "kappa de Cohen": "kappa"}
-        table: list[tuple[object, ...]] = [(title, None, overall[metric]) for title, metric in titles.items()]
-        for title, values in (("precisão", scores.precision), ("revocação", scores.recall), ("F1", scores.f1)):
-            table += [(title, level, value) for level, value in zip(levels, values, strict=True)]
+        overall = {"acurácia": "accuracy", "acurácia balanceada": "balanced_accuracy", "kappa de Cohen": "kappa"}
+        table: list[tuple[object, ...]] = [(title, None, scores.overall(metric)) for title, metric in overall.items()]
+        for title, metric in {"precisão": "precision", "revocação": "recall", "F1": "f1"}.items():
+            table += [(title, level, value) for level, value in zip(levels, scores.by_level(metric), strict=True)]
         return scored.noted(pd.DataFrame(table, columns=["medida", "grupo", "valor"]))
     if count > _MOST_LEVELS:
         message = (

@@ -1,54 +1,77 @@
-"""The metrics, on plain arrays. NaN means undefined."""
+"""The metrics, as functions of totals over rows. NaN means undefined.
+
+Totals may have a leading axis, one entry for each set of rows, and every metric then has it too.
+"""
+
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
+Measure = tuple[str, int | None]  # A metric, and its level if it has one.
 
-def regression_metrics(real: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+OVERALL_METRICS = (
+    *("accuracy", "balanced_accuracy", "macro_f1", "kappa", "macro_precision", "macro_recall"),
+    *("weighted_precision", "weighted_recall", "weighted_f1"),
+)
+
+
+def error_terms(real: np.ndarray, predicted: np.ndarray) -> list[np.ndarray]:
+    """What each row adds to the totals of `number_scores`."""
     with np.errstate(invalid="ignore", over="ignore"):
-        errors = real - predicted
-        squared, total = (errors**2).sum(), ((real - real.mean()) ** 2).sum()
-        r2 = 1 - squared / total if np.ptp(real) > 0 else np.nan
-        return {"mae": np.abs(errors).mean(), "rmse": np.sqrt(squared / len(real)), "r2": r2}
+        errors, centred = real - predicted, (real - real.mean()) * (np.ptp(real) > 0)
+        return [np.ones(len(real)), np.abs(errors), errors**2, centred, centred**2]
+
+
+def number_scores(totals: np.ndarray) -> dict[str, np.ndarray]:
+    rows, absolute, squared, centred, spread = totals.T
+    with np.errstate(invalid="ignore", over="ignore"):
+        r2 = 1 - ratio(squared, spread - centred**2 / rows)
+        return {"mae": absolute / rows, "rmse": np.sqrt(squared / rows), "r2": r2}
+
+
+def regression_metrics(real: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
+    return number_scores(np.array([term.sum() for term in error_terms(real, predicted)]))
 
 
 class ClassScores:
-    """Metrics for each level, and their averages over the levels that were observed."""
+    """From each level's true, predicted and rightly predicted rows. Averages cover the levels that were observed."""
 
-    def __init__(self, real: np.ndarray, predicted: np.ndarray, levels: int) -> None:
-        self.support = np.bincount(real, minlength=levels)
-        self.flagged = np.bincount(predicted, minlength=levels)
-        self.hits = np.bincount(real[real == predicted], minlength=levels)
-        self.rows = len(real)
-        self.precision = ratio(self.hits, self.flagged)
-        self.recall = ratio(self.hits, self.support)
-        self.f1 = ratio(2 * self.hits, self.support + self.flagged)
+    def __init__(self, support: np.ndarray, flagged: np.ndarray, hits: np.ndarray) -> None:
+        self.support, self.flagged, self.hits = support, flagged, hits
+        self.rows = support.sum(axis=-1, keepdims=True)
 
-    def overall(self) -> dict[str, float]:
-        seen = self.support > 0
-        accuracy = float(ratio(self.hits.sum(), self.rows))
-        chance = float(ratio((self.support * self.flagged.astype(float)).sum(), self.rows**2))
-        return {
-            "accuracy": accuracy,
-            "balanced_accuracy": _average(self.recall, seen),
-            "macro_f1": _average(self.f1, seen),
-            "kappa": float(ratio(accuracy - chance, 1 - chance)),
-            "macro_precision": _average(self.precision, seen),
-            "macro_recall": _average(self.recall, seen),
-            "weighted_precision": _average(self.precision, self.support),
-            "weighted_recall": _average(self.recall, self.support),
-            "weighted_f1": _average(self.f1, self.support),
-        }
+    @classmethod
+    def of(cls, real: np.ndarray, predicted: np.ndarray, levels: int) -> Self:
+        return cls(*(np.bincount(codes, minlength=levels) for codes in (real, predicted, real[real == predicted])))
 
-    def specificity(self, level: int) -> float:
-        negatives = self.rows - self.support[level]
-        return float(ratio(negatives - (self.flagged[level] - self.hits[level]), negatives))
+    def values(self, measures: Sequence[Measure]) -> np.ndarray:
+        by_level = {name: self.by_level(name) for name in {name for name, level in measures if level is not None}}
+        return np.stack([self.overall(name) if n is None else by_level[name][..., n] for name, n in measures], axis=-1)
+
+    def fraction(self, metric: str) -> tuple[np.ndarray, np.ndarray]:
+        """The numerator and the denominator of a metric that each level has."""
+        if metric == "specificity":
+            return self.rows - self.support - self.flagged + self.hits, self.rows - self.support
+        if metric == "f1":
+            return 2 * self.hits, self.support + self.flagged
+        return self.hits, self.flagged if metric == "precision" else self.support
+
+    def by_level(self, metric: str) -> np.ndarray:
+        return ratio(*self.fraction(metric))
+
+    def overall(self, metric: str) -> np.ndarray:
+        rows = self.rows[..., 0]
+        if metric == "accuracy":
+            return ratio(self.hits.sum(axis=-1), rows)
+        if metric == "kappa":
+            chance = ratio((self.support * self.flagged.astype(float)).sum(axis=-1), rows**2)
+            return ratio(self.overall("accuracy") - chance, 1 - chance)
+        average, name = ("macro_recall" if metric == "balanced_accuracy" else metric).split("_")
+        values = self.by_level(name)
+        weights = (self.support if average == "weighted" else self.support > 0) * ~np.isnan(values)
+        return ratio(np.nansum(values * weights, axis=-1), weights.sum(axis=-1))
 
 
-def ratio(part: np.ndarray | float, whole: np.ndarray | float) -> np.ndarray:
+def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return np.divide(part, np.where(whole == 0, np.nan, whole))
-
-
-def _average(values: np.ndarray, weights: np.ndarray) -> float:
-    """An undefined value leaves the average."""
-    defined = ~np.isnan(values)
-    return float(ratio((values * weights)[defined].sum(), weights[defined].sum()))

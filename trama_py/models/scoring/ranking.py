@@ -1,9 +1,17 @@
 """ROC and precision-recall numbers for one class against the rest, on plain arrays."""
 
+from itertools import permutations
 from statistics import NormalDist
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+
+
+class AucInterval(NamedTuple):
+    error: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    note: str | None = None  # Why there are no limits.
 
 
 class Ranking:
@@ -23,27 +31,30 @@ class Ranking:
         """The share of positive-negative pairs in the right order, ties counting half."""
         return float((self.new_false * (self.true - self.new_true / 2)).sum() / self.positives / self.negatives)
 
-    def roc(self, level: str, confidence: float) -> dict[str, Any]:
+    def delong(self, confidence: float) -> AucInterval:
+        """For independent rows."""
+        if min(self.positives, self.negatives) < 2:
+            return AucInterval(note="IC de DeLong indisponível: é preciso ter ao menos 2 linhas de cada classe.")
         auc = self.auc()
-        error, note = np.nan, "IC de DeLong indisponível: é preciso ter ao menos 2 linhas de cada classe."
-        if min(self.positives, self.negatives) > 1:
-            error = self._delong(auc)
-            note = "" if error else "IC de DeLong degenerado: o erro-padrão é zero. Avalie em mais linhas."
-        margin = np.nan if note else NormalDist().inv_cdf((1 + confidence) / 2) * error
-        # In whole numbers, so that rounding breaks no tie.
-        best = int(np.r_[0, self.true * self.negatives - self.false * self.positives].argmax())
+        if not (error := self._delong(auc)):
+            return AucInterval(0, note="IC de DeLong degenerado: o erro-padrão é zero. Avalie em mais linhas.")
+        margin = NormalDist().inv_cdf((1 + confidence) / 2) * error
+        return AucInterval(error, max(auc - margin, 0.0), min(auc + margin, 1.0))
+
+    def roc(self, level: str, interval: AucInterval) -> dict[str, Any]:
         fpr, tpr = np.r_[0, self.false / self.negatives], np.r_[0, self.true / self.positives]
+        best = int((tpr - fpr).argmax())  # As in R, rounding may settle a tie.
         thresholds = np.r_[np.inf, self.thresholds]
         return {
             "limiar": thresholds,
             "fpr": fpr,
             "tpr": tpr,
             "classe": level,
-            "auc": auc,
-            "auc_ep": error,
-            "auc_inf": np.clip(auc - margin, 0, 1),
-            "auc_sup": np.clip(auc + margin, 0, 1),
-            "auc_nota": note or None,
+            "auc": self.auc(),
+            "auc_ep": float(interval.error),
+            "auc_inf": interval.low,
+            "auc_sup": interval.high,
+            "auc_nota": interval.note,
             "youden_limiar": thresholds[best],
             "youden_j": tpr[best] - fpr[best],
             "youden": np.arange(len(fpr)) == best,
@@ -77,3 +88,9 @@ class Ranking:
             "area": area.sum() / self.positives,
             "prevalencia": self.positives / flagged[-1],
         }
+
+
+def hand_till(real: np.ndarray, scores: dict[int, np.ndarray]) -> float:
+    """The mean, over ordered pairs of levels, of the AUC of the first one's score on the rows of the two."""
+    pairs = ((one, (real == one) | (real == other)) for one, other in permutations(scores, 2))
+    return float(np.mean([Ranking(scores[one][rows], real[rows] == one).auc() for one, rows in pairs]))

@@ -6,53 +6,69 @@ import numpy as np
 import pandas as pd
 
 from ...arguments import exact_choice, flag, is_blank
-from ...errors import error
+from ...errors import error, listed, shown
 from ...guards.checks import check_evaluate
 from ...mark.access import typed_columns
 from ...mark.carrier import current_mark, marked
+from ...mark.facts import Recipe
+from ...splitting.folds import inherited_recipe
 from ...table.frames import AnyTable, Columns, as_frame, find_column
 from ...table.levels import as_classes, recoded
 from ...table.printing import printed
 from ..model import Model
-from ..predict import VALIDATIONS, check_model, tr_models_predict
+from ..predict import VALIDATIONS, cross_validated, predicted, usable
+from ..protected import Protected
+from .units import Units
 
 
 @dataclass(frozen=True)
 class Scored:
-    model: Model | None
+    model: Model | Protected | None
     columns: Columns
     response: str
     note: str | None
+    recipe: Recipe  # The design that the rows follow,
+    design_columns: Columns  # and where to find its columns.
+    folds: dict[str, object]  # Which ones, after cross-validation.
 
     @classmethod
     def of(
         cls,
-        modelo: Model | None,
+        modelo: object,
         dados: AnyTable | None,
         validacao: str,
         resposta: str,
-        permitir_treino: object,
+        permitir_treino: bool,
         needs_classes: bool = True,
     ) -> "Scored":
         allowed = flag("permitir_treino", permitir_treino, "bad_option", "models")
         exact_choice("validacao", validacao, VALIDATIONS, "models")
-        if modelo is None:
-            if dados is None:
-                raise error("no_input", "Não há o que avaliar. Passe `modelo`, `dados` ou os dois.", "models")
-            table = predictions = as_frame(dados, family="models")
+        model = None if modelo is None else usable(modelo)
+        if model and needs_classes and not model.niveis:
+            message = "Este bloco avalia classificação, e o modelo é de regressão. Use tr_models_evaluate."
+            raise error("not_applicable", message, "models")
+        resposta = model.resposta if model and is_blank(resposta) else resposta
+        if dados is not None:
+            table = as_frame(dados, family="models")
+        elif model is None:
+            raise error("no_input", "Não há o que avaliar. Passe `modelo`, `dados` ou os dois.", "models")
+        elif validacao == "cruzada":
+            table = cross_validated(model)
+            columns, folds = typed_columns(table), {name: table.attrs[name] for name in ("folds", "estrategia")}
+            response = find_column("resposta", resposta, columns, "models")
+            return cls(model, columns, response, None, model.recipe, model.design_columns, folds)
         else:
-            check_model(modelo)
-            if needs_classes and not modelo.niveis:
-                message = "Este bloco avalia classificação, e o modelo é de regressão. Use tr_models_evaluate."
-                raise error("not_applicable", message, "models")
-            table = marked(modelo.dados, modelo.origem) if dados is None else as_frame(dados, family="models")
-            predictions = tr_models_predict(modelo, None if dados is None else table, validacao)
-            resposta = modelo.resposta if is_blank(resposta) else resposta
-        cross_validated = dados is None and validacao == "cruzada"
-        memory = modelo.memory if modelo else None
-        note = None if cross_validated else check_evaluate(memory, table, current_mark(table), allowed)
-        columns = typed_columns(predictions)
-        return cls(modelo, columns, find_column("resposta", resposta, columns, "models"), note)
+            table = marked(model.dados, model.origem)
+        columns, mark = typed_columns(predicted(model, table) if model else table), current_mark(table)
+        note = check_evaluate(model.memory if model else None, table, mark, allowed)
+        # Rows that lost their mark, or never had one, are taken to be of the kind that the model was fitted on.
+        recipe = model.recipe if model and not mark else inherited_recipe(mark)
+        design_columns = model.design_columns if model and dados is None else columns
+        response = find_column("resposta", resposta, columns, "models")
+        return cls(model, columns, response, note, recipe, design_columns, {})
+
+    def units(self, rows: np.ndarray) -> Units:
+        return Units.of(self.recipe, self.design_columns, rows)
 
     def find(self, argument: str, name: object) -> str:
         return find_column(argument, name, self.columns, "models")
@@ -60,11 +76,17 @@ class Scored:
     def classes(self) -> tuple[np.ndarray, list[str]]:
         """Each row's true level (-1 if missing), and the levels: a model's own come first."""
         codes, levels = as_classes(self.columns[self.response])
-        return with_levels(codes, levels, self.model.niveis) if self.model and self.model.niveis else (codes, levels)
+        if not (self.model and self.model.niveis):
+            return codes, levels
+        if len(levels) > 1 and set(levels).isdisjoint(self.model.niveis):
+            message = f"O modelo prevê {listed(self.model.niveis)}, mas {shown(self.response)} tem {listed(levels)}."
+            raise error("not_applicable", f"{message} Codifique a resposta como no ajuste.", "models")
+        return with_levels(codes, levels, self.model.niveis)
 
     def noted(self, result: pd.DataFrame) -> pd.DataFrame:
         if self.note:
             result.insert(result.shape[1], "nota", self.note, allow_duplicates=True)
+        result.attrs |= self.folds
         return result
 
 

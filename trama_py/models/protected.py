@@ -1,0 +1,84 @@
+"""A fitted `proteger` estimator, seen as prediction and scoring see a model of `tr_ml_fit`."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import error, ml_extra
+from ..guards.memory import Memory
+from ..mark.access import desmarcar, typed_columns
+from ..splitting.folds import inherited_recipe
+from ..table.column import Column
+from ..table.frames import Columns, as_frame, is_table, names_of
+from ..table.levels import as_classes
+from .engines.run import Fit
+from .sample import Sample
+from .settings import Settings
+
+
+class Protected:
+    tuned = False  # A search inside it is run again in each fold.
+
+    def __init__(self, wrapper: Any) -> None:
+        self._wrapper = wrapper
+        self.memory: Memory = wrapper.memory
+        self.origem, self.recipe = self.memory.mark, inherited_recipe(self.memory.mark)
+        self.settings = Settings(wrapper)
+        X = wrapper.training[0] if wrapper.training else None
+        names = names_of(as_frame(X)) if is_table(X) else getattr(wrapper, "feature_names_in_", None)
+        if names is None or not hasattr(wrapper, "predict"):
+            message = "O modelo de proteger() deve prever, e ter sido ajustado numa tabela com nomes de coluna"
+            raise error(
+                "not_a_fit", f"{message}: proteger(estimador).fit(treino[colunas], treino[resposta]).", "models"
+            )
+        self.preditores = [str(name) for name in names]
+        response: pd.Series | None = getattr(wrapper, "response", None)
+        name = None if response is None else response.name
+        self.resposta = (self.recipe.resposta or "resposta") if name is None else str(name)
+        self.niveis, classes = _levels(wrapper, response)
+        self.fitted = Fit(wrapper, self.settings, self.preditores, None, self.niveis, classes)
+
+    @cached_property
+    def _training(self) -> tuple[pd.DataFrame, pd.Series]:
+        X, y = self._wrapper.training or (None, None)
+        if X is None or y is None or np.size(y) != len(X) or not getattr(self._wrapper, "refittable", True):
+            message = (
+                "Este modelo de proteger() não pode ser refeito só com X e y: veio de um pickle, ou o ajuste teve "
+                "pesos, lotes ou outros argumentos. Passe em `dados` a tabela a avaliar."
+            )
+            raise error("not_applicable", message, "models")
+        table = as_frame(X)
+        return table, y if isinstance(y, pd.Series) else pd.Series(np.ravel(y), table.index)
+
+    @property
+    def dados(self) -> pd.DataFrame:
+        X, y = self._training
+        return desmarcar(X).assign(**{self.resposta: y.array})
+
+    @property
+    def design_columns(self) -> Columns:
+        return typed_columns(self._training[0])
+
+    @property
+    def sample(self) -> Sample:
+        """X keeps its mark, so that a search inside follows the split in each fold too."""
+        if any(name.endswith("cv") and isinstance(value, list) for name, value in self._wrapper.get_params().items()):
+            message = "O `cv` deste estimador tem posições fixas, que não valem dentro de um fold. Avalie no teste."
+            raise error("not_applicable", message, "models")
+        X, y = self._training
+        classes = self.fitted.classes
+        target = y.to_numpy(float) if classes is None else classes.get_indexer(pd.Index(y.to_numpy()))
+        return Sample(X, self.resposta, self.preditores, target, self.niveis, for_estimator=True, original=y)
+
+
+def _levels(estimator: Any, response: pd.Series | None) -> tuple[list[str] | None, pd.Index | None]:
+    """In the order that `tr_ml_fit` would give them, and what a classifier calls each."""
+    if not ml_extra("sklearn.base").is_classifier(estimator):
+        return None, None
+    classes = pd.Index(estimator.classes_)
+    dtype = None if response is None else response.dtype
+    values = pd.Categorical(classes, dtype=dtype) if isinstance(dtype, pd.CategoricalDtype) else classes.array
+    codes, levels = as_classes(Column(values), numbers_by_value=True)
+    return [levels[code] for code in np.sort(codes)], classes[np.argsort(codes)]

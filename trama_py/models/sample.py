@@ -1,0 +1,113 @@
+"""The rows that a model learns from, checked once. A fold is a subset of them, and is prepared by itself."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ..errors import TramaError, error, listed, shown
+from ..mark.access import desmarcar, typed_columns
+from ..mark.carrier import origem
+from ..mark.facts import Recipe
+from ..splitting.target import observed_classes, response_name, target_of
+from ..table.frames import Columns, check_complete, names_of
+from ..table.kinds import KIND_NAMES
+from .encoding import Encoding
+from .predictors import default_predictors, named_predictors
+from .problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    table: pd.DataFrame  # It holds the predictors, as the user has them.
+    response: str
+    predictors: list[str]
+    y: np.ndarray  # Numbers, or positions in `levels`.
+    levels: list[str] | None
+    prepare: bool = False
+    for_estimator: bool = False  # Unless they are prepared, it takes the predictors as they are.
+    left_out: dict[str, str] = field(default_factory=dict)  # Each with its reason.
+    original: pd.Series | None = None  # The response as a protected estimator was given it.
+
+    @classmethod
+    def of(
+        cls,
+        frame: pd.DataFrame,
+        resposta: object,
+        preditores: object,
+        tarefa: object,
+        prepare: bool,
+        for_estimator: bool = False,
+        folded_by: Sequence[Recipe] = (),
+    ) -> Self:
+        columns = typed_columns(frame)
+        response = response_name(columns, resposta)
+        predictors, left_out = named_predictors(columns, response, preditores), dict[str, str]()
+        if not predictors:
+            predictors, left_out = default_predictors(columns, response, _reserved(frame, response, folded_by), prepare)
+        checked = [] if for_estimator and not prepare else predictors
+        _check(columns, response, checked, prepare)
+        table = desmarcar(chosen(frame, [response, *predictors]))
+        y, levels = target_of(response, columns[response], tarefa)
+        return cls(table, response, predictors, y, levels, prepare, for_estimator, left_out)
+
+    def subset(self, rows: np.ndarray) -> Self:
+        y, levels = observed_classes(self.response, self.y[rows], self.levels) if self.levels else (self.y[rows], None)
+        original = None if self.original is None else self.original.take(rows)
+        return replace(self, table=self.table.take(rows), y=y, levels=levels, original=original)
+
+    @cached_property
+    def encoding(self) -> Encoding | None:
+        if self.for_estimator and not self.prepare:
+            return None
+        return Encoding.learnt(typed_columns(self.table, self.predictors), self.prepare)
+
+    @cached_property
+    def problem(self) -> Problem:
+        if self.encoding is None:
+            return Problem(self.response, self.predictors, np.empty((0, len(self.y))), self.y, self.levels)
+        terms = self.encoding.terms
+        dummies = {term: (name, level) for term, (name, level) in terms.items() if level is not None}
+        return Problem(self.response, list(terms), self.encoding.apply(self.table), self.y, self.levels, dummies)
+
+
+def chosen(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """These columns, whose labels need not be text."""
+    positions = {name: position for position, name in enumerate(names_of(frame))}
+    return frame.iloc[:, [positions[name] for name in names]]
+
+
+def _reserved(frame: pd.DataFrame, response: str, folded_by: Sequence[Recipe]) -> dict[str, str]:
+    """The columns that are never default predictors, since a design goes by them."""
+    mark = origem(frame)
+    reserved = {str(recipe.ordem).strip(): "ordena os folds" for recipe in folded_by}
+    for recipe in (*folded_by, *(split.recipe for split in (mark.splits if mark else ()))):
+        if response not in recipe.grupo:  # Groups of whole rows only keep exact copies together.
+            reserved |= {str(name).strip(): "identifica os grupos" for name in recipe.grupo}
+    reserved.pop("", None)
+    return reserved
+
+
+def _check(columns: Columns, response: str, predictors: list[str], prepare: bool) -> None:
+    kinds = {name: columns[name].kind for name in predictors}
+    if others := [name for name, kind in kinds.items() if kind == "other" or not (prepare or kind == "number")]:
+        found = ", ".join(dict.fromkeys(KIND_NAMES[kinds[name]] for name in others))
+        way_out = "Converta-os em números ou texto." if prepare else "Para codificá-los, passe preparar=True."
+        raise error(
+            "not_numeric", f"Os preditores devem ser numéricos, e {listed(others)} não são ({found}). {way_out}"
+        )
+    check_complete(response, columns[response])
+    numeric = [name for name in (response, *predictors) if columns[name].kind == "number"]
+    suspect = [name for name in numeric if not np.isfinite(columns[name].numbers()).all()]
+    try:
+        for name in () if prepare else suspect:
+            check_complete(name, columns[name])
+    except TramaError as cause:
+        raise error("missing", f"{cause.args[0]} Ou passe preparar=True, que os preenche pelo treino.") from None
+    for name in suspect:
+        if infinite := np.isinf(columns[name].numbers()).sum():
+            message = f"A coluna {shown(name)} tem {infinite} valor(es) infinito(s)."
+            raise error("nonfinite", f"{message} Substitua-os ou remova essas linhas.")
