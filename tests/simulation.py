@@ -189,9 +189,11 @@ def objects(shape, workflow, marked, seed, largest):
     rng = np.random.default_rng([seed, list(SHAPES).index(shape), [*HONEST, *LEAKS].index(workflow), marked])
     rows = int(np.exp(rng.uniform(np.log(30), np.log(largest))))
     data = make_table(shape, rows, rng, gaps=workflow == "impute")
-    train, test = tr.tr_ml_split(data, "y", rng.choice([0.5, 0.7, 0.75, 0.8]), seed=seed)
     try:
         with warnings.catch_warnings(action="error", category=tr.TramaWarning):
+            if shape == "some repeats":  # Its repeats are copies made before the split, and saying so is right.
+                warnings.filterwarnings("ignore", ".* são cópias de linhas do treino")
+            train, test = tr.tr_ml_split(data, "y", rng.choice([0.5, 0.7, 0.75, 0.8]), seed=seed)
             if workflow in LEAKS:
                 LEAKS[workflow](data, train, test)
             else:

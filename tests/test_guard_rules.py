@@ -11,6 +11,10 @@ def whole_test(distinct):
     return rules.is_the_whole_test(*(np.full(distinct, count) for count in (2, 2, 6)))
 
 
+def copied(twins, chance, rows=100, train_rows=300, near_twins=0):
+    return bool(rules.twins_are_copies(np.full(twins, chance), rows, train_rows, near_twins).any())
+
+
 # A rule, arguments for which it just holds, and arguments for which it just fails.
 EDGES = [
     (rules.improbable, (30, 30, 0.5), (29, 29, 0.5)),
@@ -24,6 +28,15 @@ EDGES = [
     (rules.whole_sides_share_labels, (3, 4), (2, 4)),
     (rules.may_be_deduplicated_twins, (100, 49, 100, False), (100, 50, 100, False)),
     (rules.may_be_deduplicated_twins, (49, 0, 100, True), (50, 0, 100, True)),
+    (rules.repeats_are_the_tables_own, (10, 100, 0.21), (10, 100, 0.22)),
+    (rules.repeats_are_the_tables_own, (10, 100, 0.01), (10, 100, 0)),
+    (rules.copies_matter, (5, 100), (4, 100)),
+    (rules.copies_matter, (10, 1000), (10, 1001)),
+    (copied, (3, 1e-12), (2, 1e-12)),
+    (copied, (5, 0.9e-5), (5, 1e-5)),
+    (copied, (50, 0.9e-2), (50, 1e-2)),
+    (copied, (12, 1e-4), (11, 1e-4)),
+    (copied, (50, 1e-12, 100, 300, 0.1), (50, 1e-12, 100, 300, 0.12)),
 ]
 
 

@@ -11,6 +11,7 @@ from .estimators.proteger import proteger as proteger
 from .examples import tr_ml_example as tr_ml_example
 from .files.reading import ler as ler
 from .files.writing import salvar as salvar
+from .guards.fitting import exigir_treino as exigir_treino
 from .mark.access import desmarcar as desmarcar, impressoes as impressoes
 from .mark.carrier import origem as origem
 from .mark.mark import Mark as Mark

@@ -14,6 +14,10 @@ CONTINUOUS_COLUMNS = 2
 REPEAT_MARGIN = 2  # Shares of repeats are estimates, so they count double.
 SHARED_LABELS = 0.25
 MAJORITY = 0.5
+COPIED_SHARE = 0.01
+COPIED_PATTERNS = 3
+UNSEEN_TWINS = 3  # What was never seen in n rows may yet happen to 3 in n.
+UNLIKELY_TWIN, IMPOSSIBLE_TWIN = 1e-2, 1e-5
 
 
 def improbable(hits: int, trials: int, chance: float) -> bool:
@@ -60,3 +64,27 @@ def whole_sides_share_labels(hits: int, rows: int) -> bool:
 def may_be_deduplicated_twins(hits: int, same_label: int, rows: int, renumbered: bool) -> bool:
     """Dropping duplicates on each side leaves twins across them and no sign of repeats, but under other labels."""
     return same_label < MAJORITY * hits and (not renumbered or hits < MAJORITY * rows)
+
+
+def repeats_are_the_tables_own(hits: int, rows: int, fitted_repeated: float) -> bool:
+    """Repeats that precede a random split reach across it as often as within a side. Oversampling's do not."""
+    return 0 < fitted_repeated * rows <= REPEAT_MARGIN * hits + 1
+
+
+def twins_are_copies(chances: np.ndarray, rows: int, train_rows: int, near_twins: float) -> np.ndarray:
+    """Which of the test's distinct twins, each with its chance of being one, are too many for coincidence.
+
+    Columns that go together make twins likelier than `chances` say, and show in the rate of `near_twins`. Rounded
+    measures must also allow for a coincidence that leaves no such sign. A default value makes a twin or two.
+    """
+    for limit, unseen in ((UNLIKELY_TWIN, UNSEEN_TWINS / train_rows), (IMPOSSIBLE_TWIN, 0)):
+        unlikely = chances < limit
+        chance = unseen + REPEAT_MARGIN * max(near_twins, chances[unlikely].max(initial=1e-300))
+        if unlikely.sum() >= COPIED_PATTERNS and improbable(int(unlikely.sum()), rows, chance):
+            return unlikely
+    return np.zeros(len(chances), bool)
+
+
+def copies_matter(copies: int, test_rows: int) -> bool:
+    """Fewer move a score by less than its last digit, and most real tables have a few."""
+    return copies >= max(FEW_ROWS, COPIED_SHARE * test_rows)

@@ -10,7 +10,7 @@ from ..recordings import raises, table
 from ..simulation import SHAPES, make_table
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", [shape for shape in SHAPES if shape != "some repeats"])
 @pytest.mark.parametrize("rows", [40, 3000])
 def test_honest_repeats_pass_with_their_raw_count(shape, rows):
     train, test = map(bare, tr.tr_ml_split(make_table(shape, rows, np.random.default_rng(0)), "y"))

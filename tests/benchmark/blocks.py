@@ -11,7 +11,9 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import trama_py as tr
-from trama_py.guards import checks
+from trama_py.guards.fitting import check_fit
+from trama_py.guards.predicting import check_predict
+from trama_py.guards.scoring import check_evaluate
 from trama_py.mark.access import typed_columns
 from trama_py.mark.carrier import current_mark
 from trama_py.models.model import remember
@@ -44,10 +46,10 @@ def guarding():
         train, test = tr.tr_ml_split(numeric(100_000).drop(columns="y"), "v")
 
         def all_three():
-            memory = remember(train, typed_columns(train), checks.check_fit(train), X)
+            memory = remember(train, typed_columns(train), check_fit(train), X)
             for _ in range(2):  # Predict, then evaluate, which predicts again.
-                checks.check_predict(memory, test, current_mark(test))
-            checks.check_evaluate(memory, test, current_mark(test), False)
+                check_predict(memory, test, current_mark(test))
+            check_evaluate(memory, test, current_mark(test), False)
 
         yield "the guards of a linear fit, predict and evaluate, 100,000 x 10", *best(all_three)
         train, test = tr.tr_ml_split(numeric(1_333_334), "v")

@@ -166,8 +166,8 @@ for name in ("evaluate", "confusion", "roc", "pr_curve"):
 
 # R misses this one because its pivot drops the mark. pandas' melt keeps it, so refusing is right.
 MARK_SURVIVES = {"pivot_longer_test": "tr_ml_error_test_leak"}
-# The model has seen most of this unmarked table.
-NOTED = {"confusion_unseen_class"}
+# The model has seen all or most of these unmarked tables.
+NOTED = {"confusion_unseen_class", "own_split"}
 
 
 @pytest.mark.parametrize("case", load("guards")["cases"], ids=lambda case: case["name"])

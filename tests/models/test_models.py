@@ -132,15 +132,13 @@ def test_folds_follow_the_split(strategy, argument, key):
         lambda data, **more: tr.tr_ml_tune(data, **search, **more).historico["media"].tolist(),
         lambda data, **more: tr.tr_ml_nested_cv(data, **search, folds_externos=2, **more)["externa"].tolist(),
     ):
-        with pytest.warns(tr.TramaWarning, match='estrategia="aleatoria"'):
-            assert block(train) == block(train, **design) != block(train, estrategia="aleatoria")
+        assert block(train) == block(train, **design) != block(train, estrategia="aleatoria")
         with raises("tr_ml_error_unknown_column", key):
             block(train.drop(columns=key))
         with raises("tr_ml_error_bad_option", strategy):
             block(train, **{argument: key})
 
-    with pytest.warns(tr.TramaWarning, match="desmarcar"):
-        predicted = tr.tr_models_predict(tr.tr_ml_linear(train, "weight", "x"), validacao="cruzada")["previsto"]
+    predicted = tr.tr_models_predict(tr.tr_ml_linear(train, "weight", "x"), validacao="cruzada")["previsto"]
     training, validation = tr.folds(train, "weight", **design)[0]
     by_hand = tr.tr_models_predict(tr.tr_ml_linear(train.iloc[training], "weight", "x"), train.iloc[validation])
     np.testing.assert_allclose(predicted.iloc[validation], by_hand["previsto"])
@@ -160,7 +158,7 @@ def test_inner_folds_compute_no_fingerprints(sides, monkeypatch):
     monkeypatch.setattr(memory, "fingerprints", lambda *given: calls.append(given) or real(*given))
     tr.tr_ml_nested_cv(sides.treino, "Species", tentativas=2)
     tr.tr_ml_tune(sides.treino, "Species", tentativas=2)
-    assert len(calls) == 1  # The winner's refit.
+    assert not calls
 
 
 @pytest.mark.parametrize("engine", ["forest", "svm", "xgboost"])

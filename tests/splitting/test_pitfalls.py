@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import trama_py as tr
-from trama_py.mark import carrier
+from trama_py.mark import carrier, operations
 from trama_py.mark.carrier import MARK
 
 from ..recordings import raises
@@ -106,7 +106,8 @@ def test_writing_to_a_side_leaves_the_source(iris):  # scikit-learn/scikit-learn
 
 def test_ordinary_operations_never_copy_or_parse_the_mark(sides, monkeypatch):  # pandas-dev/pandas#60070
     side = sides.teste
-    monkeypatch.setattr(carrier, "decode", None)
+    for module in (carrier, operations):
+        monkeypatch.setattr(module, "decode", None)
     for result in (
         side.head(),
         side["Species"],

@@ -8,14 +8,18 @@ import pandas as pd
 from ..arguments import is_blank
 from ..display.report import Block, Report
 from ..errors import LeakError, error, listed
-from ..guards.checks import check_fit
+from ..guards.fitting import check_fit
 from ..guards.memory import Memory
 from ..guards.overlap import Overlap
 from ..mark.access import typed_columns
 from ..mark.carrier import origem
+from ..mark.facts import Recipe
+from ..mark.matching import in_unit
+from ..rows.copies import copies_among, describe_copies
+from ..splitting.designs.by_group import ByGroup
 from ..splitting.designs.in_time import instants_of
 from ..table.column import Column
-from ..table.frames import AnyTable, Columns, as_frame, check_complete, columns_of, find_column
+from ..table.frames import AnyTable, Columns, as_frame, columns_of, find_column
 from ..table.kinds import KIND_NAMES, NUMERIC, TIMES
 
 _EXAMPLES = 5
@@ -29,6 +33,7 @@ class Audit(Report):
     n_treino: int
     n_teste: int
     linhas_em_comum: int  # Test rows that have an identical row in training.
+    copias: int  # Those among them that chance would seldom give.
     grupos_em_comum: int | None
     linhas_fora_de_ordem: int | None  # Test rows that are not after the last training instant.
     colunas_diferentes: tuple[str, ...]
@@ -47,10 +52,12 @@ class Audit(Report):
             "grupos nos dois lados": self.grupos_em_comum,
             "linhas do teste que não vêm depois do treino": self.linhas_fora_de_ordem,
         }
-        blocks: list[Block] = ["Nenhum vazamento encontrado." if self.ok else "A divisão tem vazamento.", *self.falhas]
+        few = f"{self.copias} linha(s) do teste parecem cópias de linhas do treino, poucas para reprovar a divisão."
+        verdict = "A divisão tem vazamento." if not self.ok else few if self.copias else "Nenhum vazamento encontrado."
+        blocks: list[Block] = [verdict, *self.falhas]
         blocks.append([["", "total"], *([name, count] for name, count in counts.items() if count is not None)])
-        if self.linhas_em_comum and self.ok:
-            blocks.append("As linhas em comum são poucas demais, ou repetidas demais, para provar um vazamento.")
+        if self.linhas_em_comum and self.ok and not self.copias:
+            blocks.append("As linhas em comum são coincidências comuns numa tabela de poucos valores.")
         for title, rows in self.exemplos.items():
             shown = rows.iloc[:, :_EXAMPLE_COLUMNS]
             blocks += [f"Exemplos de {title}:", [["linha do teste", *shown.columns], *shown.itertuples(name=None)]]
@@ -58,7 +65,10 @@ class Audit(Report):
 
 
 def auditar(treino: AnyTable, teste: AnyTable, ordem: str = "", grupo: str = "") -> Audit:
-    """Look for leaks between any two tables: shared rows, and shared groups or times if `grupo` or `ordem` is given."""
+    """Look for leaks between any two tables: shared rows, and shared groups or times.
+
+    `ordem` and `grupo` default to those of the design in the sides' mark.
+    """
     train, test = as_frame(treino, "treino"), as_frame(teste, "teste")
     sides = typed_columns(train), typed_columns(test)
     shared = {name: column for name, column in sides[0].items() if name in sides[1]}
@@ -84,25 +94,32 @@ def auditar(treino: AnyTable, teste: AnyTable, ordem: str = "", grupo: str = "")
         check_fit(train)
     except LeakError:
         failures.append("Pela marca, a tabela passada como treino tem linhas de teste.")
-    memory = Memory.of({name: shared[name] for name in alike}, train.index, None, {})
+    memory = Memory.of({name: shared[name] for name in alike}, train.index, None)
     overlap = Overlap(memory, {name: aligned[name] for name in alike}, test.index)
     mark = origem(test)
-    if overlap.seen(mark.split if mark else None):
+    if seen := overlap.seen(mark.split if mark else None):
         failures.append(
             f"{overlap.by_value.sum()} linha(s) do teste estão no treino, bem mais do que as repetições explicam."
         )
+    both = [_end_to_end(shared[name], aligned[name]) for name in alike] if overlap.by_value.any() else []
+    copies = copies_among(both, len(train) + np.flatnonzero(overlap.by_value), len(test), len(train))
+    if copies.proven and not seen:
+        failures.append(describe_copies(copies.proven, len(test)))
     found("linhas em comum", overlap.by_value)
 
     groups = late = None
-    if not is_blank(grupo):
-        name, column = _both_sides("grupo", grupo, sides)
-        check_complete(name, column)
-        codes, _ = column.groups()
+    known = mark or origem(train)
+    recipe = known.split.recipe if known else Recipe()
+    if not shared.keys() >= {*recipe.grupo, *filter(None, [recipe.ordem])}:
+        recipe = Recipe()
+    if grouped := dict(_both_sides("grupo", name, sides) for name in (recipe.grupo if is_blank(grupo) else [grupo])):
+        codes = ByGroup(Recipe("grupo", grupo=tuple(grouped)), grouped).clusters()
         rows = np.isin(codes[len(train) :], codes[: len(train)])
         if groups := len(pd.unique(codes[len(train) :][rows])):
-            failures.append(f'{groups} grupo(s) de {name!r} estão nos dois lados. Divida com estrategia="grupo".')
-        found("linhas de grupos que estão no treino", rows, name)
-    if not is_blank(ordem):
+            shared_groups = f"{groups} grupo(s) de {listed(grouped)} estão nos dois lados."
+            failures.append(f'{shared_groups} Divida com estrategia="grupo".')
+        found("linhas de grupos que estão no treino", rows, next(iter(grouped)))
+    if ordem := recipe.ordem if is_blank(ordem) else ordem:
         name, column = _both_sides("ordem", ordem, sides)
         instants = instants_of(name, column)
         rows = instants[len(train) :] <= instants[: len(train)].max()
@@ -111,23 +128,36 @@ def auditar(treino: AnyTable, teste: AnyTable, ordem: str = "", grupo: str = "")
                 f'{late} linha(s) do teste não vêm depois do treino em {name!r}. Divida com estrategia="temporal".'
             )
         found("linhas fora de ordem", rows, name)
+    if mark and mark.split.unit and not failures and (inside := in_unit(train, mark.split).sum()):
+        failures.append(f"{inside} linha(s) do treino caem {mark.split.unit.describe()}.")
     differences = _column_differences(*sides, set(shared) - set(alike))
     return Audit(
-        len(train), len(test), int(overlap.by_value.sum()), groups, late, differences, tuple(failures), examples
+        len(train),
+        len(test),
+        int(overlap.by_value.sum()),
+        copies.unlikely,
+        groups,
+        late,
+        differences,
+        tuple(failures),
+        examples,
     )
 
 
 def _both_sides(argument: str, wanted: str, sides: tuple[Columns, Columns]) -> tuple[str, Column]:
-    """The training side's column followed by the test's, so that values are compared as one column's."""
     name, other = (find_column(argument, wanted, side) for side in sides)
-    parts = [sides[0][name], sides[1][other]]
+    return name, _end_to_end(sides[0][name], sides[1][other])
+
+
+def _end_to_end(*parts: Column) -> Column:
+    """The training side's column followed by the test's, so that values are compared as one column's."""
     if all(part.kind in TIMES for part in parts) and parts[0].values.tz != parts[1].values.tz:
         series = [pd.Series(pd.to_datetime(part.values, utc=True)) for part in parts]
     else:
         series = [pd.Series(part.values) for part in parts]
         if series[0].dtype != series[1].dtype and parts[0].kind not in TIMES:
             series = [part.astype(object) for part in series]  # As floats, large ids would merge.
-    return name, Column(pd.concat(series, ignore_index=True).array)
+    return Column(pd.concat(series, ignore_index=True).array)
 
 
 def _column_differences(train: Columns, test: Columns, retyped: set[str]) -> tuple[str, ...]:

@@ -11,9 +11,11 @@ from sklearn.utils.metadata_routing import MetadataRequest, MetadataRouter, get_
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from ..guards import checks
+from ..guards.fitting import check_fit
 from ..guards.memory import Memory
 from ..guards.overlap import overlap_of
+from ..guards.predicting import check_predict
+from ..guards.scoring import check_evaluate
 from ..mark.access import typed_columns
 from ..mark.carrier import LEARNT, current_mark, marked
 from ..table.frames import Table, as_frame, is_table
@@ -81,9 +83,9 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
         if table is not None:
             marks = list(dict.fromkeys(filter(None, map(current_mark, (X, y)))))
             for mark in marks:
-                checks.check_predict(self._memory(), table, mark)
+                check_predict(self._memory(), table, mark)
             # X and y are the same rows, so one note is enough.
-            any(checks.check_evaluate(self._memory(), table, mark, self.permitir_treino) for mark in marks or (None,))
+            any(check_evaluate(self._memory(), table, mark, self.permitir_treino) for mark in marks or (None,))
         return inner.score(X, y, **params, **({} if sample_weight is None else {"sample_weight": sample_weight}))
 
     @_if_inner_has("get_feature_names_out")
@@ -138,7 +140,7 @@ class Protegido(MetaEstimatorMixin, BaseEstimator):
         if "estimador_" not in vars(self):
             check_is_fitted(self)  # Passes only a transformer that needs no fit.
         if isinstance(X, Table) and (mark := current_mark(X)):
-            checks.check_predict(self._memory(), X, mark)
+            check_predict(self._memory(), X, mark)
         return self._inner
 
     def _marked_like(self, result: object, X: object, learnt: bool) -> object:
@@ -175,13 +177,12 @@ def _rows_of(X: object, y: object) -> Table | None:
 
 def _remember(X: object, y: object) -> Memory:
     """Run the fit guard, and take note of the rows."""
-    marks = [checks.check_fit(X), checks.check_fit(y)]
+    marks = [check_fit(X), check_fit(y)]
     mark = marks[0] or marks[1]
     table = _rows_of(X, y)
     if table is None:
-        return Memory.of({}, pd.RangeIndex((getattr(X, "shape", None) or (0,))[0]), None, {})
+        return Memory.of({}, pd.RangeIndex((getattr(X, "shape", None) or (0,))[0]), None)
     dtypes = {table.name: None} if isinstance(table, pd.Series) else table.dtypes
     predictors = typed_columns(table, [str(n) for n, d in dtypes.items() if not isinstance(d, pd.SparseDtype)])
-    # A marked table was just checked against its split. Another may yet meet a test that it held.
-    target = typed_columns(y) if isinstance(y, Table) and len(y) == len(table) else {}
-    return Memory.of(predictors, table.index, mark, {} if mark else predictors | target)
+    target = [y] if isinstance(y, Table) and len(y) == len(table) else []
+    return Memory.of(predictors, table.index, mark, table, *target)

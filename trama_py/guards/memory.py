@@ -1,42 +1,59 @@
 """What a model remembers of the rows that it was fitted on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ..mark.access import typed_columns
 from ..mark.mark import Mark
 from ..parallel import run_all
+from ..rows.duplicates import are_continuous
 from ..rows.fingerprints import fingerprints
-from ..rows.hashes import row_hashes, with_labels
-from ..table.frames import Columns
+from ..rows.hashes import repeated_share, row_hashes, with_labels
+from ..table.frames import PANDAS_3, Columns, Table, names_of
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Memory:
-    """Up to three sorted arrays of 8 bytes a row, and the mark of the fitted table without its fingerprints."""
+    """Sorted arrays of 8 bytes a row, and the mark of the fitted table without its fingerprints."""
 
     rows: int
     numbered: bool  # Whether the labels ran from 0 with no gap, which says nothing of where the rows came from.
     mark: Mark | None
+    twins: int  # Of that mark's split.
     kinds: dict[str, str]  # Of the predictors.
+    continuous: bool
     hashes: np.ndarray  # Over the predictors.
     labelled_hashes: np.ndarray  # Over the predictors and the index label.
     print_names: list[str]
-    prints: np.ndarray  # R's fingerprints over `print_names`.
+    # For each batch, R's fingerprints or, until someone asks for those, the tables that they are of.
+    printed: list[np.ndarray | Sequence[Table]]
+    stopped: tuple["Memory", ...] = ()  # The tables that decided when its training stopped.
 
     @classmethod
-    def of(cls, predictors: Columns, index: pd.Index, mark: Mark | None, printed: Columns) -> "Memory":
+    def of(cls, predictors: Columns, index: pd.Index, mark: Mark | None, *whole: Table) -> "Memory":
+        """`whole` has all the columns of the fitted rows, in one table or in several side by side."""
         ordered = dict(sorted(predictors.items()))
         labels = index if ordered else index[:0]
         hashes = row_hashes(ordered.values(), len(labels))
         jobs = [lambda: np.sort(hashes), lambda: np.sort(with_labels(hashes, labels))]
         ranked, labelled = run_all(jobs, len(hashes) * len(ordered))
-        prints = np.sort(fingerprints(printed, len(index) if printed else 0))
-        kinds = {name: column.kind for name, column in ordered.items()}
-        mark = mark and mark.without_rows()
-        return cls(len(index), is_numbered(index), mark, kinds, ranked, labelled, sorted(printed), prints)
+        names = {name for table in whole for name in names_of(table)}
+        return cls(
+            len(index),
+            is_numbered(index),
+            mark and mark.without_rows(),
+            mark.split.twins if mark else 0,
+            {name: column.kind for name, column in ordered.items()},
+            are_continuous(ordered.values()),
+            ranked,
+            labelled,
+            mark.colunas if mark and names >= set(mark.colunas) else sorted(names),
+            [[table.copy(deep=not PANDAS_3) for table in whole]],
+        )
 
     @classmethod
     def of_batches(cls, batches: Sequence["Memory"]) -> "Memory":
@@ -47,11 +64,44 @@ class Memory:
             mark = mark.met_outsiders().pooled_with(set().union(*(other.identities for other in marks if other)))
         kinds = next((batch.kinds for batch in batches if batch.kinds), {})
         names = next((batch.print_names for batch in batches if batch.print_names), [])
-        hashes = np.sort(np.concatenate([batch.hashes for batch in batches if batch.kinds == kinds]))
-        labelled = np.sort(np.concatenate([batch.labelled_hashes for batch in batches if batch.kinds == kinds]))
-        prints = np.sort(np.concatenate([batch.prints for batch in batches if batch.print_names == names]))
-        rows, numbered = sum(batch.rows for batch in batches), any(batch.numbered for batch in batches)
-        return cls(rows, numbered, mark, kinds, hashes, labelled, names, prints)
+        alike = [batch for batch in batches if batch.kinds == kinds]
+        return cls(
+            sum(batch.rows for batch in batches),
+            any(batch.numbered for batch in batches),
+            mark,
+            max(batch.twins for batch in batches),
+            kinds,
+            all(batch.continuous for batch in alike),
+            np.sort(np.concatenate([batch.hashes for batch in alike])),
+            np.sort(np.concatenate([batch.labelled_hashes for batch in alike])),
+            names,
+            [part for batch in batches if batch.print_names == names for part in batch.printed],
+            tuple(stopped for batch in batches for stopped in batch.stopped),
+        )
+
+    def stopped_on(self, *others: "Memory") -> "Memory":
+        return replace(self, stopped=(*self.stopped, *others))
+
+    @property
+    def prints(self) -> np.ndarray:
+        """R's fingerprints over `print_names`, sorted. They cost ten times the hashes, and few calls need them."""
+        if len(self.printed) > 1 or not isinstance(self.printed[0], np.ndarray):
+            self.printed = [np.sort(np.concatenate([self._prints_of(part) for part in self.printed]))]
+        return np.asarray(self.printed[0])
+
+    @cached_property
+    def repeats(self) -> tuple[float, bool]:
+        """The share of rows with a twin, and whether labels tell twins apart."""
+        return repeated_share(self.hashes), not repeated_share(self.labelled_hashes)
+
+    def _prints_of(self, part: np.ndarray | Sequence[Table]) -> np.ndarray:
+        if isinstance(part, np.ndarray):
+            return part
+        found = {name: column for table in part for name, column in typed_columns(table, as_split=True).items()}
+        return fingerprints({name: found[name] for name in self.print_names}, len(part[0]) if found else 0)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "printed": [self.prints]}  # A pickled model holds none of the other columns.
 
 
 def is_numbered(index: pd.Index) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .. import guard_rules as rules
 from ..mark.facts import SplitFacts
-from ..rows.hashes import cell_hashes, copies_in, row_hashes, run_lengths, with_labels
+from ..rows.hashes import cell_hashes, copies_in, repeated_share, row_hashes, run_lengths, with_labels
 from ..table.frames import Columns, Table, columns_of, names_of
 from .memory import Memory, is_numbered
 
@@ -47,18 +47,19 @@ class Overlap:
         if self._seen_by_label(ranked, split):
             return True
         fitted, rows = len(self._memory.hashes), len(ranked)
-        own_repeats = _repeated_share(ranked) * max(1, fitted / rows)
-        repeated = max(_repeated_share(self._memory.hashes), own_repeats, split.twin_share if split else 0)
+        own_repeats = repeated_share(ranked) * max(1, fitted / rows)
+        repeated = max(self._memory.repeats[0], own_repeats, split.twin_share if split else 0)
         hits, trials = len(pd.unique(self._hashes[self.by_value])), len(run_lengths(ranked))
         return rules.improbable(hits, trials, rules.chance_of_a_twin(fitted, repeated, self._crowding()))
 
     def _seen_by_label(self, ranked: np.ndarray, split: SplitFacts | None) -> bool:
         memory, hits, rows = self._memory, int(self.by_label.sum()), len(self._index)
-        if not hits or _repeated_share(memory.labelled_hashes) or _repeated_share(np.sort(self._labelled_hashes)):
+        if not hits or not memory.repeats[1] or repeated_share(np.sort(self._labelled_hashes)):
             return False
         as_split = split is not None and rows == split.test_size and not is_numbered(self._index)
-        if split and as_split and memory.rows == split.train_size and not memory.numbered:
-            return rules.whole_sides_share_labels(hits, rows)
+        whole_sides = split is not None and as_split and memory.rows == split.train_size and not memory.numbered
+        if whole_sides and rules.whole_sides_share_labels(hits, rows):
+            return True
         # A label meets the same values by chance as often as those values are common.
         chances = np.maximum(self._copies / len(memory.hashes), copies_in(ranked, self._hashes) / rows)
         if not rules.improbable(hits, rows, np.exp(np.log(chances).mean()) if hits == rows else chances.mean()):
@@ -68,7 +69,40 @@ class Overlap:
             return True
         return hits == rows and (rows == len(memory.hashes) or not is_numbered(self._index))
 
-    def may_be_twins(self) -> bool:
+    def holds_sure_rows(self, twins: int, train_size: int | None, pristine: bool) -> bool:
+        """Whether rows of continuous measures match, however few, that the split's own `twins` do not explain.
+
+        Between `pristine` sides they were near copies all along (one case under two ids), unless labels match too.
+        """
+        memory, hits = self._memory, len(pd.unique(self._hashes[self.by_value]))
+        if not memory.continuous or hits <= twins:
+            return False
+        if self._shares_labels():
+            return True
+        multiplied = memory.mark.grown if memory.mark else memory.rows > (train_size or memory.rows)
+        if not multiplied and rules.repeats_are_the_tables_own(hits, len(self._hashes), memory.repeats[0]):
+            return False
+        return not pristine and not (memory.repeats[0] and repeated_share(np.sort(self._hashes)))
+
+    def seen_unmarked(self) -> bool:
+        """`seen`, for a table whose split is not known."""
+        if not self.by_value.any():
+            return False
+        fitted = self._memory.mark
+        if fitted and self.holds_sure_rows(self._memory.twins, fitted.side_size, not fitted.mixed):
+            return True
+        return (self._memory.continuous and self._shares_labels()) or (self.seen() and not self._may_be_twins())
+
+    def is_mostly_new(self) -> bool:
+        return self.by_label.sum() < rules.MAJORITY * len(self._index) and not self.seen()
+
+    def _shares_labels(self) -> bool:
+        """Whether every match has its label too, which renumbering would seldom do and two honest sides never."""
+        hits = self.by_value
+        renumbered = self._memory.numbered and is_numbered(self._index)
+        return not renumbered and bool(self.by_label[hits].all())
+
+    def _may_be_twins(self) -> bool:
         """Whether dropping duplicates on each side could explain the rows in common."""
         memory = self._memory
         if memory.numbered or (memory.mark and memory.rows == memory.mark.side_size):
@@ -80,8 +114,3 @@ class Overlap:
         """The share of a few-valued table's possible rows that were fitted."""
         counts = [len(pd.unique(cell_hashes(column))) for column in self._columns.values()]
         return len(self._memory.hashes) / math.prod(counts) if rules.is_few_valued(max(counts), len(self._index)) else 0
-
-
-def _repeated_share(ranked: np.ndarray) -> float:
-    copies = run_lengths(ranked)
-    return float(copies[copies > 1].sum() / len(ranked))

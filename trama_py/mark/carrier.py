@@ -3,63 +3,98 @@
 pandas' own rules for `attrs` drop it in a concat or a merge, and swap it in arithmetic between the sides.
 """
 
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+from pandas.core.indexing import _iLocIndexer
 
 from ..errors import warn
 from ..table.frames import Table
-from . import stacks
+from . import operations, stacks
 from .mark import TEST, Mark
 from .stored import decode, encode, is_stack
 
 MARK = "tr_ml_origem"
 LEARNT = "tr_ml_aprendida"  # The transformer that was fitted on these very rows and then rewrote them.
-REMARKS = (LEARNT,)  # What is known of the rows beside their mark, and travels as it does.
+SUPERVISED = "tr_ml_supervisionada"  # The same, if it also saw their response.
+OPTIMISTIC = "tr_ml_nota"  # Why a score of these predictions is optimistic.
+REMARKS = (LEARNT, SUPERVISED, OPTIMISTIC)  # What is known of the rows beside their mark, and travels as it does.
 UNITS = "tr_ml_tipos"  # Kinds that R gave and that pandas' dtypes cannot show, such as a duration's unit.
 TITLE = "tr_ml_titulo"  # How many title rows stood above the header in the file.
 
 # pandas writes `attrs` several times into a Parquet footer, and readers refuse a text past 100 MB there.
 PARQUET_ROOM = 30_000_000
 
-# These leave the row labels as they were even when they move the rows.
-_MAY_REORDER = {"sort_values", "sort_index", "inplace", "groupby"}
-_STATISTICS = {"mean", "median", "std", "var", "sem", "min", "max", "sum", "prod", "quantile", "describe"}
-
 Carried = TypeVar("Carried", bound=Table)
+
+
+def _taking_cells(name: str) -> Callable[..., Any]:
+    """A method that fills a table from another, and does not show that other to `__finalize__`."""
+
+    def method(self: Any, *args: Any, **kwargs: Any) -> Any:
+        result = getattr(super(_Carrier, self), name)(*args, **kwargs)
+        other = kwargs.get("other", args[name == "_where"] if len(args) > (name == "_where") else None)
+        _note_outside_cells(self if result is None else result, self, other, len(self))
+        return result
+
+    return method
+
+
+class _Setter(_iLocIndexer):
+    """Every assignment to rows, by position or by label, ends here."""
+
+    def _setitem_with_indexer(self: Any, indexer: object, value: object, name: str = "iloc") -> None:
+        rows = len(self.obj)
+        super()._setitem_with_indexer(indexer, value, name)  # type: ignore[misc]
+        _note_outside_cells(self.obj, self.obj, value, rows)
 
 
 class _Carrier:
     attrs: dict[Any, Any]
     _from_mgr: Any
+    combine, combine_first, _where = map(_taking_cells, ("combine", "combine_first", "_where"))
 
     def __finalize__(self: Any, other: Any, method: str | None = None, **kwargs: Any) -> Any:
-        own = self.attrs.get(MARK)
-        learnt = self.attrs.get(LEARNT)
+        own = dict(self.attrs)
         super().__finalize__(other, method, **kwargs)  # type: ignore[misc]
-        if isinstance(other, pd.DataFrame | pd.Series):
-            _store(self, own or _inherited(self, other, method))
-        elif inputs := _inputs_of(other):
-            learnt = learnt or next((table.attrs[LEARNT] for table in inputs if LEARNT in table.attrs), None)
-            _store(self, own or encode(_combined(self, inputs, method)))
-        if learnt:
-            self.attrs[LEARNT] = learnt
+        inputs = [other] if isinstance(other, Table) else operations.inputs_of(other)
+        if isinstance(other, Table):
+            text = own.get(MARK) or other.attrs.get(MARK)
+            if not isinstance(text, str) or operations.spans_columns(self, other, text):
+                _store(self, None)  # A mean is no row, and `table - treino.mean()` must not become training.
+            else:
+                _store(self, own.get(MARK) or operations.inherited(self, other, text, method))
+        elif inputs:
+            parts = [(table, current_mark(table)) for table in inputs]
+            _store(self, own.get(MARK) or encode(operations.combined(self, parts, method)))
+        for attrs in (*(table.attrs for table in reversed(inputs)), own):
+            self.attrs.update({name: attrs[name] for name in REMARKS if name in attrs})
         return self
 
     def take(self: Any, indices: Any, axis: Any = 0, **kwargs: Any) -> Any:
-        """Most filters come through here, with the positions that a stack would otherwise have to work out."""
+        """Most filters and samples come through here, with the positions that we would otherwise have to work out."""
         text = self.attrs.get(MARK)
-        if axis not in (0, "index") or not (isinstance(text, str) and is_stack(text)):
+        if axis not in (0, "index") or not isinstance(text, str):
             return super().take(indices, axis, **kwargs)  # type: ignore[misc]
-        result = marked(self, None).take(indices, **kwargs)
-        _store(result, encode(stacks.taken(decode(text), len(self), np.asarray(indices, np.intp))))
+        source: Any = super(_Carrier, marked(self, None) if is_stack(text) else self)
+        result = source.take(indices, **kwargs)
+        _store(result, operations.taken(text, len(self), np.asarray(indices, np.intp)))
         return result
+
+    @property
+    def iloc(self) -> Any:
+        return cast(Any, _Setter)("iloc", self)
 
     def _update_inplace(self: Any, result: Any, *args: Any, **kwargs: Any) -> None:
         """pandas swaps the rows here and calls no `__finalize__`."""
-        _store(self, _inherited(result, self, "inplace"))
+        if isinstance(text := self.attrs.get(MARK), str):
+            _store(self, operations.inherited(result, self, text, "inplace"))
         super()._update_inplace(result, *args, **kwargs)  # type: ignore[misc]
+
+    def __reduce_ex__(self: Any, protocol: object) -> tuple[Any, ...]:
+        return blank, (self.ndim,), self.__getstate__()
 
 
 class MarkedFrame(_Carrier, pd.DataFrame):  # type: ignore[misc]
@@ -106,6 +141,17 @@ class MarkedSeries(_Carrier, pd.Series):  # type: ignore[misc]
         return MarkedFrame._from_mgr(mgr, axes=mgr.axes)
 
 
+# XGBoost, imbalanced-learn and others know a pandas table by its class's name and module, and would take a side for
+# a bare array.
+for _class, _plain in ((MarkedFrame, pd.DataFrame), (MarkedSeries, pd.Series)):
+    _class.__name__, _class.__module__ = _plain.__name__, _plain.__module__
+
+
+def blank(dimensions: int) -> Table:
+    """What a pickle fills. Stored pickles name this function, since the classes go by pandas' names."""
+    return object.__new__(MarkedFrame if dimensions == 2 else MarkedSeries)
+
+
 def origem(tabela: object) -> Mark | None:
     """The table's mark, or None."""
     text = tabela.attrs.get(MARK) if isinstance(tabela, Table) else None
@@ -145,38 +191,8 @@ def _store(table: Table, text: str | None) -> None:
         table.attrs.pop(MARK, None)
 
 
-def _inherited(result: Table, source: Table, method: str | None) -> str | None:
-    """The mark of a table that was made from one other."""
+def _note_outside_cells(result: Table, source: Table, other: object, rows_before: int) -> None:
     text = source.attrs.get(MARK)
-    if not isinstance(text, str):
-        return None
-    if method in _STATISTICS and not result.index.equals(source.index):
-        return None  # A column's mean is no row, and `table - treino.mean()` must not become training.
-    if is_stack(text):
-        if method not in _MAY_REORDER and result.index.equals(source.index):
-            return text
-        return encode(stacks.followed(result, source, decode(text)))
-    if result.ndim == source.ndim and len(result) > len(source) and method != "transpose":
-        return encode(decode(text).multiplied())
-    return text
-
-
-def _inputs_of(operation: Any) -> list[Table]:
-    """The inputs of a concat or a merge, as pandas 3 and pandas 2 show them."""
-    if hasattr(operation, "left"):
-        return [operation.left, operation.right]
-    return list(getattr(operation, "input_objs", None) or getattr(operation, "objs", ()))
-
-
-def _combined(result: Table, inputs: list[Table], method: str | None) -> Mark | None:
-    parts = [(table, current_mark(table)) for table in inputs]
-    filled = [part for part in parts if len(part[0])]
-    if not any(mark for _, mark in filled):
-        return None if filled else parts[0][1]
-    if len(filled) == 1 and len(filled[0][0]) == len(result) and method == "concat":
-        return filled[0][1]
-    if method == "concat" and len(result) == sum(map(len, inputs)):
-        return stacks.stacked(filled)
-    if method == "concat" and all(result.index.equals(table.index) for table in inputs):
-        parts = [part for part in parts if part[1]]  # New columns for the same rows bring no row in.
-    return stacks.side_by_side(result, parts)
+    foreign = pd.api.types.is_list_like(other) and not (isinstance(other, Table) and other.attrs.get(MARK) == text)
+    if isinstance(text, str) and (foreign or len(result) > rows_before):
+        _store(result, encode(operations.filled(result, decode(text), current_mark(other), rows_before)))

@@ -48,6 +48,7 @@ class SplitFacts:
     train_distinct: int | None = None
     gap: str = ""  # A hash of the rows that are on neither side.
     is_validation: bool = False  # Its "test" is the validation side of the split before it.
+    copies: int = field(default=0, compare=False)  # Test rows that were copied into training before the split.
     recipe: Recipe = field(default=Recipe(), compare=False)
     unit: Unit | None = field(default=None, compare=False)
 
@@ -81,6 +82,11 @@ class SplitFacts:
     def twin_share(self) -> float:
         """The share of test rows that have an identical row in training."""
         return float(self.rows.n_test[self.rows.n_train > 0].sum() / max(self.test_size, 1))
+
+    @property
+    def twins(self) -> int:
+        """The distinct test rows that have an identical row in training."""
+        return int(np.count_nonzero(self.rows.n_train))
 
     def without_rows(self) -> Self:
         return replace(self, packed="", unit=self.unit and replace(self.unit, packed=""))

@@ -21,7 +21,8 @@ class Mark:
     stack: bool = False  # It holds test rows beside others.
     row_roles: str = ""  # For a stack, each row's role, packed. Empty once rows can no longer be followed.
     pooled: tuple[str, ...] = ()  # The identities of other splits whose same side was stacked with this one.
-    unseen: bool = False  # Training rows, predicted by a model that was fitted without them.
+    unseen: bool = False  # Its predictions are by a model that was fitted without these rows.
+    met_validation: bool = False  # Rows from outside that fall in the validation side's unit were added.
 
     @property
     def tested(self) -> tuple[SplitFacts, ...]:
@@ -37,6 +38,11 @@ class Mark:
     def side_size(self) -> int | None:
         """The rows that this side had at the split, if known."""
         return self.splits[-1].train_size if self.papel == TRAIN else self.split.test_size
+
+    @property
+    def pristine(self) -> bool:
+        """Whether it has only lost rows since the split, for all that pandas has told us."""
+        return not (self.mixed or self.grown)
 
     @property
     def divisao(self) -> str:
@@ -78,6 +84,9 @@ class Mark:
     def met_outsiders(self) -> Self:
         return replace(self, mixed=True)
 
+    def met_validation_unit(self) -> Self:
+        return replace(self, mixed=True, met_validation=True)
+
     def pooled_with(self, identities: Iterable[str]) -> Self:
         others = tuple(sorted({*self.pooled, *identities} - {split.identity for split in self.splits}))
         return replace(self, mixed=self.mixed or bool(others), pooled=others)
@@ -92,6 +101,8 @@ class Mark:
 
     def predicted(self, unseen: bool) -> Self:
         """The table alone cannot show later whether its model was fitted on it, so the mark takes note."""
+        if self.papel == VALIDATION and not unseen:
+            return replace(self, papel=TRAIN, splits=self.splits[:-1], unseen=False)
         return replace(self, unseen=unseen)
 
     def without_rows(self) -> Self:

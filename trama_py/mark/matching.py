@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from .. import guard_rules as rules
+from ..rows.duplicates import are_continuous
 from ..rows.fingerprints import fingerprints
-from ..rows.hashes import copies_in, row_hashes, run_lengths
+from ..rows.hashes import copies_in, run_lengths
 from ..table.frames import Table, columns_of, names_of
 from .facts import SplitFacts
-
-_SAMPLE = 200  # Enough rows to tell a continuous column, however long the table.
 
 
 def has_columns(table: Table, split: SplitFacts) -> bool:
@@ -46,14 +45,8 @@ def leaked_prints(ranked: np.ndarray, split: SplitFacts, by_counts: bool = True)
 
 
 def is_proven(suspects: np.ndarray, sure: bool, table: Table) -> bool:
-    """Whether `leaked_prints` amounts to a leak. Rows of continuous measures do not coincide, and twice never."""
-    if sure or len(suspects) < 2:
-        return sure and len(suspects) > 0
-    columns = [column.take(slice(_SAMPLE)) for column in columns_of(table).values()]
-    distinct = len(pd.unique(row_hashes(columns, len(columns[0]))))
-    numbers = (column.numbers() for column in columns if column.kind == "number")
-    continuous = sum(len(pd.unique(v)) == distinct and (v != np.floor(v)).any() for v in numbers)
-    return rules.rows_cannot_coincide(distinct, continuous)
+    """Whether `leaked_prints` amounts to a leak."""
+    return len(suspects) > 0 and (sure or are_continuous(columns_of(table).values()))
 
 
 def beyond_counts(prints: np.ndarray, split: SplitFacts, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -61,3 +54,15 @@ def beyond_counts(prints: np.ndarray, split: SplitFacts, allowed: np.ndarray) ->
     known = pd.Series(allowed, split.rows.prints)
     limit = known[~known.index.duplicated()].reindex(prints).to_numpy()
     return ~np.isnan(limit), pd.Series(prints).groupby(prints, sort=False).cumcount().to_numpy() >= limit
+
+
+def in_unit(table: Table, split: SplitFacts, rows: np.ndarray | None = None) -> np.ndarray:
+    """Which rows fall in what the split holds out: among `rows`, or else among all, if the columns are intact."""
+    unit, found = split.unit, np.zeros(len(table), bool)
+    if unit and set(unit.names) <= set(names_of(table)):
+        columns = columns_of(table, unit.names, split.kinds)
+        if rows is not None:
+            found[rows] = unit.covers({name: column.take(rows) for name, column in columns.items()})
+        elif unit.is_intact(columns):
+            return unit.covers(columns)
+    return found

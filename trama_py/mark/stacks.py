@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import reading_a_mark
 from ..table.frames import Table
 from .mark import TEST, TRAIN, VALIDATION, Mark
-from .matching import all_test_rows, beyond_counts, has_columns, prints_under
+from .matching import all_test_rows, beyond_counts, has_columns, in_unit, prints_under
 from .tracing import positions_in
 
 TRAIN_ROW, TEST_ROW, OTHER_ROW = range(3)  # A validation row may be fitted, so it counts as a training row.
@@ -22,37 +22,45 @@ TRAIN_ROW, TEST_ROW, OTHER_ROW = range(3)  # A validation row may be fitted, so 
 Parts = Sequence[tuple[Table, Mark | None]]
 
 
-def stacked(parts: Parts) -> Mark | None:
-    """The mark of tables laid one below the other. At least one is marked, and none is empty."""
+def stacked(table: Table, parts: Parts) -> Mark | None:
+    """The mark of `table`, made of the parts laid one below the other. At least one is marked, and none is empty."""
     first = next(mark for _, mark in parts if mark)
-    marks = [mark or _recognised(table, first) for table, mark in parts]
-    marked = [mark for mark in marks if mark]
+    marks = [mark or _recognised(part, first) for part, mark in parts]
     root = first.splits[0].identity
-    depth = _shared_depth([mark for mark in marked if mark.splits[0].identity == root])
-
-    def is_inner(mark: Mark) -> bool:
-        return len(mark.splits) > depth and mark.splits[0].identity == root
-
-    result = Mark(TRAIN if is_inner(first) else first.papel, first.splits[:depth])
-    spent = {mark.splits[-1].identity for mark in marked if mark.papel != result.papel}
-    result = result.pooled_with(set().union(*(mark.identities for mark in marked)) - spent)
-    result = result.predicted(all(mark and mark.unseen for mark in marks))
-    rows = sum(len(table) for table, _ in parts)
-    if rows > (result.side_size or rows) or any(mark.grown for mark in marked):
-        result = result.multiplied()
-    if any(mark is None or mark.mixed for mark in marks):
-        result = result.met_outsiders()
+    related = [mark is not None and mark.splits[0].identity == root for mark in marks]
+    depth = _shared_depth([mark for mark, own in zip(marks, related, strict=True) if mark and own])
+    sizes = [len(part) for part, _ in parts]
+    result = _joint_history(Mark(TRAIN if len(first.splits) > depth else first.papel, first.splits[:depth]), marks)
     roles = [
-        np.full(len(table), TRAIN_ROW, np.int8) if mark and is_inner(mark) else row_roles(mark, len(table))
-        for (table, _), mark in zip(parts, marks, strict=True)
+        np.full(size, TRAIN_ROW, np.int8) if mark and own and len(mark.splits) > depth else row_roles(mark, size)
+        for mark, own, size in zip(marks, related, sizes, strict=True)
     ]
     known = [part for part in roles if part is not None]
     if len(known) < len(roles):
         return result.as_stack()
+    every_role = np.concatenate(known)
+
+    def repeats_labels() -> bool:
+        return not parts[0][0].index.append([part.index for part, _ in parts[1:]]).is_unique
+
     # A test that a merge had already grown may be cut up and put together again.
-    labels = (table.index for table, _ in parts)
-    regrouped = all(mark.grown for mark in marked) and next(labels).append(list(labels)).is_unique
-    return _settled(result, np.concatenate(known), repeats_test=not result.pooled and not regrouped)
+    regrouped = result.grown and all(mark.grown for mark in marks if mark) and not repeats_labels()
+    if len(table) > (result.side_size or len(table)) or (TEST_ROW not in every_role and repeats_labels()):
+        result = result.multiplied()
+    own_training = np.repeat(related, sizes) & (every_role == TRAIN_ROW)
+    result = _with_outsiders(table, result, every_role, own_training) if result.mixed else result
+    return _settled(result, every_role, repeats_test=not result.pooled and not regrouped)
+
+
+def with_rows_from_outside(table: Table, mark: Mark, rows_before: int) -> Mark:
+    """The mark of a side that was given rows or cells in a way that pandas does not itemise."""
+    if len(table) <= rows_before:
+        return mark.met_outsiders()
+    mark = mark.met_outsiders().multiplied()
+    if mark.stack or mark.papel == TEST:
+        return mark.as_stack() if mark.stack else mark
+    held_out = np.logical_or.reduce([in_unit(table, split) for split in mark.tested])
+    return mark.as_stack(_pack(np.where(held_out, TEST_ROW, TRAIN_ROW))) if held_out.any() else mark
 
 
 def side_by_side(result: Table, parts: Parts) -> Mark | None:
@@ -61,11 +69,11 @@ def side_by_side(result: Table, parts: Parts) -> Mark | None:
         ((table, mark) for table, mark in parts if mark),
         key=lambda part: (part[1].stack, part[1].papel == TEST and 1 / len(part[1].splits)),
     )
+    if mark.stack:
+        return followed(result, table, mark.multiplied() if len(result) > len(table) else mark)
     if any(other != mark for _, other in parts):
-        mark = mark.met_outsiders()
-    if len(result) > len(table):
-        mark = mark.multiplied()
-    return followed(result, table, mark) if mark.stack else mark
+        return with_rows_from_outside(result, mark, len(table))
+    return mark.multiplied() if len(result) > len(table) else mark
 
 
 def followed(result: Table, source: Table, mark: Mark) -> Mark | None:
@@ -105,6 +113,36 @@ def row_roles(mark: Mark | None, rows: int) -> np.ndarray | None:
     if mark is None or not mark.stack:
         return np.full(rows, OTHER_ROW if mark is None else TEST_ROW if mark.papel == TEST else TRAIN_ROW, np.int8)
     return _unpack(mark.row_roles, rows) if mark.row_roles else None
+
+
+def _joint_history(result: Mark, marks: Sequence[Mark | None]) -> Mark:
+    marked = [mark for mark in marks if mark]
+    spent = {mark.splits[-1].identity for mark in marked if mark.papel != result.papel}
+    own = {split.identity for mark in marked if mark.splits[0] == result.splits[0] for split in mark.splits}
+    pooled = set().union(*(mark.identities for mark in marked)) - spent
+    # The training side of an inner split, beside the rest of its parent's, is no longer that split's.
+    result = result.pooled_with(pooled - own if result.papel == TRAIN else pooled)
+    for happened, transition in (
+        (any(mark.grown for mark in marked), Mark.multiplied),
+        (any(mark is None or mark.mixed for mark in marks), Mark.met_outsiders),
+        (any(mark.met_validation for mark in marked), Mark.met_validation_unit),
+    ):
+        result = transition(result) if happened else result
+    return result.predicted(True) if all(mark and mark.unseen for mark in marks) else result
+
+
+def _with_outsiders(table: Table, mark: Mark, roles: np.ndarray, own_training: np.ndarray) -> Mark:
+    """A row from outside that falls in the held-out unit counts as a test row. `roles` is changed in place."""
+    outsiders = np.flatnonzero(~own_training & (roles != TEST_ROW))
+    for split in mark.splits if own_training.any() and len(outsiders) else ():
+        inside = in_unit(table, split, outsiders)
+        # No training row falls there, unless the column was scaled or recoded and no longer tells.
+        if inside.any() and not in_unit(table, split, np.flatnonzero(own_training)).any():
+            if split.is_validation:
+                mark = mark.met_validation_unit()
+            else:
+                roles[inside] = TEST_ROW
+    return mark
 
 
 def _shared_depth(marks: Sequence[Mark]) -> int:

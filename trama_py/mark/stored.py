@@ -19,10 +19,11 @@ FORMAT = 2
 # Each attribute's stored name. A recipe's are Portuguese already.
 _NAMES = {
     "stack": "pilha",
+    "row_roles": "papeis",
     "grown": "cresceu",
     "mixed": "mista",
     "unseen": "validacao",
-    "row_roles": "papeis",
+    "met_validation": "viu_validacao",
     "pooled": "outras",
     "splits": "divisoes",
     "digest": "chave",
@@ -32,9 +33,11 @@ _NAMES = {
     "train_distinct": "distintas",
     "gap": "fora",
     "is_validation": "de_validacao",
+    "copies": "copias",
     "recipe": "desenho",
     "unit": "unidade",
     "names": "colunas",
+    "ends": "extremos",
     "start": "inicio",
     "margin": "margem",
 }

@@ -1,10 +1,18 @@
 """What a design holds out beyond the test's own rows: its groups, or all time from its first instant."""
 
 import base64
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
+
+from ..errors import reading_a_mark
+from ..rows.hashes import group_hashes
+from ..table.column import Column
+from ..table.frames import Columns
+from ..table.kinds import NUMERIC
 
 
 @dataclass(frozen=True)
@@ -12,11 +20,33 @@ class Unit:
     stored_name: ClassVar[str]
     names: tuple[str, ...]  # The columns that place a row inside it or outside.
     packed: str = field(default="", repr=False)  # What grows with the test, and so has a line of its own.
+    ends: tuple[float, ...] = ()  # Training's least and greatest value, in each of those columns that has an order.
+
+    def covers(self, columns: Columns) -> np.ndarray:
+        """Which rows fall inside."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        """Where they fall, for a message."""
+        raise NotImplementedError
+
+    def is_intact(self, columns: Columns) -> bool:
+        """Whether training's values still stand in the columns. Once scaled or recoded, they place no row."""
+        ordered = [values for name in self.names if (values := positions_on(columns[name])) is not None]
+        pairs = zip(ordered, self.ends[::2], self.ends[1::2], strict=False)
+        return len(self.ends) == 2 * len(ordered) and all((v == a).any() and (v == b).any() for v, a, b in pairs)
 
 
 @dataclass(frozen=True)
 class Groups(Unit):
     stored_name = "grupos"  # `packed` has the hash of each test group.
+
+    def covers(self, columns: Columns) -> np.ndarray:
+        hashes = group_hashes((columns[name] for name in self.names), len(columns[self.names[0]]))
+        return pd.Index(hashes).isin(unpack(self.packed, "<u8"))
+
+    def describe(self) -> str:
+        return f"nos grupos do teste, por {' e '.join(map(repr, self.names))}"
 
 
 @dataclass(frozen=True)
@@ -25,9 +55,41 @@ class Period(Unit):
     start: float = 0  # The test's first instant, as R's number.
     margin: float = 0
 
+    def covers(self, columns: Columns) -> np.ndarray:
+        instants = positions_on(columns[self.names[0]])
+        return np.zeros(len(columns[self.names[0]]), bool) if instants is None else self.reaches(instants)
+
+    def reaches(self, instants: np.ndarray) -> np.ndarray:
+        if not self.margin:
+            return instants >= self.start
+        # In doubles, 0.4 - 0.1 is more than 0.3.
+        return instants >= self.start - self.margin - 2 * np.spacing(float(max(abs(self.start), self.margin)))
+
+    def describe(self) -> str:
+        return f"no período do teste{' ou na sua margem' * bool(self.margin)}, por {self.names[0]!r}"
+
 
 UNIT_TYPES = {unit.stored_name: unit for unit in Unit.__subclasses__()}
 
 
+def positions_on(column: Column) -> np.ndarray | None:
+    """The values of a column that has an order, as R's numbers, or exactly where they are whole; else None."""
+    if column.kind not in NUMERIC and not isinstance(column.values.dtype, pd.PeriodDtype):
+        return None
+    if column.kind in NUMERIC and (not len(column) or column.missing().any()):
+        return column.numbers()
+    return column.exact()
+
+
+def ends_of(columns: Iterable[Column], rows: np.ndarray) -> tuple[float, ...]:
+    ordered = (values.take(rows) for values in map(positions_on, columns) if values is not None)
+    return tuple(np.asarray(end).item() for values in ordered for end in (values.min(), values.max()))
+
+
 def pack(values: np.ndarray) -> str:
     return base64.b64encode(values.astype(values.dtype.newbyteorder("<")).tobytes()).decode()
+
+
+def unpack(packed: str, dtype: str) -> np.ndarray:
+    with reading_a_mark():
+        return np.frombuffer(base64.b64decode(packed), dtype)

@@ -2,7 +2,7 @@
 
 from ..arguments import flag
 from ..errors import error, ml_extra
-from ..guards.checks import check_fit
+from ..guards.fitting import check_fit
 from ..splitting.target import CLASSIFICATION, REGRESSION
 from ..table.frames import AnyTable, as_frame
 from .model import Model

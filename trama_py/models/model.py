@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from ..display.report import Block, Report
+from ..errors import TramaError
 from ..guards.memory import Memory
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
 from ..mark.mark import Mark
-from ..mark.matching import has_columns
 from ..rows.fingerprints import to_hex
 from ..splitting.designs import design_of
-from ..splitting.folds import inherited_recipe
+from ..splitting.designs.base import Design
+from ..splitting.folds import fold_design, inherited_recipe
 from ..splitting.target import CLASSIFICATION, REGRESSION, target_of
-from ..table.frames import Columns
+from ..table.frames import Columns, Table
 from .engines.cart import Cart
 from .engines.libraries import Svm
 from .engines.run import Fit
@@ -50,6 +51,7 @@ class Model(Report):
     memory: Memory
     recipe: Recipe  # The design that its rows follow.
     design_columns: Columns  # Those of that design that the table still had.
+    design: Design | TramaError
     tuned: bool
 
     @classmethod
@@ -77,6 +79,7 @@ class Model(Report):
             remember(frame, columns, mark, sample.predictors),
             recipe,
             {name: columns[name] for name in design_names(recipe) if name in columns},
+            inherited_design(frame, mark, columns),
             tuned_by is not None,
         )
 
@@ -131,8 +134,15 @@ def design_names(recipe: Recipe) -> tuple[str, ...]:
 
 
 def remember(frame: pd.DataFrame, columns: Columns, mark: Mark | None, predictors: list[str]) -> Memory:
-    printed = typed_columns(frame, mark.colunas, as_split=True) if mark and has_columns(frame, mark.split) else columns
-    return Memory.of({name: columns[name] for name in predictors}, frame.index, mark, printed)
+    return Memory.of({name: columns[name] for name in predictors}, frame.index, mark, frame)
+
+
+def inherited_design(table: Table, mark: Mark | None, columns: Columns) -> Design | TramaError:
+    """How to fold the fitted rows, or why they cannot be: the fit needs no folds, and only `cruzada` will."""
+    try:
+        return fold_design(None, table, mark, columns, "ajuste o modelo em desmarcar(treino)")
+    except TramaError as cause:
+        return cause.with_traceback(None)
 
 
 def _extras(engine: Any, settings: Settings) -> dict[str, Any]:

@@ -7,11 +7,10 @@ import pandas as pd
 
 from ..arguments import exact_choice, number
 from ..errors import TramaError, error, warn
-from ..guards import checks
+from ..guards.predicting import check_predict
+from ..guards.scoring import with_verdict
 from ..mark.carrier import current_mark, marked
-from ..mark.mark import TRAIN
 from ..rows.stream import Stream
-from ..splitting.folds import fold_design
 from ..table.frames import AnyTable, as_frame, find_column, names_of
 from ..table.levels import probability_names
 from .engines.run import Fit, Predictions
@@ -43,18 +42,14 @@ def tr_models_predict(
     if dados is None and validacao == "cruzada":
         return cross_validated(model)
     frame = marked(model.dados, model.origem) if dados is None else as_frame(dados, family="models")
-    result, mark = predicted(model, frame), current_mark(frame)
-    if mark is None:
-        return result
-    unseen = mark.papel == TRAIN and not mark.stack and checks.is_unseen_fold(model.memory, frame, mark)
-    return result if unseen == mark.unseen else marked(result, mark.predicted(unseen))
+    return with_verdict(predicted(model, frame), model.memory, frame, current_mark(frame))
 
 
 def predicted(model: Model | Protected, frame: pd.DataFrame) -> pd.DataFrame:
     names = names_of(frame)
     for name in model.preditores:
         find_column("modelo", name, names, "models", trim=False)
-    checks.check_predict(model.memory, frame, current_mark(frame))
+    check_predict(model.memory, frame, current_mark(frame))
     predictions = model.fitted.predict(pd.DataFrame(frame))
     if model.fitted.encoding and (note := model.fitted.encoding.new_levels_note(frame)):
         warn(note)
@@ -95,7 +90,8 @@ def cross_validated(model: Model | Protected) -> pd.DataFrame:
         )
         raise error("not_applicable", message, "models")
     sample = model.sample
-    design = fold_design(None, model.origem, model.design_columns, "ajuste o modelo em desmarcar(treino)")
+    if isinstance(design := model.design, TramaError):
+        raise design
     y, levels = sample.y, sample.levels
     most, limit = design.most_folds(y, bool(levels))
     if most < 2:

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import error, ml_extra
+from ..errors import TramaError, error, ml_extra
 from ..guards.memory import Memory
 from ..mark.access import desmarcar, typed_columns
+from ..splitting.designs.base import Design
 from ..splitting.folds import inherited_recipe
 from ..table.column import Column
 from ..table.frames import Columns, as_frame, is_table, names_of
 from ..table.levels import as_classes
 from .engines.run import Fit
+from .model import inherited_design
 from .sample import Sample
 from .settings import Settings
 
@@ -60,6 +62,10 @@ class Protected:
     @property
     def design_columns(self) -> Columns:
         return typed_columns(self._training[0])
+
+    @property
+    def design(self) -> Design | TramaError:
+        return inherited_design(self._training[0], self.origem, self.design_columns)
 
     @property
     def sample(self) -> Sample:

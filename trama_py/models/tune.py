@@ -7,7 +7,7 @@ import pandas as pd
 from ..arguments import flag, whole
 from ..display.progress import progress
 from ..display.report import Block, Report
-from ..guards.checks import check_fit
+from ..guards.fitting import check_fit
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
 from ..mark.mark import Mark
@@ -138,4 +138,4 @@ def _read(
     prepare, frame = flag("preparar", preparar), as_frame(dados)
     mark = check_fit(frame)
     sample = Sample.of(frame, resposta, preditores, tarefa, prepare, folded_by=[asked or inherited_recipe(mark)])
-    return frame, mark, sample, fold_design(asked, mark, typed_columns(frame))
+    return frame, mark, sample, fold_design(asked, frame, mark, typed_columns(frame))

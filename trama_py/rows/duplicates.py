@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from .. import guard_rules as rules
 from ..table.column import Column
 from ..table.kinds import NUMERIC
-from .hashes import cell_hashes, mix
+from .hashes import cell_hashes, mix, row_hashes
+
+_SAMPLE = 2000  # Enough rows to tell a continuous column from a rounded one, however long the table.
 
 
 class Twins(NamedTuple):
@@ -35,3 +38,12 @@ def repeated_rows(columns: Iterable[Column], rows: int) -> Twins:
             kept = pd.Index(hashes).isin(pd.unique(repeated))
             positions, hashes = np.arange(rows)[positions][kept], hashes[kept]
     return Twins(np.arange(rows)[positions], pd.factorize(hashes)[0])
+
+
+def are_continuous(columns: Iterable[Column]) -> bool:
+    """Whether two different rows of these columns could never be equal."""
+    sample = [column.take(slice(_SAMPLE)) for column in columns]
+    numbers = [column.numbers() for column in sample if column.kind == "number"]
+    fractional = [values for values in numbers if (values > np.floor(values)).any()]
+    distinct = len(pd.unique(row_hashes(sample, len(sample[0])))) if fractional else 0
+    return rules.rows_cannot_coincide(distinct, sum(len(pd.unique(values)) == distinct for values in fractional))

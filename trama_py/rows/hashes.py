@@ -67,11 +67,19 @@ def copies_in(ranked: np.ndarray, hashes: np.ndarray) -> np.ndarray:
     """How many times each hash stands in the sorted array `ranked`."""
     order = np.argsort(hashes)  # Searching in order is several times faster on large arrays.
     sought = hashes[order]
-    copies = np.empty(len(hashes), np.intp)
-    copies[order] = np.searchsorted(ranked, sought, "right") - np.searchsorted(ranked, sought, "left")
+    first = np.searchsorted(ranked, sought)
+    found = np.flatnonzero(ranked.take(first, mode="clip") == sought) if len(ranked) else first[:0]
+    copies = np.zeros(len(hashes), np.intp)
+    copies[order[found]] = np.searchsorted(ranked, sought[found], "right") - first[found]
     return copies
 
 
 def run_lengths(ranked: np.ndarray) -> np.ndarray:
     """The copies of each distinct hash of a sorted array."""
     return np.diff(np.flatnonzero(np.r_[True, ranked[1:] != ranked[:-1], True][: len(ranked) + 1]))
+
+
+def repeated_share(ranked: np.ndarray) -> float:
+    """The share of a sorted array's hashes that stand in it more than once."""
+    copies = run_lengths(ranked)
+    return float(copies[copies > 1].sum() / max(len(ranked), 1))

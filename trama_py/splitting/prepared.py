@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from .. import guard_rules as rules
 from ..mark.facts import SplitFacts, TestRows
 from ..mark.mark import Mark
+from ..rows.copies import copies_among
 from ..rows.duplicates import Twins, repeated_rows
 from ..rows.fingerprints import fingerprints
 from ..rows.hashes import row_hashes
@@ -53,15 +55,18 @@ class Prepared:
         test = self.frame.take(draw.test)
         kinds = {name: column.kind for name, column in self.columns.items()}
         columns = columns_of(test, kinds=kinds)
-        n_test, n_train, distinct = self._copies(draw)
+        n_test, n_train, distinct = self._counts(draw)
+        twins = draw.test[n_train > 0]
+        enough = rules.copies_matter(len(twins), len(test))
+        copies = copies_among(list(self.columns.values()), twins, len(test), len(draw.train)).proven if enough else 0
         if len(first := np.flatnonzero(n_test)) < len(test):
             columns = {name: column.take(first) for name, column in columns.items()}
             n_test, n_train = n_test[first], n_train[first]
         rows = TestRows(fingerprints(columns, len(first)), n_test, n_train)
         facts = SplitFacts.of(rows, kinds, gap=self._gap(draw.left_out(len(self.frame))))
-        return test, replace(facts, train_size=len(draw.train), train_distinct=distinct)
+        return test, replace(facts, train_size=len(draw.train), train_distinct=distinct, copies=copies)
 
-    def _copies(self, draw: Draw) -> tuple[np.ndarray, np.ndarray, int]:
+    def _counts(self, draw: Draw) -> tuple[np.ndarray, np.ndarray, int]:
         """Each test row's copies on each side (none in the test after its first), and training's distinct rows."""
         n_test, n_train = np.ones(len(draw.test), np.uint32), np.zeros(len(draw.test), np.uint32)
         if not len(self.twins.rows):

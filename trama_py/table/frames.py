@@ -25,8 +25,9 @@ AnyTable = pd.DataFrame | ArrowTable  # What a user may pass.
 Table = pd.DataFrame | pd.Series  # What can carry a mark.
 Columns = dict[str, Column]
 
+PANDAS_3 = int(pd.__version__.split(".")[0]) >= 3
 # pandas 2 would make a Python object of every Arrow string.
-TEXT_DTYPE: Any = pd.Series([""]).dtype if int(pd.__version__.split(".")[0]) >= 3 else pd.StringDtype("pyarrow")
+TEXT_DTYPE: Any = pd.Series([""]).dtype if PANDAS_3 else pd.StringDtype("pyarrow")
 
 
 def is_table(value: object) -> bool:

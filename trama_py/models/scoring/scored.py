@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...arguments import exact_choice, flag, is_blank
 from ...errors import error, listed, shown
-from ...guards.checks import check_evaluate
+from ...guards.scoring import check_evaluate
 from ...mark.access import typed_columns
 from ...mark.carrier import current_mark, marked
 from ...mark.facts import Recipe

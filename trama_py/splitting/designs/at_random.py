@@ -1,8 +1,10 @@
 """Rows drawn at random, class by class if the response has classes."""
 
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from ...errors import error, listed, shown, warn
 from ...mark.facts import Recipe
@@ -16,8 +18,16 @@ from .base import Design, Fold, FoldLimit, leaving_each_out
 
 
 class AtRandom(Design):
-    def __init__(self, recipe: Recipe, columns: Columns) -> None:
+    def __init__(self, recipe: Recipe, columns: Columns, originals: np.ndarray | None = None) -> None:
+        """Rows with one number in `originals` are copies of one row, and go to one fold."""
         super().__init__(replace(recipe, ordem="", grupo=()), columns)
+        self._originals = None if originals is None else pd.factorize(originals)[0]
+
+    def subset(self, rows: np.ndarray) -> Self:
+        return type(self)(self.recipe, {}, None if self._originals is None else self._originals[rows])
+
+    def clusters(self) -> np.ndarray | None:
+        return self._originals
 
     def draw(self, table: Prepared, share: float, stream: Stream) -> Draw:
         if not self.stratifies(self.recipe, table.response.kind):
@@ -45,13 +55,18 @@ class AtRandom(Design):
             )
 
     def most_folds(self, y: np.ndarray, classes: bool) -> FoldLimit:
+        y = self._without_copies(y)
         if classes:
             return int(np.bincount(y).min()), "as linhas da menor classe"
         return len(y), "as linhas"
 
     def _folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]:
+        y = self._without_copies(y)
         fold_of = r_rules.deal_by_class(y, count, stream) if classes else r_rules.deal(len(y), count, stream)
-        return leaving_each_out(fold_of, count)
+        return leaving_each_out(fold_of if self._originals is None else fold_of[self._originals], count)
+
+    def _without_copies(self, y: np.ndarray) -> np.ndarray:
+        return y if self._originals is None else y[np.unique(self._originals, return_index=True)[1]]
 
     @staticmethod
     def title(recipe: Recipe, stratified: bool) -> str:

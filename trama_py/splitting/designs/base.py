@@ -74,6 +74,15 @@ class Design(ABC):
             raise error("bad_folds", message)
         return self._folds(y, classes, count, stream)
 
+    def clusters(self) -> np.ndarray | None:
+        """Each row's cluster, from 0, if rows of one cluster must stay together."""
+        return None
+
+    def keeps_unit(self, training: np.ndarray, validation: np.ndarray) -> bool:
+        """Whether a fold that was made elsewhere holds out what this design does."""
+        clusters = self.clusters()
+        return clusters is None or not np.isin(clusters[validation], clusters[training]).any()
+
     @abstractmethod
     def most_folds(self, y: np.ndarray, classes: bool) -> FoldLimit: ...
 

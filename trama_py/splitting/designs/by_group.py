@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import error, listed
 from ...mark.facts import Recipe
-from ...mark.units import Groups, pack
+from ...mark.units import Groups, ends_of, pack
 from ...rows.hashes import group_hashes
 from ...rows.stream import Stream
 from ...table.frames import Columns, check_complete, find_column
@@ -44,7 +44,11 @@ class ByGroup(Design):
         some_row = np.full(count, -1)
         some_row[groups[draw.test]] = draw.test
         rows = some_row[some_row >= 0]
-        return Groups(self.names, pack(group_hashes((c.take(rows) for c in self.columns.values()), len(rows))))
+        hashes = group_hashes((column.take(rows) for column in self.columns.values()), len(rows))
+        return Groups(self.names, pack(hashes), ends_of(self.columns.values(), draw.train))
+
+    def clusters(self) -> np.ndarray:
+        return self.groups[0]
 
     def most_folds(self, y: np.ndarray, classes: bool) -> FoldLimit:
         return self.groups[1], "os grupos"

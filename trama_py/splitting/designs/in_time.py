@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...errors import error, shown
 from ...mark.facts import Recipe
-from ...mark.units import Period
+from ...mark.units import Period, ends_of
 from ...rows.stream import Stream
 from ...table.column import Column
 from ...table.frames import Columns, check_complete, find_column
@@ -36,7 +36,11 @@ class InTime(Design):
         return Draw.of(r_rules.by_time(self.instants, share))
 
     def unit(self, draw: Draw) -> Period:
-        return Period(self.names, start=np.asarray(self.instants[draw.test].min()).item())
+        start = np.asarray(self.instants[draw.test].min()).item()
+        return Period(self.names, ends=ends_of(self.columns.values(), draw.train), start=start)
+
+    def keeps_unit(self, training: np.ndarray, validation: np.ndarray) -> bool:
+        return bool(self.instants[training].max() < self.instants[validation].min())
 
     def most_folds(self, y: np.ndarray, classes: bool) -> FoldLimit:
         return len(pd.unique(self.instants)) - 1, "os instantes, menos um"

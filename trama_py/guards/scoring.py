@@ -1,0 +1,127 @@
+"""Which rows may be scored, and when a score is optimistic."""
+
+import numpy as np
+import pandas as pd
+
+from .. import guard_rules as rules
+from ..errors import TrainEvalError, warn
+from ..mark.carrier import OPTIMISTIC, marked
+from ..mark.mark import TEST, TRAIN, VALIDATION, Mark
+from ..mark.matching import has_columns, prints_under
+from ..table.frames import Table
+from .memory import Memory
+from .overlap import overlap_of
+from .predicting import rows_seen
+
+NOTE = "Avaliação no treino é otimista"
+
+
+def check_evaluate(memory: Memory | None, table: Table, mark: Mark | None, allow_training: bool) -> str | None:
+    """Refuse to score training rows. Returns the note, already warned, if the score is optimistic.
+
+    With no `memory`, a table of predictions says for itself what `with_verdict` found.
+    """
+    mark, note = _verdict(memory, table, mark) if memory else (mark, table.attrs.get(OPTIMISTIC))
+    if reason := mark and _why_not(mark, len(table)):
+        if not allow_training:
+            outsiders = " Linhas de fora se avaliam à parte." if mark and mark.stack else ""
+            raise TrainEvalError(
+                f"Avaliação recusada: {reason}. Avalie só o teste ou, para medir o ajuste ao treino, passe "
+                f"permitir_treino=True.{outsiders}"
+            )
+        note = f"{NOTE}: {reason}. Relate o desempenho no teste."
+    elif mark and mark.split.copies and (mark.papel == VALIDATION or (mark.papel == TEST and not mark.unseen)):
+        note = (
+            f"Avaliação otimista: {mark.split.copies} das {mark.split.test_size} linhas deste lado são cópias de "
+            "linhas do treino, feitas antes da divisão. Remova-as com dados.drop_duplicates() e divida de novo."
+        )
+    if note:
+        warn(note)
+    return note or None
+
+
+def with_verdict(predictions: pd.DataFrame, memory: Memory, table: Table, mark: Mark | None) -> pd.DataFrame:
+    """The predictions of `table`, carrying what a later score must know of the model that made them."""
+    judged, note = _verdict(memory, table, mark)
+    result = predictions if judged == mark else marked(predictions, judged)
+    result.attrs.pop(OPTIMISTIC, None)  # An earlier model's.
+    if note:
+        result.attrs[OPTIMISTIC] = note
+    return result
+
+
+def _verdict(memory: Memory, table: Table, mark: Mark | None) -> tuple[Mark | None, str]:
+    if mark and not mark.stack and (mark.papel != TEST or mark.split.copies):
+        mark = mark.predicted(_IS_UNSEEN[mark.papel](memory, table, mark))
+    if mark and _why_not(mark, len(table)):
+        return mark, ""
+    # A test with no twins was asked the same when it was predicted.
+    asked = mark is not None and mark.papel == TEST and not mark.split.twin_share
+    if not asked and (overlap := overlap_of(memory, table)) and overlap.seen_unmarked():
+        seen = f"o modelo viu {overlap.by_value.sum()} das {len(table)} linha(s) avaliadas"
+        return mark, f"{NOTE}: {seen}. Relate o desempenho no teste."
+    if any(_stopped_on(stopped, table, mark) for stopped in memory.stopped):
+        reason = "estas linhas decidiram quando o treino do modelo parou (early stopping)"
+        return mark, f"Avaliação otimista: {reason}. Relate o desempenho no teste."
+    return mark, ""
+
+
+def _why_not(mark: Mark, rows: int) -> str:
+    if mark.stack:
+        return (
+            f"a tabela tem {rows} linha(s), e o teste da divisão {mark.divisao} tem {mark.tested[-1].test_size}: "
+            "ele foi empilhado (concat, rbind) com linhas de fora ou consigo mesmo"
+        )
+    if mark.papel == TRAIN and not mark.unseen:
+        return f"as {rows} linha(s) vêm do treino da divisão {mark.divisao}, que ajusta o modelo"
+    return ""
+
+
+def _is_unseen_fold(memory: Memory, table: Table, mark: Mark) -> bool:
+    """Whether these training rows are a fold that the model was fitted without."""
+    fitted, side = memory.mark, mark.side_size
+    if fitted and not fitted.identities & mark.identities:
+        return False
+    # Row counts say something only while no step has added rows.
+    countable = side and not mark.grown and not (fitted and fitted.grown)
+    if countable and len(table) == side:
+        return False
+    overlap = overlap_of(memory, table)
+    if overlap is None:
+        return not countable or memory.rows + len(table) <= (side or 0)
+    if countable and memory.rows == side and overlap.by_value.all():
+        return False
+    return not (overlap.by_label.all() or overlap.holds_every_fitted_row() or overlap.seen(mark.split))
+
+
+def _is_unseen_validation(memory: Memory, table: Table, mark: Mark) -> bool:
+    fitted, parent = memory.mark, mark.tested[-1]
+    if fitted and (fitted.met_validation or parent.identity not in fitted.identities):
+        return False
+    if fitted and fitted.papel == VALIDATION and not fitted.grown and memory.rows + len(table) > mark.split.test_size:
+        return False
+    if fitted and fitted.splits[-1] == parent and memory.rows == parent.train_size:
+        return False  # Training and validation, put together for the final fit.
+    return not rows_seen(memory, table, mark)
+
+
+def _lost_its_copies(memory: Memory, table: Table, mark: Mark) -> bool:
+    """The copies that were made before the split may have been dropped since, from either side."""
+    overlap = overlap_of(memory, table)
+    if overlap is None:
+        return False
+    copies, (prints, _, n_train) = overlap.by_value, mark.split.rows
+    if has_columns(table, mark.split) and np.isin(own := prints_under(table, mark.split), prints).any():
+        copies = copies & np.isin(own, prints[n_train > 0])  # Few predictors coincide where whole rows do not.
+    return not rules.copies_matter(int(copies.sum()), len(table))
+
+
+_IS_UNSEEN = {TRAIN: _is_unseen_fold, VALIDATION: _is_unseen_validation, TEST: _lost_its_copies}
+
+
+def _stopped_on(stopped: Memory, table: Table, mark: Mark | None) -> bool:
+    overlap, own = overlap_of(stopped, table), stopped.mark
+    if own and mark and mark.papel != TRAIN:
+        same_side = (own.papel, own.split.identity) == (mark.papel, mark.split.identity)
+        return same_side and (overlap is None or not overlap.is_mostly_new() or overlap.holds_every_fitted_row())
+    return overlap is not None and not overlap.is_mostly_new()

@@ -1,0 +1,72 @@
+"""What each kind of pandas operation makes of the marks of its inputs. Ordinary ones never parse a mark."""
+
+from typing import Any
+
+import numpy as np
+
+from ..table.frames import Table
+from . import stacks
+from .mark import TEST, Mark
+from .stored import decode, encode, is_stack
+
+# These leave the row labels as they were even when they move the rows.
+_MAY_REORDER = {"sort_values", "sort_index", "inplace", "groupby"}
+
+
+def inherited(result: Table, source: Table, text: str, method: str | None) -> str:
+    """The mark of a table that was made from one other, marked `text`."""
+    if is_stack(text):
+        if method not in _MAY_REORDER and result.index.equals(source.index):
+            return text
+        return encode(stacks.followed(result, source, decode(text)))
+    if result.ndim == source.ndim and len(result) > len(source) and method != "transpose":
+        return encode(decode(text).multiplied())
+    return text
+
+
+def spans_columns(result: Table, source: Table, text: str) -> bool:
+    """Whether the result has a value for each column, not for each row, as every statistic of a table has."""
+    if result.ndim == 2 or source.ndim == 1 or not len(result):
+        return False
+    labels = result.index
+    if labels.equals(source.index):  # One column, unless the table was turned on its side.
+        return labels.dtype.kind == "O" and all(label in decode(text).split.kinds for label in labels)
+    return bool(labels[:1].isin(source.axes[1]).all() and labels.isin(source.axes[1]).all())
+
+
+def taken(text: str, rows: int, positions: np.ndarray) -> str:
+    """The mark of the rows at `positions` of a table of `rows` rows."""
+    copies = not (positions[1:] > positions[:-1]).all() and np.bincount(positions % rows).max() > 1
+    if not (copies or is_stack(text)):
+        return text
+    mark = decode(text).multiplied() if copies else decode(text)
+    return encode(stacks.taken(mark, rows, positions) if mark.stack else mark)
+
+
+def filled(result: Table, mark: Mark, other: Mark | None, rows_before: int) -> Mark:
+    """The mark of a table that was given cells, and perhaps rows, by another."""
+    holds_test = [found.stack or found.papel == TEST for found in (mark, other) if found]
+    if len(result) > rows_before and len(set(holds_test)) > 1:
+        return mark.as_stack()
+    return stacks.with_rows_from_outside(result, mark, rows_before)
+
+
+def inputs_of(operation: Any) -> list[Table]:
+    """The inputs of a concat or a merge, as pandas 3 and pandas 2 show them."""
+    if hasattr(operation, "left"):
+        return [operation.left, operation.right]
+    return list(getattr(operation, "input_objs", None) or getattr(operation, "objs", ()))
+
+
+def combined(result: Table, parts: stacks.Parts, method: str | None) -> Mark | None:
+    """The mark of a concat or a merge."""
+    with_rows = [part for part in parts if len(part[0])]
+    if not any(mark for _, mark in with_rows):
+        return None if with_rows else parts[0][1]
+    if len(with_rows) == 1 and len(with_rows[0][0]) == len(result) and method == "concat":
+        return with_rows[0][1]
+    if method == "concat" and len(result) == sum(len(table) for table, _ in parts):
+        return stacks.stacked(result, with_rows)
+    if method == "concat" and all(result.index.equals(table.index) for table, _ in parts):
+        parts = [part for part in parts if part[1]]  # New columns for the same rows bring no row in.
+    return stacks.side_by_side(result, parts)
