@@ -5,9 +5,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from sklearn import metrics
+from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import RandomizedSearchCV, StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import trama_py as tr
@@ -18,7 +22,7 @@ from trama_py.mark.access import typed_columns
 from trama_py.mark.carrier import current_mark
 from trama_py.models.model import remember
 
-from .timing import SIZES, best, numeric, show, standard, versus
+from .timing import SIZES, best, labels, numeric, show, standard, versus
 
 X = [f"x{n}" for n in range(10)]
 
@@ -79,10 +83,58 @@ def models():
                 yield f"default fit (11 growths), {task}", partial(tr.tr_ml_cart, table, response, X), None
 
     versus("CART on 100,000 x 10, guards included", "scikit-learn", cases())
+    versus("A call with the one that follows it, guards included", "scikit-learn", steps())
+
+
+def untidy(rows):
+    """Rounded predictors, two of them with gaps and two as text, in groups of ten rows."""
+    table = numeric(rows).round(2).assign(g=np.arange(rows) // 10)
+    gaps = {name: table[name].mask(table["g"] % 10 == 0) for name in X[:2]}
+    return table.assign(**gaps, **{name: labels("n", (2 * table[name]).astype(int).clip(-4, 4)) for name in X[-2:]})
+
+
+def preparing(last):
+    columns = make_column_transformer((OneHotEncoder(drop="first"), X[-2:]), remainder=SimpleImputer(strategy="median"))
+    return make_pipeline(columns, last)
+
+
+def steps():
+    def fit_and_score(name, table, peer, **options):
+        train, test = table
+        return (
+            f"`tr_ml_linear`, then evaluate, {name}",
+            lambda: tr.tr_models_evaluate(tr.tr_ml_linear(train, "v", X, **options), test),
+            lambda: peer.fit(train[X], train["v"]).score(test[X], test["v"]),
+        )
+
+    sides = tr.tr_ml_split(numeric(1_000_000), "v")
+    yield fit_and_score("1,000,000 rows", sides, LinearRegression())
+    yield fit_and_score("the same, unmarked", map(tr.desmarcar, sides), LinearRegression())
+    for rows in (1000, 1_000_000):
+        sides = tr.tr_ml_split(untidy(rows), "v")
+        yield fit_and_score(f"`preparar`, {rows:,} rows", sides, preparing(LinearRegression()), preparar=True)
+    for name, table, response, tree, scoring in (
+        ("classes", numeric(10_000), "y", DecisionTreeClassifier(), "f1_macro"),
+        ("a number", numeric(10_000), "v", DecisionTreeRegressor(), "neg_root_mean_squared_error"),
+        ("five-valued predictors", numeric(10_000, 5), "y", DecisionTreeClassifier(), "f1_macro"),
+    ):
+        ours = partial(tr.tr_ml_tune, table, response, X)
+        trials = [{"max_depth": [t.max_depth], "min_samples_leaf": [t.min_n]} for t in ours().historico.itertuples()]
+        search = RandomizedSearchCV(tree, trials, n_iter=len(trials), scoring=scoring, cv=tr.folds(table, response))
+        yield f"`tr_ml_tune`, CART, 10,000 rows, {name}", ours, partial(search.fit, table[X], table[response])
 
 
 def functions():
     """Every other public function, at each size."""
+
+    def intervals(table, model):
+        scored = tr.tr_models_predict(model, table).assign(unit=np.arange(len(table)) // 2)
+        for name, design in {"rows": {}, "groups": {"grupo": "unit"}, "time": {"ordem": "unit"}}.items():
+            strategy = {"rows": "aleatoria", "groups": "grupo", "time": "temporal"}[name]
+            test = tr.tr_ml_split(scored, "y", 0.05, estrategia=strategy, **design).teste
+            for evaluator in (tr.tr_models_evaluate, tr.tr_models_roc):
+                call = partial(evaluator, dados=test, resposta="y", confianca=0.95)
+                yield f"{evaluator.__name__}, intervals by {name}", call, None
 
     def calls(rows):
         table = numeric(rows)
@@ -103,6 +155,8 @@ def functions():
         )
         if rows <= 1_000_000:
             yield "tr_ml_cart", partial(tr.tr_ml_cart, train, "y", X), None
+            yield "tr_ml_figs", partial(tr.tr_ml_figs, train, "y", X), None
+            yield from intervals(table, model)
         yield "tr_models_predict", partial(tr.tr_models_predict, model, test), None
         yield (
             "tr_models_evaluate",
@@ -133,6 +187,7 @@ def functions():
         if rows <= 10_000:
             for name in ("tr_ml_forest", "tr_ml_svm", "tr_ml_xgboost", "tr_ml_tune", "tr_ml_nested_cv"):
                 yield name, partial(getattr(tr, name), train, "y", X), None
+            yield "tr_ml_tune, FIGS by AUC", partial(tr.tr_ml_tune, train, "y", X, "figs", metrica="roc_auc"), None
         if rows == 100:
             yield "tr_ml_example", tr.tr_ml_example, None
 
