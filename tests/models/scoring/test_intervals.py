@@ -69,8 +69,11 @@ def test_the_error_of_a_grouped_auc_is_the_jackknifes():
 
 @pytest.mark.filterwarnings("ignore:A tabela vem de uma divisão")
 def test_cross_validation_follows_the_design_too():
-    result = tr.tr_models_evaluate(fitted(**BY_PATIENT)[0], confianca=0.95)
+    model, _ = fitted(**BY_PATIENT)
+    result = tr.tr_models_evaluate(model, confianca=0.95)
     assert result.attrs == {"intervalo": "120 grupos (paciente)", "folds": 5, "estrategia": "grupo"}
+    curve = tr.tr_models_roc(dados=tr.tr_models_predict(model, validacao="cruzada"), resposta="y").dados
+    assert curve["auc_inf"].isna().all() and "próprio modelo" in curve["auc_nota"][0]
 
 
 def test_independent_shares_get_wilsons_limits():

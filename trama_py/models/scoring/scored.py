@@ -54,9 +54,9 @@ class Scored:
             raise error("no_input", "Não há o que avaliar. Passe `modelo`, `dados` ou os dois.", "models")
         elif validacao == "cruzada":
             table = cross_validated(model)
-            columns, folds = typed_columns(table), {name: table.attrs[name] for name in ("folds", "estrategia")}
+            columns = typed_columns(table)
             response = find_column("resposta", resposta, columns, "models")
-            return cls(model, columns, response, None, model.recipe, model.design_columns, folds)
+            return cls(model, columns, response, None, model.recipe, model.design_columns, _folds_of(table))
         else:
             table = marked(model.dados, model.origem)
         columns, mark = typed_columns(predicted(model, table) if model else table), current_mark(table)
@@ -65,9 +65,14 @@ class Scored:
         recipe = model.recipe if model and not mark else inherited_recipe(mark)
         design_columns = model.design_columns if model and dados is None else columns
         response = find_column("resposta", resposta, columns, "models")
-        return cls(model, columns, response, note, recipe, design_columns, {})
+        return cls(model, columns, response, note, recipe, design_columns, _folds_of(table))
 
     def units(self, rows: np.ndarray) -> Units:
+        if self.model is None and self.folds.get("estrategia", self.recipe.estrategia) != self.recipe.estrategia:
+            origin = (
+                f"as previsões vêm de folds com estrategia={shown(self.folds['estrategia'])}, que a tabela não traz"
+            )
+            return Units.lacking(f"{origin}. Passe ao avaliador o próprio modelo.")
         return Units.of(self.recipe, self.design_columns, rows)
 
     def find(self, argument: str, name: object) -> str:
@@ -88,6 +93,10 @@ class Scored:
             result.insert(result.shape[1], "nota", self.note, allow_duplicates=True)
         result.attrs |= self.folds
         return result
+
+
+def _folds_of(table: pd.DataFrame) -> dict[str, object]:
+    return {name: table.attrs[name] for name in ("folds", "estrategia") if name in table.attrs}
 
 
 def with_levels(codes: np.ndarray, labels: list[str], first: list[str]) -> tuple[np.ndarray, list[str]]:
