@@ -142,3 +142,10 @@ def test_students_quantile_is_close_enough():
 def test_a_percentage_is_no_confidence_level():
     with raises("tr_models_error_bad_option", "confianca"):
         tr.tr_models_evaluate(*fitted(), confianca=95)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_one_row_gives_a_number_no_interval():
+    with pytest.warns(tr.TramaWarning, match="única linha"):
+        result = tr.tr_models_evaluate(dados=pd.DataFrame({"v": [1], "previsto": [2]}), resposta="v", confianca=0.95)
+    assert result["li"].isna().all()

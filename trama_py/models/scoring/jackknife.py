@@ -30,7 +30,7 @@ class Spread:
             # An error that a few units make up is itself less certain. This is half of Satterthwaite's figure,
             # since a few units show lighter tails than they have.
             freedom = 1 / (copies @ (squares / total) ** 2 - 1 / units)
-        return cls(np.sqrt(total * (units - 1) / units), np.fmin(np.abs(freedom), units - 1))
+        return cls(np.sqrt(total * (units - 1) / units), np.fmin(np.abs(freedom), max(units - 1, 1)))
 
     def margin(self, confidence: float) -> np.ndarray:
         return student_quantile((1 + confidence) / 2, self.freedom) * self.error
