@@ -10,7 +10,7 @@ import pytest
 
 import trama_py as tr
 from trama_py.bridge.session import R_CODE, ask
-from trama_py.files.rformat import r_list
+from trama_py.files.r.vectors import r_list
 
 
 @cache

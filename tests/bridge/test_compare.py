@@ -53,6 +53,27 @@ def test_the_cause_is_named(change):
     assert pd.Series(report.causas).str.contains(cause).sum() == 1, report
 
 
+def test_the_same_rows_with_other_fingerprints_are_told_from_other_rows():
+    data = pd.DataFrame({"y": RNG.random(60) / 1000, "x": RNG.random(60) / 1e6})
+    report = tr.comparar(side_of(data), side_of(data.round(17)))
+    assert (report.linhas, report.impressoes) == (True, False) and "seed" not in str(report)
+    assert not tr.comparar(side_of(data), side_of(data, seed=1)).linhas
+    train = tr.tr_ml_split(data, "y").treino
+    assert not tr.comparar(train, train.round(17)).ok
+
+
+def test_spaces_that_one_reader_keeps_are_blamed_for_other_rows():
+    data = DATA.assign(y=["a", "a ", "b"] * 20)
+    report = tr.comparar(side_of(data), side_of(data.assign(y=data["y"].str.strip())))
+    assert not report.linhas and "aparar=False" in report.causas[-1] and "seed" not in str(report)
+
+
+@pytest.mark.live
+def test_a_list_column_is_not_reported_as_identical():
+    report = tr.conferir(DATA.assign(lista=[[n, 1] for n in range(60)]), "y")
+    assert (report.linhas, report.impressoes, report.ok) == (True, False, False) and "'lista'" in report.causas[0]
+
+
 def test_other_causes(sides):
     assert "seed" in tr.comparar(side_of(DATA), side_of(DATA, seed=1)).causas[-1]
     assert "filtrada" in tr.comparar(sides.teste, sides.teste.head(9)).causas[-1]

@@ -3,9 +3,11 @@ import errno
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 import trama_py as tr
@@ -114,6 +116,41 @@ def test_both_sides_appear_or_neither(run, tmp_path, monkeypatch, failure, messa
     status, out, err = run("split v.csv --resposta classe --saida a/b")
     assert (status, out) == (2, "") and message in err
     assert [path.name for path in tmp_path.iterdir()] == ["v.csv"]
+
+
+def test_what_ler_warned_of_is_shown_when_the_split_then_fails(run, tmp_path):
+    (tmp_path / "t.csv").write_text("Casos\nuf;n\n" + "".join(f"u{n};{n}\n" for n in range(9)) + "a;-\nb;...\n")
+    status, _, err = run("split t.csv --resposta n")
+    assert status == 2 and "--ausentes" in err and err.index("Aviso") < err.index("Erro")
+    status, _, err = run(
+        "split t.csv --resposta uf --sem-estratificar --cabecalho 2 --zeros - --ausentes ... --saida s"
+    )
+    assert (status, err) == (0, "")
+    assert pd.concat([tr.ler("s/treino.csv"), tr.ler("s/teste.csv")])["n"].count() == 10
+
+
+@pytest.mark.parametrize("flag", ["--aparar nao", "--sem-aparar"])
+def test_spaces_can_be_kept(run, flag):
+    assert run(f"split v.csv --resposta classe {flag} --saida s")[0] == 0
+    assert set(tr.ler("s/teste.csv")["classe"]) == {"ação", " não "}
+
+
+def test_a_format_that_is_only_read_is_split_into_the_nearest(run):
+    samples = ROOT / "tests" / "files" / "samples"
+    for name, response, written in (("velho.xls", "pessoas", "xlsx"), ("rotulos.sav", "idade", "rds")):
+        assert f"teste.{written}" in run(["split", samples / name, "--resposta", response, "--saida", "s"])[1]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM"])
+def test_a_signal_cleans_up_as_ctrl_c_does(run, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(getattr(signal, name)))
+    previous = signal.signal(getattr(signal, name), signal.SIG_DFL)
+    try:
+        assert "interrompido" in run("split v.csv --resposta classe --saida s")[2]
+    finally:
+        signal.signal(getattr(signal, name), previous)
+    assert os.listdir(tmp_path) == ["v.csv"]
 
 
 def test_progress_shows_on_a_terminal(run, monkeypatch):

@@ -125,6 +125,42 @@ def test_a_clean_csv_splits_as_after_readr(source, tmp_path):
     assert tr.comparar(tr.ler(tmp_path / "r.rds"), tr.tr_ml_split(tr.ler(path), response).teste).ok
 
 
+@pytest.mark.live("readr")
+def test_without_trimming_we_read_as_read_delim_does(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text(
+        'y, n,m,na,vazio,ok,dia,dia2,q\na, 1,1,NA , ,T , 2024-01-01,2024-01-01 , "q"\na ,2,2,NA,,F,2024-01-02,,z\n'
+    )
+    printed = rscript("say(fingerprints(readr::read_delim(args, ',', show_col_types = FALSE)))", path)
+    assert tr.impressoes(tr.ler(path, aparar=False)) == printed != tr.impressoes(tr.ler(path))
+
+
+@pytest.mark.live("readr")
+def test_readrs_rounding_is_not_blamed_on_the_seed(tmp_path):
+    values = np.random.default_rng(0).random((80, 3)) * [1e-3, 1e-9, 1e5]
+    lines = (",".join(np.format_float_positional(value) for value in row) for row in values)
+    (tmp_path / "t.csv").write_text("\n".join(["y,x,z", *lines, ""]))
+    script = "saveRDS(tr_ml_split(readr::read_csv(args[1], show_col_types = FALSE), 'y')$teste, args[2])"
+    rscript(script, tmp_path / "t.csv", tmp_path / "r.rds")
+    report = tr.comparar(tr.ler(tmp_path / "r.rds"), tr.tr_ml_split(tr.ler(tmp_path / "t.csv"), "y").teste)
+    assert (report.linhas, report.impressoes) == (True, False) and "seed" not in str(report)
+
+
+@pytest.mark.live
+def test_a_workspace(tmp_path):
+    paths = [tmp_path / name for name in ("a.RData", "b.rda", "c.RData", "d.rds")]
+    rscript(
+        "f <- function(x) x; r <- as.raw(1:3); um <- mtcars; dois <- iris; save(f, r, um, dois, file = args[1])\n"
+        "save(f, dois, file = args[2], ascii = TRUE); save(f, file = args[3])\n"
+        "saveRDS(structure(rep(list(1:2e7), 9), names = 1:9, class = 'data.frame'), args[4])",
+        *paths,
+    )
+    assert tr.ler(paths[0], planilha="um").shape == (32, 11) and tr.ler(paths[1]).shape == (150, 5)
+    for path, message in ((paths[0], "'um', 'dois'.*planilha"), (paths[2], "não guarda"), (paths[3], "too_large")):
+        with pytest.raises(tr.TramaError, match=message):
+            tr.ler(path)
+
+
 @pytest.mark.live("readxl")
 def test_readxl_reads_our_xlsx_as_we_do(tmp_path):
     data = awkward()[["y", "redondo", "inteiro", "lógico", "fuso"]].assign(x=np.random.default_rng(0).random(24))

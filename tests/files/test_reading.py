@@ -5,16 +5,17 @@ import csv
 import datetime as dt
 import gzip
 import io
+from contextlib import nullcontext
 from itertools import product
 
-import openpyxl
 import pandas as pd
 import pytest
 
 import trama_py as tr
-from trama_py.files import storage
+from trama_py.files import limits
 
 from ..recordings import raises
+from .helpers import workbook
 
 HEADER = ["cidade", "código", "valor", "n", "dia", "ok"]
 ROWS = [
@@ -40,15 +41,6 @@ def written(separator=",", brazilian=False, title=(), pad="", blank=None, newlin
     return file.getvalue()
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="t.csv", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tr.ler(tmp_path / name, **options)
-
-    return read
-
-
 def assert_clean(found):
     assert list(found) == HEADER and tr.impressoes(found) == tr.impressoes(EXPECTED)
 
@@ -68,7 +60,8 @@ LAYOUTS = {
 
 @pytest.mark.parametrize(("separator", "brazilian", "layout"), list(product(",;\t", [False, True], LAYOUTS)))
 def test_layouts(read, separator, brazilian, layout):
-    assert_clean(read(written(separator, brazilian, **LAYOUTS[layout])))
+    with pytest.warns(tr.TramaWarning, match="Relatório") if "title" in layout else nullcontext():
+        assert_clean(read(written(separator, brazilian, **LAYOUTS[layout])))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-16-be"])
@@ -127,7 +120,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(read, text, message,
     assert read(text, **option)["x"].tolist() == values
 
 
-@pytest.mark.parametrize("cell", ["n/a", "#DIV/0!", "(3.5)", "3.5-", "−3.5", "R$ 3.50", "1 234.5"])
+@pytest.mark.parametrize("cell", ["n/a", "#DIV/0!", "sem dado", "1.2.3", "<0.5"])
 def test_numbers_that_stay_text_are_reported(read, cell):
     with pytest.warns(tr.TramaWarning, match="'x' parece numérica.* 1 célula"):
         assert read("k,x\n" + "a,1.5\n" * 20 + f"a,{cell}\n")["x"].iloc[-1] == cell
@@ -154,17 +147,17 @@ def test_headers(read):
     assert list(read('"","x"\n"1",5\n"2",6\n')) == ["...1", "x"]
     assert list(read("a;b;;\n1;2;;\n")) == ["a", "b"]
     assert read("a,b\n").shape == (0, 2) and read("a,b\nNA,NA\n1,2").shape == (2, 2)
-    assert "2 linha(s) de título" in str(tr.tr_ml_split(read("Vendas\n2024\na,y\n1,0.5\n2,1.5\n"), "y"))
+    with pytest.warns(tr.TramaWarning, match="'Vendas'.*'2024'"):
+        assert "2 linha(s) de título" in str(tr.tr_ml_split(read("Vendas\n2024\na,y\n1,0.5\n2,1.5\n"), "y"))
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("a,b\n1,2\n3,4,5\n6,7\n", "linha 3"),
-        ("a,b,c\n1,2,3\n4,5,6\nFonte: IBGE\n", "linha 4"),
+        ("a,b,c\n1,2,3\n4,5,6\n7,8\n", "linha 4"),
         ('a,b\n1,x\n2,"y\n3,z\n', "linha 3.*aspas"),
         ('a,b\n1,"x\n2,"y\n3,z\n', "linha 2.*aspas"),
-        ("a,a\n1,2\n", "repete"),
         ("\n \n", "nenhuma célula"),
     ],
 )
@@ -174,41 +167,53 @@ def test_no_row_is_dropped_in_silence(read, text, message):
 
 
 def test_limits(read, monkeypatch):
-    monkeypatch.setattr(storage, "ANY_RATIO_BYTES", 1000)
+    monkeypatch.setattr(limits, "ANY_RATIO_BYTES", 1000)
     with raises("tr_ml_error_too_large", "limite"):
         read(gzip.compress(b"a,b\n" + b"1,2\n" * 100_000), "t.csv.gz")
-    monkeypatch.setattr(storage, "MOST_ROWS", 2)
+    monkeypatch.setattr(limits, "MOST_ROWS", 2)
     with raises("tr_ml_error_too_large", "3 linhas"):
         read(written())
 
 
-@pytest.mark.parametrize("options", [{"separador": ";;"}, {"decimal": ";"}, {"codificacao": "hex"}, {"datas": "ymd"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"separador": ";;"},
+        {"decimal": ";"},
+        {"codificacao": "hex"},
+        {"datas": "ymd"},
+        {"cabecalho": 0},
+        {"cabecalho": 99},
+        {"ausentes": [None]},
+        {"zeros": "-", "ausentes": "-"},
+        {"aparar": "sim"},
+    ],
+)
 def test_bad_options(read, options):
     with pytest.raises(tr.TramaError, match=next(iter(options))):
         read(written(), **options)
 
 
 def test_bad_paths(read, tmp_path):
-    for path, message in ((tmp_path / "nada.csv", "não existe"), (tmp_path, "pasta"), (3, "caminho")):
+    for path, message in (
+        (tmp_path / "nada.csv", "não existe"),
+        (tmp_path, "pasta"),
+        (3, "caminho"),
+        ("a\0.csv", "caminho"),
+        ("~$nada.xlsx", "não existe"),
+    ):
         with pytest.raises(tr.TramaError, match=message):
             tr.ler(path)
     with pytest.raises(tr.TramaError, match="extensões"):
         read("a", "t.doc")
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
+    with raises("tr_ml_error_bad_file", "trava.*'dados.xlsx'"):
+        read(b"\x07usuario" + b" " * 150, "~$dados.xlsx")
 
 
 def test_xlsx(read):
     rows = [["Relatório"], [], *([None, *row] for row in [HEADER, ROWS[0], [], *ROWS[1:]])]
-    found = read(workbook(dados=rows), "t.XLSX")
+    with pytest.warns(tr.TramaWarning, match="Relatório"):
+        found = read(workbook(dados=rows), "t.XLSX")
     assert str(found["dia"].dt.tz) == "UTC"  # As readxl has Excel's dates.
     assert_clean(found.assign(dia=found["dia"].dt.date))
     mixed = read(workbook(dados=[["x", "z"], [1.5, 1], ["NA", "a"], ["2.5", "#DIV/0!"]]), "t.xlsx")

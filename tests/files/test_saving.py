@@ -3,15 +3,21 @@
 import errno
 import json
 import os
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow.feather
+import pyarrow.parquet
 import pytest
 from hypothesis import given, settings
 
 import trama_py as tr
-from trama_py.files import columnar, excel
+from trama_py.files import columnar
+from trama_py.files.text import xlsx
 
 from ..generated import tables
 from ..recordings import GOLDEN, ROOT, load, raises
@@ -128,7 +134,7 @@ def test_xlsx_holds_numbers_to_the_last_bit_and_text_as_text(tmp_path):
 @pytest.mark.parametrize(
     ("extension", "column", "message"),
     [
-        ("xlsx", np.zeros(excel.MOST_ROWS + 1), "1048575"),
+        ("xlsx", np.zeros(xlsx.MOST_ROWS + 1), "1048575"),
         ("xlsx", ["a" * 40_000], "32767"),
         ("rds", [2**53 + 1], "2\\^53"),
         ("rds", ["a\0b"], "nulo"),
@@ -183,6 +189,78 @@ def test_a_cut_or_foreign_file_is_a_clear_error(iris, extension, tmp_path):
         path.write_bytes(content)
         with raises("tr_ml_error_bad_file", path.name):
             tr.ler(path)
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_an_unmarked_column_keeps_its_dtype(extension, tmp_path):
+    late = pd.to_datetime(["2024-01-01 23:30", "2024-01-02 22:00"]).tz_localize("America/Sao_Paulo")
+    for column in (
+        late,
+        late.tz_localize(None),
+        np.int8([1, 2]),
+        np.float32([0.5, 1]),
+        [1.0, 2.0],
+        pd.Categorical(["a", "b"]),
+        pd.array([1, 2], "Int64"),
+        ["12%", "3%"],
+    ):
+        data = pd.DataFrame({"x": column})
+        assert_same(round_trip(data, tmp_path / f"t.{extension}"), data)
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx"])
+def test_rows_that_look_like_a_total_or_a_note_come_back(extension, tmp_path):
+    data = pd.DataFrame({"uf": ["a", "b", "Total", "Fonte: x", None], "n": [1.5, 2, 3.5, None, None]})
+    assert_same(round_trip(data, tmp_path / f"t.{extension}"), data)
+
+
+def test_a_stale_side_file_does_not_type_other_data(tmp_path):
+    tr.salvar(pd.DataFrame({"x": ["1", "2"]}), tmp_path / "t.csv")
+    (tmp_path / "t.csv").write_text("x\n5\n6\n")
+    assert tr.ler(tmp_path / "t.csv")["x"].tolist() == [5, 6]
+
+
+@pytest.mark.parametrize("extension", ["parquet", "feather"])
+def test_no_flipped_bit_changes_a_value_or_the_mark_in_silence(extension, tmp_path):
+    side = tr.tr_ml_split(awkward().assign(grande=2**60), "y").teste
+    tr.salvar(side, path := tmp_path / f"t.{extension}")
+    whole, rng, noticed = path.read_bytes(), np.random.default_rng(0), 0
+    for at in rng.integers(len(whole), size=150):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
+        try:
+            assert_same(tr.ler(path), side)
+        except (tr.TramaError, tr.TramaWarning):
+            noticed += 1
+    assert noticed > 20
+
+
+@pytest.mark.parametrize("extension", ["parquet", "feather"])
+def test_another_programs_change_is_reported_and_the_mark_stays(sides, extension, tmp_path):
+    tr.salvar(sides.teste, path := tmp_path / f"t.{extension}")
+    module = getattr(pyarrow, extension)
+    table = module.read_table(pyarrow.BufferReader(path.read_bytes()))
+    (module.write_table if extension == "parquet" else module.write_feather)(table.slice(1), path)
+    with pytest.warns(tr.TramaWarning, match="já não é o que foi salvo"):
+        assert tr.origem(tr.ler(path)).papel == "teste"
+
+
+def test_threads_leave_the_warnings_as_they_were(iris, tmp_path):
+    paths = [tmp_path / f"{n}.{extension}" for n in range(6) for extension in ("csv", "rds")]
+    round_trip(iris, paths[0]), round_trip(iris, paths[1])  # Importing a library may add a filter of its own.
+    before = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        assert all(table.equals(iris) for table in pool.map(partial(round_trip, iris), paths))
+    assert warnings.filters == before
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx"])
+def test_deleting_a_row_keeps_the_others_as_they_were(extension, tmp_path):
+    side = tr.tr_ml_split(pd.DataFrame({"y": np.arange(40) / 7, "t": ["a ", "NA"] * 20}), "y").teste
+    tr.salvar(side, path := tmp_path / f"t.{extension}")
+    tr.salvar(side.iloc[1:], tmp_path / f"menor.{extension}")
+    path.write_bytes((tmp_path / f"menor.{extension}").read_bytes())
+    with pytest.warns(tr.TramaWarning, match="mudou"):
+        assert tr.impressoes(tr.ler(path)) == tr.impressoes(side)[1:]
 
 
 class TestSideFile:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from ..errors import listed, shown
 from ..mark.access import typed_columns
@@ -16,6 +17,8 @@ from ..rows.hashes import cell_hashes, row_hashes
 from ..table.column import Column
 from ..table.frames import Columns, names_of
 from ..table.kinds import CLASSES, DURATIONS, KIND_NAMES, NUMERIC, TIMES
+
+_UNTRIMMED = "O aplicativo do trama lê com readr::read_delim, que os mantém; para ler como ele, use aparar=False."
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,20 @@ class Compared:
     def prints(self) -> np.ndarray:
         return fingerprints(self.columns, len(self.frame))
 
+    @cached_property
+    def spaced(self) -> set[str]:
+        """The columns with spaces around their name or a cell."""
+        texts = {name: column.text() for name, column in self.columns.items() if column.kind in CLASSES}
+        found = {name for name, text in texts.items() if pc.match_substring_regex(text, r"^[ \t]|[ \t]$").true_count}
+        return found | {name for name in self.columns if name != name.strip()}
+
+
+def same_rows(a: Compared, b: Compared) -> bool:
+    """Whether the rows are the same, but for what two readers make of one file: last digits and outer spaces."""
+    if (a.mark.papel, len(a.frame), a.columns.keys()) != (b.mark.papel, len(b.frame), b.columns.keys()):
+        return False
+    return np.array_equal(a.prints, b.prints) or all(_read_alike(a.columns[n], b.columns[n]) for n in a.columns)
+
 
 def causes(a: Compared, b: Compared) -> Iterator[str]:
     if a.mark.papel != b.mark.papel:
@@ -46,7 +63,10 @@ def causes(a: Compared, b: Compared) -> Iterator[str]:
         yield f"{a.name} tem {len(a.frame)} linha(s) e {b.name} tem {len(b.frame)}."
     if len(differing):
         yield f"Primeiras linhas do {a.mark.papel} que diferem: {first_rows(differing)}."
-    shared = [name for name in a.columns if name in b.columns]
+        if same_rows(a, b):
+            yield "Foram sorteadas as mesmas linhas: só as suas impressões diferem."
+    spaced = [(one, sorted(one.spaced - other.spaced)) for one, other in ((a, b), (b, a))]
+    shared = [name for name in a.columns if name in b.columns and not any(name in names for _, names in spaced)]
     retyped = {name: cause for name in shared if (cause := _type_cause(a.columns[name], b.columns[name]))}
     found = [
         f"Só {one.name} tem a(s) coluna(s) {listed(only)}, e toda coluna entra na impressão."
@@ -58,12 +78,31 @@ def causes(a: Compared, b: Compared) -> Iterator[str]:
         f"{KIND_NAMES[b.columns[name].kind]} em {b.name}: {cause}"
         for name, cause in retyped.items()
     ]
+    found += [
+        f"Só em {one.name}, a(s) coluna(s) {listed(names)} têm espaços em volta do nome ou de células, "
+        f"e 'a' e 'a ' são duas classes. {_UNTRIMMED}"
+        for one, names in spaced
+        if names
+    ]
     yield from found
     yield from _content_causes(a, b, [name for name in shared if name not in retyped], explained=bool(found))
 
 
 def first_rows(positions: np.ndarray) -> str:
     return ", ".join(map(str, positions[:5] + 1)) + (", ..." if len(positions) > 5 else "") + " (contando de 1)"
+
+
+def _read_alike(a: Column, b: Column) -> bool:
+    if {a.kind, b.kind} <= CLASSES:
+        return pc.utf8_trim(a.text(), " \t").equals(pc.utf8_trim(b.text(), " \t"))
+    if a.kind == b.kind == "number":
+        return _rounded_alike(a.numbers(), b.numbers())
+    return a.kind == b.kind and np.array_equal(cell_hashes(a), cell_hashes(b))
+
+
+def _rounded_alike(a: np.ndarray, b: np.ndarray) -> bool:
+    """readr drops the digits after about the 17th place, so a small number can be off by far more than its last bit."""
+    return all(np.allclose(a, b, rtol, atol, equal_nan=True) for rtol, atol in ((4e-15, 1e-16), (1e-2, 0)))
 
 
 def _type_cause(a: Column, b: Column) -> str:
@@ -100,7 +139,10 @@ def _content_causes(a: Compared, b: Compared, names: list[str], explained: bool)
     elif _reordered(ours, theirs):
         yield "As tabelas estavam em outra ordem, e o sorteio é por posição. Ordene-as igual antes de dividir."
     elif not explained:
-        yield "Outras linhas foram sorteadas. Confira seed, proporcao, estrategia, estratificar e a ordem das linhas."
+        yield (
+            "Outras linhas foram sorteadas. Confira seed, proporcao, estrategia, estratificar e a ordem das linhas, e "
+            f"se há espaços em volta das classes. {_UNTRIMMED}"
+        )
 
 
 def _same_rows_with_other_cells(a: Compared, b: Compared, names: list[str], causes: list[str]) -> bool:
@@ -134,10 +176,10 @@ def _cell_cause(name: str, a: Compared, b: Compared) -> str:
     else:
         with np.errstate(invalid="ignore"):
             gaps = ours.numbers() - theirs.numbers()
-            if (np.abs(gaps) <= 4 * np.spacing(np.abs(ours.numbers()))).all():
+            if _rounded_alike(ours.numbers(), theirs.numbers()):
                 cause = (
-                    "o número difere no último bit, como quando dois leitores arredondam o mesmo texto. "
-                    "Passe os dados em RDS ou Parquet"
+                    "o número difere no último bit ou nas últimas casas, como quando dois leitores arredondam o mesmo "
+                    "texto. Passe os dados em RDS ou Parquet"
                 )
             elif ours.kind == "datetime" and (gaps % 900 == 0).all() and np.abs(gaps).max() < 86400:
                 cause = "os horários foram lidos em fusos diferentes"

@@ -1,19 +1,19 @@
 """`conferir` and `comparar`, and their report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..display.report import Block, Report
-from ..errors import error
-from ..files.rds import from_r
-from ..files.rformat import DOUBLE, LOGICAL, RVector, r_list, r_text
-from ..files.rtypes import to_tibble
+from ..errors import error, listed
+from ..files.r.rds import from_r
+from ..files.r.types import to_tibble
+from ..files.r.vectors import DOUBLE, LOGICAL, RVector, r_list, r_text
 from ..mark.access import typed_columns
 from ..mark.carrier import origem
 from ..splitting.split import tr_ml_split
 from ..table.frames import AnyTable, as_frame
-from .causes import Compared, causes, first_rows
+from .causes import Compared, causes, first_rows, same_rows
 from .session import ask
 
 
@@ -79,14 +79,21 @@ def conferir(
     moved = np.setxor1d(split.linhas_teste + 1, reply["linhas"].values)
     if len(moved):
         hints.insert(0, f"{len(moved)} linha(s) ficam no teste em uma só das linguagens: {first_rows(moved - 1)}.")
-    return _compared(engine, ours, theirs, not len(moved), hints)
+    report = _compared(engine, ours, theirs, not len(moved), hints)
+    if foreign := [name for name, column in columns.items() if column.kind == "other"]:
+        cause = (
+            f"A(s) coluna(s) {listed(foreign)} têm listas ou outros valores que só chegam ao R como texto. Com os seus "
+            "próprios tipos, o R daria outras impressões, ou recusaria a tabela. Converta-as em texto nas duas "
+            "linguagens, ou tire-as."
+        )
+        return replace(report, impressoes=False, causas=(cause, *report.causas))
+    return report
 
 
 def comparar(a: AnyTable, b: AnyTable) -> Comparison:
     """Compare two marked tables, such as one that R saved and one split here. Needs no R."""
     first, second = _side("a", a), _side("b", b)
-    same_rows = first.mark.papel == second.mark.papel and np.array_equal(first.prints, second.prints)
-    return _compared("nenhum (só as tabelas foram comparadas, sem o R)", first, second, same_rows, [])
+    return _compared("nenhum (só as tabelas foram comparadas, sem o R)", first, second, same_rows(first, second), [])
 
 
 def _side(name: str, table: AnyTable) -> Compared:
@@ -98,9 +105,11 @@ def _side(name: str, table: AnyTable) -> Compared:
     return Compared(name, frame, mark)
 
 
-def _compared(engine: str, a: Compared, b: Compared, same_rows: bool, hints: list[str]) -> Comparison:
+def _compared(engine: str, a: Compared, b: Compared, rows: bool, hints: list[str]) -> Comparison:
     ours, theirs = a.mark.split.rows, b.mark.split.rows
     same_prints = a.mark.colunas == b.mark.colunas and np.array_equal(ours.prints, theirs.prints)
+    # The marks know only the test's rows.
+    same_prints = same_prints and (not rows or np.array_equal(a.prints, b.prints))
     same_counts = np.array_equal(ours[1:], theirs[1:])
-    why = () if same_rows and same_prints and same_counts else (*hints, *causes(a, b))
-    return Comparison(engine, same_rows, same_prints, same_counts, why)
+    why = () if rows and same_prints and same_counts else (*hints, *causes(a, b))
+    return Comparison(engine, rows, same_prints, same_counts, why)

@@ -11,8 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import error, install_hint
-from ..files.rformat import RVector, serialise
-from ..files.rparsing import unserialise
+from ..files.r.parsing import unserialise
+from ..files.r.vectors import RVector, serialise
 from . import worker
 
 # A wheel has the R code inside the package; a checkout has it beside.

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from inspect import signature
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from ..arguments import choice
 from ..display.progress import progress
 from ..errors import error
 from ..files.destination import side_paths, write_sides
-from ..files.formats import FORMATS, extension_of
+from ..files.formats import WRITERS, extension_of
 from ..files.options import Options
 from ..files.reading import read
 from ..files.sheets import Source
@@ -25,7 +26,9 @@ def split(given: Namespace) -> tuple[str, bool]:
     origin = None if given.arquivo is None else as_path(given.arquivo)
     extension = own = extension_of(origin) if origin else "csv"
     if given.formato:
-        extension = choice("formato", given.formato.lstrip("."), FORMATS)
+        extension = choice("formato", given.formato.lstrip("."), WRITERS)
+    elif own not in WRITERS:  # A format that is only read gives way to the nearest that is written.
+        extension = "xlsx" if own in ("xls", "ods") else "rds"
     if given.formato and given.saida is None:
         raise error("blank_param", "--formato diz como gravar, mas falta dizer onde. Passe também --saida PASTA.")
     folder = None if given.saida is None else as_path(given.saida)
@@ -37,7 +40,8 @@ def split(given: Namespace) -> tuple[str, bool]:
         summary = result.resumo() if given.json else str(result)
         if paths:
             _next_step(bar, "Gravando")
-            write_sides(result, paths, source if extension.removesuffix(".gz") == own.removesuffix(".gz") else None)
+            cells = source if extension.removesuffix(".gz") == own.removesuffix(".gz") else None
+            write_sides(result, paths, cells, given.sobrescrever)
     written = [str(path) for path in paths.values()]
     if isinstance(summary, dict):
         return json.dumps({**summary, "arquivos": written}, indent=2), True
@@ -89,7 +93,7 @@ def _pair(first: str, second: str, given: Namespace) -> tuple[pd.DataFrame, pd.D
 
 
 def _read(path: str, given: Namespace) -> tuple[pd.DataFrame, Source | None]:
-    options = Options.checked(given.separador, given.decimal, given.codificacao, given.datas, given.planilha)
+    options = Options.checked(**{name: getattr(given, name) for name in signature(Options.checked).parameters})
     table, source = read(as_path(path), options)
     if not isinstance(table, pd.DataFrame):
         raise error("not_table", f"{path!r} guarda os dois lados de uma divisão. Salve cada um em seu arquivo.")

@@ -59,6 +59,12 @@ def _number(text: str) -> float:
     return int(number) if number.is_integer() else number
 
 
+def _yes_or_no(text: str) -> bool:
+    if text.lower() not in ("sim", "true", "nao", "não", "false"):
+        raise argparse.ArgumentTypeError("use sim ou nao")
+    return text.lower() in ("sim", "true")
+
+
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     about = "Divide uma tabela em treino e teste, com as mesmas linhas que o trama.ml do R."
     parser = _Parser(prog="trama-py", description=about, epilog=_epilog("\n".join(_EXAMPLES.values())))
@@ -97,7 +103,7 @@ def _epilog(examples: str) -> str:
 
 def _add_split_options(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("arquivo", metavar="ARQUIVO", nargs="?", help="csv, tsv, xlsx, parquet, feather ou rds")
+    source.add_argument("arquivo", metavar="ARQUIVO", nargs="?", help="csv, xlsx, parquet, rds, sav, dta...")
     source.add_argument("--exemplo", metavar="NOME", help="iris, iris_binaria ou mtcars, no lugar de um arquivo")
     parser.add_argument("--resposta", metavar="COL", default="", help="coluna que o modelo vai prever (obrigatória)")
     parser.add_argument("--proporcao", metavar="P", type=_number, default=0.75, help="parte do treino (padrão: 0.75)")
@@ -112,6 +118,12 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     reading.add_argument("--decimal", metavar="C", help="',' ou '.'")
     reading.add_argument("--codificacao", metavar="NOME", help="utf-8, cp1252, utf-16...")
     reading.add_argument("--datas", metavar="ORDEM", help="dma (dia primeiro) ou mda (mês primeiro)")
-    reading.add_argument("--planilha", metavar="NOME", help="nome ou número da planilha do xlsx")
+    reading.add_argument("--planilha", metavar="NOME", help="nome ou número da planilha, ou da tabela de um RData")
+    reading.add_argument("--cabecalho", metavar="N", type=_number, help="linha dos nomes das colunas, contando de 1")
+    for name, meaning in (("ausentes", "marca um valor ausente, como '...'"), ("zeros", "vale zero, como '-'")):
+        reading.add_argument(f"--{name}", metavar="TEXTO", action="append", help=f"texto que {meaning}; pode repetir")
+    about = "'nao' mantém os espaços em volta das células, como o aplicativo do trama"
+    reading.add_argument("--aparar", metavar="sim|nao", type=_yes_or_no, default=True, help=about)
+    reading.add_argument("--sem-aparar", dest="aparar", action="store_false", help="o mesmo que --aparar nao")
     about = "trata os códigos da coluna como classes; pode repetir"
     reading.add_argument("--fator", metavar="COL", action="append", default=[], help=about)

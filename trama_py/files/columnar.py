@@ -15,11 +15,13 @@ from ..table.arrow import whole_array
 from ..table.column import Column
 from ..table.frames import as_frame
 from ..table.kinds import DURATIONS
+from .columnar_size import check_feather, check_parquet, claimed_bytes
+from .limits import check_rows, inflated
 from .manifest import flattened, from_json, restored, retyped, to_json
-from .rformat import LIST, RVector, r_list, r_text, serialise
-from .rparsing import unserialise
-from .rtypes import TIBBLE, as_factor, from_attribute, time_attributes, to_attribute
-from .storage import Contents, check_rows, explaining, inflated, parsing
+from .r.parsing import unserialise
+from .r.types import TIBBLE, as_factor, from_attribute, time_attributes, to_attribute
+from .r.vectors import LIST, RVector, r_list, r_text, serialise
+from .storage import Contents, explaining, parsing
 
 # Parquet readers refuse a footer text past 100 MB. The schema is one such text, and holds the mark in two forms.
 ROOM = 15_000_000
@@ -28,34 +30,83 @@ _MANIFEST, _PIECE = b"trama_py", b"trama_py.marca.%d"
 
 def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
     parquet = path.suffix.lower() == ".parquet"
-    with explaining("ler", path), path.open("rb") as file, parsing(f"um arquivo {'Parquet' if parquet else 'Feather'}"):
-        if parquet:
-            reader = pyarrow.parquet.ParquetFile(file)
-            check_rows(reader.metadata.num_rows)
-            table = reader.read()
-            metadata = {**(reader.metadata.metadata or {}), **(table.schema.metadata or {})}
-        else:
-            table = pyarrow.feather.read_table(file)
-            check_rows(len(table))
-            metadata = table.schema.metadata or {}
-        if b"r" in metadata:  # R's date-times without a zone must not pass for dates.
-            table = table.cast(pa.schema(map(_zoned, table.schema)))
+    with explaining("ler", path), path.open("rb") as file:
+        data = pa.allocate_buffer(path.stat().st_size)
+        data = data[: file.readinto(memoryview(data))]
+    with parsing(f"um arquivo {'Parquet' if parquet else 'Feather'}"):
+        table, metadata = _parquet(data) if parquet else _feather(data)
+        table.validate(full=True)  # Otherwise damaged positions are followed out of the process's memory.
+        if _MANIFEST not in metadata:
+            if b"r" in metadata and b"PANDAS_ATTRS" in metadata and b"pandas" not in metadata:
+                raise ValueError  # Ours, and its manifest was lost.
+            table = as_r_has_them(table, zoned=b"r" in metadata)
         frame = as_frame(table, "caminho")
         frame.attrs = json.loads(metadata.get(b"PANDAS_ATTRS", "{}")) or frame.attrs
-        return _with_mark(frame, metadata), None
+        return _with_mark(frame, metadata, path), None
 
 
-def _zoned(field: pa.Field) -> pa.Field:
-    naive = pa.types.is_timestamp(field.type) and field.type.tz is None
-    return field.with_type(pa.timestamp(field.type.unit, "UTC")) if naive else field
+def _parquet(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
+    # Spark's times reach the year 9999, which nanoseconds do not.
+    reader = pyarrow.parquet.ParquetFile(data, page_checksum_verification=True, coerce_int96_timestamp_unit="us")
+    metadata = reader.metadata.metadata or {}
+    check_rows(reader.metadata.num_rows)
+    if _MANIFEST not in metadata:  # What we wrote was in memory once.
+        check_parquet(data, reader.metadata)
+    table = reader.read()
+    return table.replace_schema_metadata(_for_pandas(table)), {**(table.schema.metadata or {}), **metadata}
 
 
-def _with_mark(frame: pd.DataFrame, metadata: dict[bytes, bytes]) -> pd.DataFrame:
+def _feather(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
+    metadata: dict[bytes, bytes] = {}
+    if data[:4].to_pybytes() != b"FEA1":  # The first version has no compression.
+        reader = pa.ipc.open_file(data)
+        metadata = reader.schema.metadata or {}
+        if _MANIFEST not in metadata:
+            check_feather(data, _rows_in(data), len(reader.schema))
+    try:
+        table = pyarrow.feather.read_table(pa.BufferReader(data))
+    except MemoryError:
+        if claimed_bytes(data) < 1 << 36:
+            raise ValueError from None  # A damaged length.
+        raise
+    check_rows(len(table))
+    return table.replace_schema_metadata(_for_pandas(table)), metadata
+
+
+def _rows_in(data: pa.Buffer) -> int:
+    from pyarrow.dataset import IpcFileFormat
+
+    return IpcFileFormat().make_fragment(data).count_rows()
+
+
+def _for_pandas(table: pa.Table) -> dict[bytes, bytes]:
+    """Arrow would copy a large mark at every step."""
+    return {name: text for name, text in (table.schema.metadata or {}).items() if name == b"pandas"}
+
+
+def as_r_has_them(table: pa.Table, zoned: bool) -> pa.Table:
+    """A time of day is a duration. If `zoned`, a date-time without a zone is in UTC, and cannot pass for a date."""
+    for position, field in enumerate(table.schema):
+        column = table.column(position)
+        if pa.types.is_time(field.type):
+            column = column.cast(pa.time64("ns")).cast(pa.int64()).cast(pa.duration("ns"))
+        elif zoned and pa.types.is_timestamp(field.type) and field.type.tz is None:
+            column = column.cast(pa.timestamp(field.type.unit, "UTC"))
+        table = table.set_column(position, field.name, column) if column.type != field.type else table
+    return table
+
+
+def _with_mark(frame: pd.DataFrame, metadata: dict[bytes, bytes], path: Path) -> pd.DataFrame:
     if _MANIFEST in metadata:
         pieces = [metadata.get(_PIECE % number, b"") for number in range(len(metadata))]
         text = b"".join(pieces).decode() or frame.attrs.get(MARK)
         manifest = from_json(metadata[_MANIFEST], marca=text)
-        frame, same = retyped(frame.reset_index(drop=True), manifest)
+        frame, same = retyped(frame, manifest)
+        if not same:
+            warn(
+                f"O conteúdo de {path.name!r} já não é o que foi salvo: outro programa o alterou, ou o arquivo está "
+                "corrompido. Se ninguém o alterou, não confie nos valores, e use uma cópia boa."
+            )
         return restored(frame, decode(text) if text else None, same, manifest)
     if MARK in frame.attrs:  # From pandas' own `to_parquet`.
         stored, judged = origem(frame), current_mark(frame)
@@ -98,7 +149,7 @@ def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
     if not parquet:
         pyarrow.feather.write_feather(table, file)
         return {path: file.getvalue()}
-    with pyarrow.parquet.ParquetWriter(file, table.schema) as writer:
+    with pyarrow.parquet.ParquetWriter(file, table.schema, write_page_checksum=True) as writer:
         writer.write_table(table)
         if len(text) > ROOM:
             pieces = {_PIECE % n: text[at : at + ROOM] for n, at in enumerate(range(0, len(text), ROOM))}

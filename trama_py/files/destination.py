@@ -7,16 +7,18 @@ from pathlib import Path
 
 from ..errors import error
 from ..splitting.result import SplitResult
-from . import excel
-from .formats import FORMATS, extension_of
+from .formats import FORMATS, WRITERS, extension_of
 from .sheets import Source
-from .storage import Contents, explaining, side_file_of, write_together
+from .storage import Contents, explaining, side_file_of
+from .text import xlsx
+from .together import recover, write_together
 
 
 def side_paths(folder: Path, roles: Iterable[str], extension: str, origin: Path | None, force: bool) -> dict[str, Path]:
     """Where each role's side will go. Checked before the work, so that a refusal comes at once."""
     paths = {role: folder / f"{role}.{extension}" for role in roles}
     with explaining("gravar em", folder):
+        recover(paths.values())
         side_files = map(side_file_of, paths.values()) if FORMATS[extension].side_file else ()
         for path in filter(Path.exists, (*paths.values(), *side_files)):
             if origin and origin.exists() and path.samefile(origin):
@@ -27,19 +29,19 @@ def side_paths(folder: Path, roles: Iterable[str], extension: str, origin: Path 
     return paths
 
 
-def write_sides(split: SplitResult, paths: dict[str, Path], source: Source | None) -> None:
+def write_sides(split: SplitResult, paths: dict[str, Path], source: Source | None, force: bool) -> None:
     """With the `source` that was split, each side keeps its cells as they were."""
     files: Contents = {}
     for role, path in paths.items():
         if path.suffix == ".xlsx":
-            excel.check_fits(max(map(len, split)), split.treino.shape[1])
+            xlsx.check_fits(max(map(len, split)), split.treino.shape[1])
         cells = source and replace(source, grid=source.grid.take(getattr(split, f"linhas_{role}")))
-        files |= FORMATS[extension_of(path)].write(split[role], path, cells)
+        files |= WRITERS[extension_of(path)](split[role], path, cells)
     new_folders = [folder for folder in path.parents if not folder.exists()]
     try:
         with explaining("criar a pasta", path.parent):
             path.parent.mkdir(parents=True, exist_ok=True)
-        write_together(files)
+        write_together(files, force)
     except BaseException:
         for folder in new_folders:
             with suppress(OSError):

@@ -1,20 +1,17 @@
 """What a file stores beside a table: its mark, its dtypes, and enough of its content to know it again."""
 
 import json
-from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_64_hexdigest
 
 from ..errors import error, reading_a_mark
 from ..mark.access import typed_columns
-from ..mark.carrier import LEARNT, REMARKS, UNITS, current_mark, marked
+from ..mark.carrier import LEARNT, REMARKS, current_mark, marked
 from ..mark.mark import Mark
 from ..mark.stacks import by_counts
 from ..mark.stored import encode
@@ -22,9 +19,9 @@ from ..parallel import run_all
 from ..rows.hashes import cell_hashes, mix, row_hashes
 from ..table.arrow import joined
 from ..table.column import Column
-from ..table.frames import TEXT_DTYPE, Columns, columns_of, names_of
-from ..table.kinds import DURATIONS, KINDS, NUMERIC, TIMES, WITH_UNIT
-from .cells import as_cells, parse_as
+from ..table.frames import Columns, columns_of, names_of
+from ..table.kinds import KINDS, NUMERIC
+from .dtypes import as_described, describe, keep_units
 
 FORMAT, _SAMPLE = 2, 128
 
@@ -59,7 +56,7 @@ def flattened(frame: pd.DataFrame) -> tuple[Columns, Manifest]:
         formato=FORMAT,
         linhas=len(flat),
         conteudo=_content_hash(columns, len(flat), FORMAT),
-        colunas={name: _describe(flat[name].dtype, column.kind) for name, column in columns.items()},
+        colunas={name: describe(flat[name].dtype, column.kind) for name, column in columns.items()},
         indice=levels,
         notas={name: str(frame.attrs[name]) for name in REMARKS if frame.attrs.get(name)},
         marca=encode(current_mark(frame)) or None,
@@ -90,7 +87,7 @@ def from_json(text: str | bytes, **replaced: str | None) -> Manifest:
 def retyped(frame: pd.DataFrame, manifest: Manifest) -> tuple[pd.DataFrame, bool]:
     """The frame in the manifest's dtypes, and whether its content is still what was saved."""
     described = manifest["colunas"]
-    frame = pd.DataFrame({name: _restore(frame[name], described.get(name)) for name in names_of(frame)}, copy=False)
+    frame = pd.DataFrame({name: as_described(frame[name], described.get(name)) for name in names_of(frame)}, copy=False)
     kinds = {name: column["tipo"] for name, column in described.items() if name in frame}
     columns = columns_of(frame, kinds, kinds)
     keep_units(frame, {name: column.kind for name, column in columns.items()})
@@ -107,14 +104,6 @@ def restored(frame: pd.DataFrame, mark: Mark | None, same: bool, manifest: Manif
         if (levels := manifest["indice"]) and all(name in frame for name in levels):
             return frame.set_index(list(levels)).rename_axis(list(levels.values()))
     return frame
-
-
-def keep_units(frame: pd.DataFrame, kinds: Mapping[str, str]) -> None:
-    """Note the kinds that the dtypes alone would not give."""
-    times = {name: kind for name, kind in kinds.items() if kind in WITH_UNIT}
-    units = {name: kinds[name] for name, column in columns_of(frame, times).items() if column.kind != kinds[name]}
-    if units:
-        frame.attrs[UNITS] = units
 
 
 def sample_of(columns: Columns, rows: int) -> np.ndarray:
@@ -140,20 +129,6 @@ def resembles(frame: pd.DataFrame, manifest: Manifest) -> bool:
     return len(np.intersect1d(ours, theirs)) > min(len(ours), len(theirs)) / 2
 
 
-def ticks(seconds: np.ndarray, kind: str) -> Any:
-    """Seconds as times (`M8`) or durations (`m8`): in microseconds, or in nanoseconds if only those are exact."""
-    missing = ~np.isfinite(seconds) | (np.abs(seconds) > 9e12)
-    known = np.where(missing, 0, seconds)
-    whole = np.floor(known)
-    for unit, scale in (("us", 10**6), ("ns", 10**9)):
-        counts = whole.astype(np.int64) * scale + np.rint((known - whole) * scale).astype(np.int64)
-        result = pd.array(np.where(missing, np.iinfo(np.int64).min, counts).view(f"{kind}[{unit}]"))
-        back = Column(result, "datetime" if kind == "M8" else "secs").numbers()
-        if np.array_equal(back[~missing], known[~missing]) or np.abs(known).max() > 9e9:
-            break
-    return result
-
-
 def _checksum(manifest: Manifest) -> str:
     fields = json.dumps({**manifest, "marca": None}, sort_keys=True, separators=(",", ":"))
     return xxh3_64_hexdigest(fields.encode(), seed=int(xxh3_64_hexdigest((manifest["marca"] or "").encode()), 16))
@@ -174,63 +149,6 @@ def _column_hash(column: Column) -> str:
         parts = [pc.binary_length(text).fill_null(-1).to_numpy().data, joined(text.drop_null())]
     else:
         parts = [np.ascontiguousarray(cell_hashes(column)).data]
+        if column.values.dtype.kind in "iu" and (large := np.abs(column.numbers()) >= 2**53).any():
+            parts.append(np.asarray(column.values[large], column.values.dtype.kind + "8").data)  # A double rounds them.
     return "".join(map(xxh3_64_hexdigest, parts))
-
-
-def _describe(dtype: Any, kind: str) -> dict[str, Any]:
-    described: dict[str, Any] = {"tipo": kind, "dtype": str(dtype)}
-    if str(dtype) == "string":
-        described["dtype"] = f"string[{dtype.storage}]"
-    if isinstance(dtype, pd.CategoricalDtype):
-        levels = Column(dtype.categories.array)
-        cells, how = as_cells(levels)
-        of = _describe(dtype.categories.dtype, levels.kind)
-        described |= {"niveis": cells.to_pylist(), "ordenado": bool(dtype.ordered), "de": {**of, **how}}
-    return described
-
-
-def _restore(series: pd.Series, described: Mapping[str, Any] | None) -> pd.Series:
-    """The saved dtype where it fits the values; a column that was edited since stays as it was read."""
-    if described:
-        with suppress(ValueError, TypeError, LookupError, ArithmeticError, NotImplementedError, pa.ArrowException):
-            series = _as_kind(series, described)
-            cast = _as_dtype(series, described)
-            kind = described["tipo"]
-            if kind == "factor" or cast.dtype == series.dtype:
-                return cast
-            before, after = (cell_hashes(Column(values.array, kind)) for values in (series, cast))
-            if np.array_equal(before, after):
-                return cast
-    return series
-
-
-def _as_kind(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
-    """Undo what a format does to a type that it lacks."""
-    column = Column(series.array)
-    kind = described.get("de", described)["tipo"]
-    if column.kind == "number" and kind in DURATIONS:
-        return pd.Series(ticks(column.numbers() * DURATIONS[kind], "m8"))
-    if kind in TIMES and column.missing().all():
-        return pd.Series(np.full(len(series), "NaT", "M8[us]"))
-    return series
-
-
-def _as_dtype(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
-    dtype, kind = described["dtype"], described["tipo"]
-    if dtype == "category":
-        of = described["de"]
-        levels = _restore(pd.Series(parse_as(pa.array(described["niveis"], pa.large_string()), of)), of)
-        found = series.astype("category").cat
-        names = Column(_restore(pd.Series(found.categories), of).array).text().to_pylist()
-        positions = {name: position for position, name in enumerate(Column(levels.array).text().to_pylist())}
-        codes = np.array([*map(positions.__getitem__, names), -1])[found.codes]
-        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), described["ordenado"]))
-    if isinstance(series.dtype, pd.DatetimeTZDtype) or series.dtype.kind == "M":
-        wanted = pd.api.types.pandas_dtype(dtype)
-        instants = series.dt.tz_localize("UTC") if series.dt.tz is None else series
-        if dtype == "object":
-            return (instants.dt.date if kind == "date" else series.astype(object)).where(series.notna(), None)
-        series = instants.dt.tz_convert(getattr(getattr(wanted, "pyarrow_dtype", wanted), "tz", None))
-    if dtype == "str":
-        return series.astype(TEXT_DTYPE)  # In pandas 2, astype("str") would write out the missing values.
-    return series.astype(object).where(series.notna(), None) if dtype == "object" else series.astype(dtype)

@@ -1,28 +1,28 @@
-"""Tables in CSV, TSV and xlsx, which hold no mark and few types, and the side file that makes up for it."""
+"""Tables in text files and spreadsheets, which hold no mark and few types, and the side file that makes up for it."""
 
-import gzip
-import warnings
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import TramaError, TramaWarning, error, warn
+from ..errors import TramaError, error, warn
 from ..mark.carrier import TITLE
 from ..mark.stored import decode
-from ..rows.hashes import row_hashes
-from ..table.frames import Columns
-from . import excel
-from .cells import as_cells, cleaned, guess_columns, parse_as, without
-from .delimited import Grid, read_grid, write_grid
-from .layout import column_names, find_header
+from .limits import expanded, gzipped
 from .manifest import Manifest, flattened, from_json, resembles, restored, retyped, sample_of, to_json
 from .options import Options
-from .storage import Contents, expanded, read_bytes, side_file_of
+from .storage import Contents, explaining, parsing, read_bytes, side_file_of
+from .text import tables, workbook, xlsx
+from .text.cells import Reading, as_cells, cleaned, each_column, parse_as, without
+from .text.grid import Grid, write_grid
+from .text.header import column_names
+
+# What a file alone can give back. Any other dtype needs a side file.
+_GUESSED = {"float64", "int64", "Int64", "bool", "boolean", "object", "str", "string[pyarrow]"}
+_GUESSED |= {"datetime64[us]", "datetime64[us, UTC]", "datetime64[ns, UTC]"}
 
 
 @dataclass(frozen=True)
@@ -30,111 +30,137 @@ class Source:
     """A text file's own cells, and how each column was read from them."""
 
     grid: Grid
-    readings: dict[str, dict[str, str]]
+    readings: dict[str, Reading]
+    options: Options = field(default_factory=Options)
     literal: bool = False  # If so, a cell's spaces count, and a reading says which text means missing.
 
 
+@dataclass
+class _Attempt:
+    frame: pd.DataFrame
+    source: Source | None
+    notices: list[str] = field(default_factory=list)
+    same: bool = False  # As was saved.
+
+
 def read_sheet(path: Path, options: Options) -> tuple[pd.DataFrame, Source | None]:
-    xlsx, side = path.suffix.lower() == ".xlsx", side_file_of(path)
-    data = read_bytes(path) if xlsx else expanded(read_bytes(path))
-    if not side.exists():
-        return _guessed(data, xlsx, options)
+    data, side, in_book = read_bytes(path), side_file_of(path), path.suffix.lower() in (".xlsx", ".xls", ".ods")
+    with parsing("um arquivo compactado"):
+        data = data if in_book else expanded(data)
+    manifest = _manifest_in(side)
+    if manifest and (manifest["marca"] or manifest["notas"] or not (options.missing or options.zeros)):
+        found = _with_manifest(data, in_book, options, manifest, side.name)
+    else:
+        found = _guessed(data, in_book, options)
+    for notice in found.notices:
+        warn(notice)
+    return found.frame, found.source
+
+
+def _manifest_in(side: Path) -> Manifest | None:
     try:
-        manifest = from_json(read_bytes(side))
+        return from_json(read_bytes(side)) if side.exists() else None
     except TramaError as cause:
         message = f"O arquivo {side.name!r}, ao lado, não pôde ser usado; apague-o para ler a tabela sem marca."
         raise error("bad_side_file", f"{message} {cause.args[0]}") from cause
-    same, mark = False, decode(manifest["marca"]) if manifest["marca"] else None
-    with suppress(ValueError, LookupError, TypeError, AttributeError):  # An edited file: it is judged below.
-        frame, source = _as_written(data, xlsx, options, manifest)
-        frame, same = retyped(frame, manifest)
-    if not same:
-        frame, source = _guessed(data, xlsx, options, manifest)
-        frame, same = retyped(frame, manifest)
-    if mark and not same:
-        if not resembles(frame, manifest):
-            raise error(
-                "bad_side_file",
-                f"O arquivo {side.name!r}, ao lado, guarda a marca de outros dados: as linhas ou as colunas não são as "
-                "que foram salvas. Ponha de volta o par certo ou, para ler a tabela sem marca, apague-o.",
-            )
-        warn(
-            f"A tabela mudou depois de salva, e já não é a que {side.name!r} descreve. Ela continua marcada como "
+
+
+def _with_manifest(data: bytes, in_book: bool, options: Options, manifest: Manifest, name: str) -> _Attempt:
+    """Read the file as it was written. If it was edited since, guessing may come closer."""
+    attempts = []
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        attempts.append(_retyped(_as_written(data, in_book, options, manifest), manifest))
+        # A sheet does not store its blank last rows.
+        if in_book and 0 < (lacking := manifest["linhas"] - len(attempts[0].frame)) <= xlsx.MOST_ROWS:
+            attempts.append(_retyped(_as_written(data, in_book, options, manifest, lacking), manifest))
+    if not any(attempt.same for attempt in attempts):
+        with suppress(*[TramaError] * len(attempts)):
+            attempts.append(_retyped(_guessed(data, in_book, options, manifest), manifest))
+    found = next((attempt for attempt in attempts if attempt.same), None)
+    found = found or next((attempt for attempt in attempts if resembles(attempt.frame, manifest)), None)
+    mark = decode(manifest["marca"]) if manifest["marca"] else None
+    if found is None and mark:
+        raise error(
+            "bad_side_file",
+            f"O arquivo {name!r}, ao lado, guarda a marca de outros dados: as linhas ou as colunas não são as "
+            "que foram salvas. Ponha de volta o par certo ou, para ler a tabela sem marca, apague-o.",
+        )
+    if found is None:  # Other data, whose types are their own.
+        found = _guessed(data, in_book, options)
+        found.frame.attrs.update(manifest["notas"])
+        return found
+    if mark and not found.same:
+        found.notices.append(
+            f"A tabela mudou depois de salva, e já não é a que {name!r} descreve. Ela continua marcada como "
             f"{mark.papel}. Salve-a de novo com salvar() ou, para tirar a marca, apague esse arquivo."
         )
-    return restored(frame, mark, same, manifest), source
+    return replace(found, frame=restored(found.frame, mark, found.same, manifest))
 
 
-def _guessed(
-    data: bytes, xlsx: bool, options: Options, manifest: Manifest | None = None
-) -> tuple[pd.DataFrame, Source | None]:
-    grid, native = None, {}
-    if xlsx:
-        rows = [row for row in excel.read_rows(data, options) if any(str(value).strip() for value in row)]
-        position, titles = find_header([excel.cell_text(value) for value in row] for row in rows)
-        filled = [column for column in zip(*rows[position:], strict=True) if any(str(v).strip() for v in column)]
-        columns = dict(zip(column_names([excel.cell_text(column[0]) for column in filled]), filled, strict=True))
-        native = {name: excel.native_column(list(column[1:])) for name, column in columns.items()}
-        cells = {name: _texts(columns[name][1:], options.decimal) for name, values in native.items() if values is None}
-    else:
-        grid = read_grid(data, options)
-        options, titles = replace(options, separator=grid.separator), grid.titles
-        cells = dict(zip(column_names(grid.header), grid.cells, strict=True))
+def _retyped(attempt: _Attempt, manifest: Manifest) -> _Attempt:
+    attempt.frame, attempt.same = retyped(attempt.frame, manifest)
+    return attempt
+
+
+def _guessed(data: bytes, in_book: bool, options: Options, manifest: Manifest | None = None) -> _Attempt:
     described = manifest["colunas"] if manifest else {}
     texts = {name for name, column in described.items() if column.get("de", column)["tipo"] in ("text", "other")}
-    guessed, readings = guess_columns(cells, options, texts)
-    frame = pd.DataFrame(native | guessed, copy=False)
-    if titles:
-        frame.attrs[TITLE] = titles
-    return frame, Source(grid, readings) if grid else None
+    options = _as_before(options, manifest) if manifest else options
+    found = tables.in_sheet(data, options) if in_book else tables.in_text(data, options)
+    frame, readings = tables.typed(found, options, texts)
+    if found.titles:
+        frame.attrs[TITLE] = found.titles
+    return _Attempt(frame, None if in_book else Source(found.grid, readings, options), found.notices)
 
 
-def _as_written(data: bytes, xlsx: bool, options: Options, manifest: Manifest) -> tuple[pd.DataFrame, Source | None]:
-    """Read with no guessing, as the manifest says that the file was written."""
-    written = manifest["arquivo"]
+def _as_before(options: Options, manifest: Manifest) -> Options:
+    written = manifest.get("arquivo", {})
+    missing, zeros = (tuple(written.get(name, ())) for name in ("ausentes", "zeros"))
+    return replace(options, missing=missing, zeros=zeros, trim=written.get("aparar", True))
+
+
+def _as_written(data: bytes, in_book: bool, options: Options, manifest: Manifest, blank_rows: int = 0) -> _Attempt:
+    written, options = manifest["arquivo"], _as_before(options, manifest)
     readings, literal = written["leitura"], written["literal"]
-    source = None
-    if xlsx:
-        header, *rows = excel.read_rows(data, options)
-        # Blank last rows are not stored.
-        rows += [[""] * len(header)] * min(manifest["linhas"] - len(rows), excel.MOST_ROWS)
-        names, cells = list(map(str, header)), [_texts([row[n] for row in rows]) for n in range(len(header))]
+    if in_book:
+        header, *rows = workbook.read_values(data, options).tolist()
+        rows += [[""] * len(header)] * blank_rows
+        grid = Grid(list(map(str, header)), [workbook.texts(row[n] for row in rows) for n in range(len(header))])
     else:
-        grid = read_grid(data, Options.checked(written["separador"], None, written["codificacao"], None, None), literal)
-        names, cells = grid.header if literal else column_names(grid.header), grid.cells
-        source = Source(grid, readings, literal)
-    columns = {
-        name: parse_as(without(text, [readings[name].get("ausente", "")]) if literal else cleaned(text), readings[name])
-        for name, text in zip(names, cells, strict=True)
-    }
-    return pd.DataFrame(columns, copy=False), source
+        grid = tables.as_written(data, Options.checked(written["separador"], None, written["codificacao"]))
+    cells = dict(zip(grid.header if literal else column_names(grid.header, options.trim)[0], grid.cells, strict=True))
 
+    def parsed(name: str) -> object:
+        how = readings[name]
+        filled = without(cells[name], [how.get("ausente", "")]) if literal else cleaned(cells[name], options)
+        return parse_as(filled, how, options)
 
-def _texts(values: Iterable[object], decimal: str = ".") -> pa.Array:
-    return pa.array([excel.cell_text(value, decimal) for value in values], pa.large_string())
+    frame = pd.DataFrame(each_column(parsed, cells), copy=False)
+    return _Attempt(frame, None if in_book else Source(grid, readings, options, literal))
 
 
 def write_sheet(frame: pd.DataFrame, path: Path, source: Source | None) -> Contents:
     """The file and its side file, if it needs one. With a `source` for these rows, its cells are kept as they were."""
-    if xlsx := path.suffix.lower() == ".xlsx":
-        excel.check_fits(*frame.shape)
+    if in_book := path.suffix.lower() == ".xlsx":
+        xlsx.check_fits(*frame.shape)
     columns, manifest = flattened(frame)
     if source is None:
-        cells, readings = {}, {}
-        for name, column in columns.items():
-            cells[name], readings[name] = _filled(*as_cells(column))
+        filled = each_column(lambda name: _filled(*as_cells(columns[name])), columns)
+        cells, readings = ({name: parts[n] for name, parts in filled.items()} for n in range(2))
         separator = "\t" if path.name.lower().endswith((".tsv", ".tsv.gz")) else ","
         source = Source(Grid(list(cells), list(cells.values()), separator), readings, literal=True)
-    data, side = excel.write_sheet(columns, cells) if xlsx else write_grid(source.grid), None
-    if manifest["marca"] or manifest["notas"] or not _reads_back(data, xlsx, columns, manifest):
+    with explaining("gravar", path):  # openpyxl works in a temporary file.
+        data, side = xlsx.write_xlsx(columns, cells) if in_book else write_grid(source.grid), None
+    if manifest["marca"] or manifest["notas"] or not _reads_back(data, in_book, manifest):
         dialect = {"separador": source.grid.separator, "codificacao": source.grid.encoding}
-        manifest["arquivo"] = {**dialect, "literal": source.literal, "leitura": source.readings}
+        cleaning = {"ausentes": source.options.missing, "zeros": source.options.zeros, "aparar": source.options.trim}
+        manifest["arquivo"] = {**dialect, **cleaning, "literal": source.literal, "leitura": source.readings}
         manifest["amostra"] = " ".join(map(str, sample_of(columns, len(frame))))
         side = to_json(manifest).encode()
-    return {path: gzip.compress(data, 3, mtime=0) if path.suffix.lower() == ".gz" else data, side_file_of(path): side}
+    return {path: gzipped(data, 3) if path.suffix.lower() == ".gz" else data, side_file_of(path): side}
 
 
-def _filled(cells: pa.Array, reading: dict[str, str]) -> tuple[pa.Array, dict[str, str]]:
+def _filled(cells: pa.Array, reading: Reading) -> tuple[pa.Array, Reading]:
     """A missing value is an empty cell, unless the column holds an empty text."""
     missing = ""
     while pc.equal(cells, missing).true_count:
@@ -142,18 +168,10 @@ def _filled(cells: pa.Array, reading: dict[str, str]) -> tuple[pa.Array, dict[st
     return cells.fill_null(missing), {**reading, "ausente": missing} if missing else reading
 
 
-def _reads_back(data: bytes, xlsx: bool, columns: Columns, manifest: Manifest) -> bool:
-    """Whether the file alone gives the same values and kinds. A factor with sorted levels is as good as text."""
-
-    def essence(columns: Columns, of: Manifest) -> object:
-        kinds = {name: column.kind for name, column in columns.items()}
-        for name, column in of["colunas"].items():
-            if "niveis" in column and not column["ordenado"] and column["niveis"] == sorted(column["niveis"]):
-                kinds[name] = "text"
-        return kinds, row_hashes(columns.values(), of["linhas"]).tobytes(), of["indice"]
-
-    try:
-        with warnings.catch_warnings(action="ignore", category=TramaWarning):
-            return essence(*flattened(_guessed(data, xlsx, Options())[0])) == essence(columns, manifest)
-    except TramaError:
+def _reads_back(data: bytes, in_book: bool, manifest: Manifest) -> bool:
+    """Whether the file alone gives the same values and dtypes."""
+    if manifest["indice"] or not _GUESSED.issuperset(column["dtype"] for column in manifest["colunas"].values()):
         return False
+    with suppress(TramaError):
+        return flattened(_guessed(data, in_book, Options()).frame)[1] == manifest
+    return False

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from ..table.arrow import joined
+from ...table.arrow import joined
 
 LOGICAL, INTEGER, DOUBLE, TEXT, LIST = 10, 13, 14, 16, 19
 NA_INTEGER = -(2**31)

@@ -1,28 +1,52 @@
-"""RDS files: a tibble with R's `tr_ml_origem`, and our manifest beside it as the attribute `trama_py`."""
+"""RDS and RData files. Ours is a tibble with R's `tr_ml_origem`, and the manifest as the attribute `trama_py`."""
 
-import gzip
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..errors import error, shown
-from ..mark.mark import TEST, TRAIN
-from ..mark.stored import decode
-from ..splitting.result import Sides
-from .manifest import flattened, from_json, restored, retyped, to_json
-from .rformat import RVector, r_list, r_text, serialise
-from .rparsing import unserialise
-from .rtypes import from_attribute, from_tibble, to_attribute, to_tibble
-from .storage import Contents, parsing, read_bytes
+from ...errors import error, listed, shown
+from ...mark.mark import TEST, TRAIN
+from ...mark.stored import decode
+from ...splitting.result import Sides
+from ..limits import gzipped
+from ..manifest import flattened, from_json, restored, retyped, to_json
+from ..options import Options, how_to_pass
+from ..storage import Contents, parsing, read_bytes
+from ..text.workbook import chosen
+from .parsing import unserialise
+from .types import from_attribute, from_tibble, to_attribute, to_tibble
+from .vectors import RVector, r_list, r_text, serialise
 
 
 def read_rds(path: Path, _: object) -> tuple[pd.DataFrame | Sides, None]:
+    return _table_or_sides(unserialise(read_bytes(path))), None
+
+
+def read_rdata(path: Path, options: Options) -> tuple[pd.DataFrame | Sides, None]:
+    """The one table of a workspace, or the one that `planilha` names."""
     stored = unserialise(read_bytes(path))
-    with parsing("um RDS de uma tabela"):
-        if stored.items().keys() == {TRAIN, TEST} and "data.frame" not in stored.attribute("class"):
-            return Sides(from_r(stored.items()[TRAIN]), from_r(stored.items()[TEST])), None
-        return from_r(stored), None
+    objects = {path.stem: stored} if _is_table(stored) else stored.items()  # People name an RDS so, too.
+    names = [name for name, item in objects.items() if _is_table(item) or _is_sides(item)]
+    if not names:
+        raise error("not_table", "O RData não guarda uma tabela. No R, salve um data.frame com save() ou saveRDS().")
+    if len(names) > 1 and not options.sheet:
+        message = f"O arquivo tem várias tabelas: {listed(names)}."
+        raise error("ambiguous_file", f"{message} {how_to_pass('planilha', *names[:3])}")
+    return _table_or_sides(objects[chosen(options.sheet or "1", names)]), None
+
+
+def _is_table(stored: RVector) -> bool:
+    return "data.frame" in stored.attribute("class")
+
+
+def _is_sides(stored: RVector) -> bool:
+    return stored.items().keys() == {TRAIN, TEST} and not _is_table(stored)
+
+
+def _table_or_sides(stored: RVector) -> pd.DataFrame | Sides:
+    with parsing("um arquivo do R com uma tabela"):
+        return Sides(*(from_r(stored.items()[role]) for role in (TRAIN, TEST))) if _is_sides(stored) else from_r(stored)
 
 
 def from_r(table: RVector) -> pd.DataFrame:
@@ -42,7 +66,7 @@ def from_r(table: RVector) -> pd.DataFrame:
 
 def write_rds(table: pd.DataFrame | Sides, path: Path, _: object = None) -> Contents:
     stored = r_list({role: _to_r(table[role]) for role in (TRAIN, TEST)}) if isinstance(table, Sides) else _to_r(table)
-    return {path: gzip.compress(serialise(stored), compresslevel=1, mtime=0)}
+    return {path: gzipped(serialise(stored), 1)}
 
 
 def _to_r(frame: pd.DataFrame) -> RVector:

@@ -9,17 +9,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import error, reading_a_mark, shown, warn
-from ..mark.access import typed_columns
-from ..mark.facts import SplitFacts, TestRows
-from ..mark.mark import TEST, TRAIN, Mark
-from ..rows.fingerprints import to_hex
-from ..table.arrow import joined
-from ..table.column import Column
-from ..table.frames import TEXT_DTYPE, Columns, check_distinct
-from ..table.kinds import DURATIONS, NUMERIC
-from .manifest import keep_units, ticks
-from .rformat import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, TEXT, RVector, r_list, r_text
+from ...errors import error, reading_a_mark, shown, warn
+from ...mark.access import typed_columns
+from ...mark.facts import SplitFacts, TestRows
+from ...mark.mark import TEST, TRAIN, Mark
+from ...rows.fingerprints import to_hex
+from ...table.arrow import joined
+from ...table.column import Column
+from ...table.frames import TEXT_DTYPE, Columns, check_distinct
+from ...table.kinds import DURATIONS, NUMERIC
+from ..dtypes import keep_units, ticks
+from ..labelled import unlabelled
+from .vectors import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, TEXT, RVector, r_list, r_text
 
 TIBBLE = ("tbl_df", "tbl", "data.frame")
 _NA_REAL = 0x7FF00000000007A2
@@ -86,10 +87,23 @@ def from_tibble(table: RVector) -> pd.DataFrame:
     check_distinct(table.attribute("names"), "A tabela")
     found = {name: _from_vector(name, vector) for name, vector in table.items().items()}
     frame = pd.DataFrame({name: values for name, (values, _) in found.items()}, copy=False)
+    for name, vector in table.items().items():
+        # R's fingerprints are of the codes, so a side that R marked keeps them.
+        if {"haven_labelled", "labelled"} & set(vector.attribute("class")) and "tr_ml_origem" not in table.attributes:
+            frame[name] = _unlabelled(frame[name], vector.attributes)
     if row_names := table.attribute("row.names"):
         frame.index = pd.Index(row_names)
     keep_units(frame, {name: kind for name, (_, kind) in found.items()})
     return frame
+
+
+def _unlabelled(codes: pd.Series, attributes: dict[str, RVector]) -> pd.Series:
+    def values(name: str) -> list[Any]:
+        return attributes[name].values.tolist() if name in attributes else []
+
+    names = dict(zip(values("labels"), attributes.get("labels", r_list({})).attribute("names"), strict=False))
+    missing = [(code, code) for code in values("na_values")] + [tuple(values("na_range"))] * ("na_range" in attributes)
+    return unlabelled(codes, {code: name for code, name in names.items() if code == code}, missing)
 
 
 def _from_vector(name: str, vector: RVector) -> tuple[Any, str]:

@@ -1,0 +1,77 @@
+"""Small files that would fill the memory."""
+
+import gzip
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.feather
+import pyarrow.parquet
+import pytest
+
+import trama_py as tr
+from trama_py.files import limits
+
+from ..recordings import ROOT
+from .helpers import plain, rewritten, workbook
+
+CAPPED = """
+import resource, sys, trama_py as tr
+resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20,) * 2)
+for path in sys.argv[1:]:
+    try:
+        print(tr.ler(path).shape)
+    except tr.TramaError as cause:
+        print(cause.classe)
+"""
+
+
+def claiming(corner, rows):
+    def change(xml):
+        start = xml.find(b"<dimension ")
+        return (
+            xml if start < 0 else xml[:start] + b'<dimension ref="A1:%s"/>' % corner + xml[xml.index(b">", start) + 1 :]
+        )
+
+    return rewritten(workbook(dados=rows), change)
+
+
+def test_what_a_sheet_claims_or_only_paints_does_not_count(read):
+    painted = b'<row r="1048576"><c r="XFD1048576" s="0"/></row></sheetData>'
+    book = rewritten(
+        claiming(b"XFD1048576", [["a"], [1]]), lambda xml: xml.replace(b"</row></sheetData>", b"</row>" + painted)
+    )
+    assert plain(read(book, "t.xlsx")) == {"a": [1]}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps the memory as Linux does")
+def test_they_are_refused_under_a_memory_cap(tmp_path):
+    far = b'</row><row r="900000"><c r="CV900000"><v>1</v></c></row></sheetData>'
+    (tmp_path / "far.xlsx").write_bytes(
+        rewritten(claiming(b"A2", [["a"], [1]]), lambda xml: xml.replace(b"</row></sheetData>", far))
+    )
+    shared = b"</row>" + (b"<row>" + b'<c t="s"><v>0</v></c>' * 100 + b"</row>") * 1000 + b"</sheetData>"
+    book = rewritten(workbook(dados=[["a"]]), lambda xml: xml.replace(b"</row></sheetData>", shared))
+    (tmp_path / "shared.xlsx").write_bytes(book)
+    with zipfile.ZipFile(tmp_path / "shared.xlsx", "a") as archive:
+        archive.writestr("xl/sharedStrings.xml", f"<sst><si><t>{'a' * 32_000}</t></si></sst>")
+    (tmp_path / "cr.csv.gz").write_bytes(gzip.compress(b"1\r" * 10**6) * 101)
+    zeros = pa.chunked_array([pa.array(np.zeros(10**6))] * 10)
+    constants = pa.table(dict.fromkeys("abcd", zeros))
+    pyarrow.parquet.write_table(constants, tmp_path / "constants.parquet")
+    pyarrow.feather.write_feather(constants, tmp_path / "constants.feather")
+    long = pa.DictionaryArray.from_arrays(np.zeros(10**6, np.int32), ["a" * 5000])
+    pyarrow.parquet.write_table(pa.table({"t": long}), tmp_path / "text.parquet", store_schema=False)
+    paths = sorted(tmp_path.iterdir())
+    done = subprocess.run([sys.executable, "-c", CAPPED, *paths], cwd=ROOT, capture_output=True, text=True)
+    assert dict(zip(paths, done.stdout.splitlines(), strict=False)) == dict.fromkeys(paths, "tr_ml_error_too_large")
+
+
+@pytest.mark.parametrize("extension", ["csv.gz", "rds", "parquet", "feather"])
+def test_what_we_saved_opens_however_well_it_shrank(extension, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ANY_RATIO_BYTES", 1000)
+    tr.salvar(pd.DataFrame({"x": np.zeros(200_000)}), tmp_path / f"t.{extension}")
+    assert len(tr.ler(tmp_path / f"t.{extension}")) == 200_000

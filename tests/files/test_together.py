@@ -1,0 +1,194 @@
+"""Both sides or neither, whatever stops the run."""
+
+import errno
+import itertools
+import os
+import re
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+import trama_py as tr
+from trama_py.files.destination import side_paths, write_sides
+
+from ..recordings import raises
+
+ROLES = ("treino", "teste")
+posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes and links")
+
+
+@pytest.fixture
+def splits(iris):
+    return [tr.tr_ml_split(iris, "Species", seed=seed) for seed in (1, 2)]
+
+
+def write(split, folder, extension="csv", force=True):
+    write_sides(split, side_paths(folder, ROLES, extension, None, force), None, force)
+
+
+def files_in(folder):
+    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
+
+
+@contextmanager
+def before_each_step(action):
+    """Call `action` before every change to a folder."""
+    busy = []
+
+    def preceded(real):
+        def step(*arguments, **more):
+            if not busy:
+                busy.append(True)
+                try:
+                    action()
+                finally:
+                    busy.clear()
+            return real(*arguments, **more)
+
+        return step
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("replace", "unlink", "mkdir", "rmdir", "fsync", "utime"):
+            patch.setattr(os, name, preceded(getattr(os, name)))
+        yield
+
+
+def killed_at_each_step(call, folder):
+    """A kill leaves the folder as it stands, so a copy made before each step is what each kill would leave."""
+    copies = []
+
+    def copy():
+        copies.append(folder.with_name(f"{folder.name}-{len(copies)}"))
+        shutil.copytree(folder, copies[-1], ignore=shutil.ignore_patterns("*.trava"))
+
+    with before_each_step(copy):
+        call()
+    return copies
+
+
+def check(folder, extension, old, new):
+    """Which split the folder holds; None if `ler` refuses a side, and then it says where the old one is."""
+    found = []
+    for role in ROLES:
+        try:
+            side = tr.ler(folder / f"{role}.{extension}")
+        except tr.TramaError as cause:
+            place = re.search("está inteira em '(.*?)'", str(cause))
+            assert not old or tr.comparar(tr.ler(place[1]), old[role]).ok
+            found.append(None)
+        else:
+            found += [split for split in (old, new) if split and tr.origem(side) == tr.origem(split[role])]
+    assert len(found) == 2 and (found[0] is new) == (found[1] is new)
+    # Other programs know nothing of an unfinished run.
+    there = [
+        Path(shutil.copy(path, folder / "copia"))
+        for path in folder.glob("t*")
+        if not (folder / "copia").mkdir(exist_ok=True)
+    ]
+    assert len({tr.origem(tr.ler(path)).divisao for path in there if path.suffix != ".json"}) <= 1
+    shutil.rmtree(folder / "copia", ignore_errors=True)
+    return found[0] if found[0] is found[1] else None
+
+
+@pytest.mark.parametrize(("extension", "first"), [("csv", False), ("csv", True), ("parquet", False)])
+def test_a_kill_at_every_step(splits, tmp_path, extension, first):
+    (old, new), folder = (None, splits[1]) if first else splits, tmp_path / "s"
+    folder.mkdir()
+    if old:
+        write(old, folder, extension)
+    copies = killed_at_each_step(lambda: write(new, folder, extension), folder)
+    states = [check(copy, extension, old, new) for copy in copies]
+    assert states[0] is old and states[-1] is new and any(state is None for state in states)
+    for copy in copies:
+        write(new, copy, extension)
+        assert files_in(copy) == files_in(folder)
+
+
+def test_the_next_run_first_puts_the_old_sides_back_and_can_be_killed_too(splits, tmp_path):
+    write(splits[0], folder := tmp_path / "s")
+    before = files_in(folder)
+    copies = killed_at_each_step(lambda: write(splits[1], folder), folder)
+    worst = [copy for copy in copies if check(copy, "csv", *splits) is None][-1]
+
+    def refused():
+        with raises("tr_ml_error_file_exists", "--sobrescrever"):
+            write(splits[1], worst, force=False)
+
+    for copy in killed_at_each_step(refused, worst):
+        assert check(copy, "csv", *splits) is not splits[1]
+    assert files_in(worst) == before
+
+
+def test_an_interrupt_at_any_step_leaves_one_split_and_nothing_hidden(splits, tmp_path):
+    whole = []
+    for split in splits:
+        write(split, tmp_path)
+        whole.append(files_in(tmp_path))
+    for at in itertools.count():
+        write(splits[0], tmp_path)
+        steps = itertools.count()
+
+        def interrupt(steps=steps, at=at):
+            if next(steps) == at:
+                raise KeyboardInterrupt
+
+        try:
+            with before_each_step(interrupt):
+                write(splits[1], tmp_path)
+            break
+        except KeyboardInterrupt:
+            assert files_in(tmp_path) in whole
+    assert at > 10
+
+
+def test_of_two_runs_into_one_folder_only_one_succeeds(splits, tmp_path):
+    together = threading.Barrier(2)
+
+    def run(split):
+        paths = side_paths(tmp_path / "s", ROLES, "csv", None, False)
+        together.wait()
+        write_sides(split, paths, None, False)
+
+    with ThreadPoolExecutor(2) as pool:
+        failures = [future.exception() for future in [pool.submit(run, split) for split in splits]]
+    assert sorted(str(failure and failure.classe) for failure in failures) == ["None", "tr_ml_error_file_exists"]
+    assert check(tmp_path / "s", "csv", *splits) is splits[failures.index(None)]
+
+
+def test_a_read_only_file_is_refused_before_anything_changes(splits, tmp_path):
+    write(splits[0], tmp_path)
+    before = files_in(tmp_path)
+    (tmp_path / "teste.csv").chmod(0o444)
+    with raises("tr_ml_error_file_access", "teste.csv.*somente de leitura"):
+        write(splits[1], tmp_path)
+    assert files_in(tmp_path) == before
+
+
+def test_a_full_disk_under_xlsx(iris, tmp_path, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "")
+
+    monkeypatch.setattr("openpyxl.worksheet._writer.NamedTemporaryFile", full)
+    with raises("tr_ml_error_file_access", "cheio"):
+        tr.salvar(iris, tmp_path / "t.xlsx")
+
+
+@posix
+def test_a_side_file_is_as_private_as_its_table(sides, tmp_path):
+    (tmp_path / "t.csv").touch(0o600)
+    tr.salvar(sides.teste, tmp_path / "t.csv")
+    assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600] * 2
+
+
+@posix
+def test_the_mark_follows_a_symbolic_link(sides, tmp_path):
+    (tmp_path / "d").mkdir()
+    tr.salvar(sides.teste, real := tmp_path / "d" / "t.csv")
+    (link := tmp_path / "atalho.csv").symlink_to(real)
+    assert tr.origem(tr.ler(link)).papel == "teste"
+    tr.salvar(sides.treino, link)
+    assert link.is_symlink() and tr.origem(tr.ler(real)).papel == "treino"

@@ -1,0 +1,97 @@
+"""A column's dtype as a manifest describes it, and back."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..mark.carrier import UNITS
+from ..rows.hashes import cell_hashes
+from ..table.column import Column
+from ..table.frames import TEXT_DTYPE, columns_of
+from ..table.kinds import DURATIONS, TIMES, WITH_UNIT
+from .text.cells import as_cells, parse_as
+
+
+def describe(dtype: Any, kind: str) -> dict[str, Any]:
+    described: dict[str, Any] = {"tipo": kind, "dtype": str(dtype)}
+    if str(dtype) == "string":
+        described["dtype"] = f"string[{dtype.storage}]"
+    if isinstance(dtype, pd.CategoricalDtype):
+        levels = Column(dtype.categories.array)
+        cells, how = as_cells(levels)
+        of = describe(dtype.categories.dtype, levels.kind)
+        described |= {"niveis": cells.to_pylist(), "ordenado": bool(dtype.ordered), "de": {**of, **how}}
+    return described
+
+
+def as_described(series: pd.Series, described: Mapping[str, Any] | None) -> pd.Series:
+    """The saved dtype where it fits the values; a column that was edited since stays as it was read."""
+    if described:
+        with suppress(ValueError, TypeError, LookupError, ArithmeticError, NotImplementedError, pa.ArrowException):
+            series = _as_kind(series, described)
+            cast = _as_dtype(series, described)
+            kind = described["tipo"]
+            if kind == "factor" or cast.dtype == series.dtype:
+                return cast
+            before, after = (cell_hashes(Column(values.array, kind)) for values in (series, cast))
+            if np.array_equal(before, after):
+                return cast
+    return series
+
+
+def _as_kind(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
+    """Undo what a format does to a type that it lacks."""
+    column = Column(series.array)
+    kind = described.get("de", described)["tipo"]
+    if column.kind == "number" and kind in DURATIONS:
+        return pd.Series(ticks(column.numbers() * DURATIONS[kind], "m8"))
+    if kind in TIMES and column.missing().all():
+        return pd.Series(np.full(len(series), "NaT", "M8[us]"))
+    return series
+
+
+def _as_dtype(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
+    dtype, kind = described["dtype"], described["tipo"]
+    if dtype == "category":
+        of = described["de"]
+        levels = as_described(pd.Series(parse_as(pa.array(described["niveis"], pa.large_string()), of)), of)
+        found = series.astype("category").cat
+        names = Column(as_described(pd.Series(found.categories), of).array).text().to_pylist()
+        positions = {name: position for position, name in enumerate(Column(levels.array).text().to_pylist())}
+        codes = np.array([*map(positions.__getitem__, names), -1])[found.codes]
+        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), described["ordenado"]))
+    if isinstance(series.dtype, pd.DatetimeTZDtype) or series.dtype.kind == "M":
+        wanted = pd.api.types.pandas_dtype(dtype)
+        instants = series.dt.tz_localize("UTC") if series.dt.tz is None else series
+        if dtype == "object":
+            return (instants.dt.date if kind == "date" else series.astype(object)).where(series.notna(), None)
+        series = instants.dt.tz_convert(getattr(getattr(wanted, "pyarrow_dtype", wanted), "tz", None))
+    if dtype == "str":
+        return series.astype(TEXT_DTYPE)  # In pandas 2, astype("str") would write out the missing values.
+    return series.astype(object).where(series.notna(), None) if dtype == "object" else series.astype(dtype)
+
+
+def keep_units(frame: pd.DataFrame, kinds: Mapping[str, str]) -> None:
+    """Note the kinds that the dtypes alone would not give."""
+    times = {name: kind for name, kind in kinds.items() if kind in WITH_UNIT}
+    units = {name: kinds[name] for name, column in columns_of(frame, times).items() if column.kind != kinds[name]}
+    if units:
+        frame.attrs[UNITS] = units
+
+
+def ticks(seconds: np.ndarray, kind: str) -> Any:
+    """Seconds as times (`M8`) or durations (`m8`): in microseconds, or in nanoseconds if only those are exact."""
+    missing = ~np.isfinite(seconds) | (np.abs(seconds) > 9e12)
+    known = np.where(missing, 0, seconds)
+    whole = np.floor(known)
+    for unit, scale in (("us", 10**6), ("ns", 10**9)):
+        counts = whole.astype(np.int64) * scale + np.rint((known - whole) * scale).astype(np.int64)
+        result = pd.array(np.where(missing, np.iinfo(np.int64).min, counts).view(f"{kind}[{unit}]"))
+        back = Column(result, "datetime" if kind == "M8" else "secs").numbers()
+        if np.array_equal(back[~missing], known[~missing]) or np.abs(known).max() > 9e9:
+            break
+    return result

@@ -1,0 +1,55 @@
+"""A text file's bytes as UTF-8."""
+
+import codecs
+import re
+from contextlib import suppress
+
+from ...errors import error
+from ..options import how_to_pass
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # In order of preference: bytes are not valid UTF-8 by chance.
+_ACCENTED = re.compile(rb"[a-z]\xc3[\x80-\xbf]|\xc3[\xa1-\xba][a-z]")  # No Windows-1252 word has "oÃ£".
+
+
+def as_utf8(data: bytes, encoding: str) -> tuple[bytes, str, bool]:
+    """The text, an encoding that writes it back the same way, and whether it began with a BOM."""
+    text, guessed = None, not encoding
+    if encoding in ("", "utf-8", "utf-8-sig") and not (guessed and b"\0" in data):
+        try:
+            if not data.isascii():
+                data.decode()
+            return data.removeprefix(codecs.BOM_UTF8), "utf-8", data.startswith(codecs.BOM_UTF8)
+        except UnicodeDecodeError as fault:
+            if encoding or _is_mostly_utf8(data):
+                raise error("bad_file", _at_fault(data[: fault.start].decode(), "UTF-8")) from None
+    if guessed:
+        from charset_normalizer import from_bytes
+
+        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
+        fitting = {name for match in matches for name in match.could_be_from_charset}
+        encoding = codecs.lookup(next((name for name in _ENCODINGS if name in fitting), "cp1252")).name
+    if encoding == "utf-16":
+        encoding = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as fault:
+        if b"\0" not in data:
+            raise error("bad_file", _at_fault(data[: fault.start].decode(encoding), encoding)) from None
+    with suppress(UnicodeEncodeError):
+        if text is not None and not (guessed and "\0" in text):
+            return text.removeprefix("\ufeff").encode(), encoding, text.startswith("\ufeff")
+    way_out = how_to_pass("codificacao", "utf-8", "cp1252", "utf-16-le")
+    raise error("bad_file", f"O arquivo tem bytes nulos, ou que não são texto em {encoding}. É mesmo um CSV? {way_out}")
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Then no encoding reads all of it right."""
+    valid = data.decode(errors="ignore")
+    good, bad = len(valid) - len(valid.encode("ascii", "ignore")), len(data) - len(valid.encode())
+    return good >= bad or data.startswith(codecs.BOM_UTF8) or (good > 0 and bool(_ACCENTED.search(data)))
+
+
+def _at_fault(before: str, encoding: str) -> str:
+    line = 1 + before.count("\n") + before.count("\r") - before.count("\r\n")
+    way_out = how_to_pass("codificacao", "utf-8", "cp1252")
+    return f"A linha {line} tem bytes que não são texto em {encoding}. Corrija-a. Se a codificação é outra: {way_out}"

@@ -1,0 +1,42 @@
+"""Quick questions about a whole column of text."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_FIRST = 64
+
+
+def matching(cells: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(cells, f"^(?:{pattern})$")
+
+
+def all_match(cells: pa.Array, pattern: str) -> bool:
+    """Whether every cell that is not missing matches. The first settle most columns, before Arrow has compiled it."""
+    matches = re.compile(pattern, re.ASCII).fullmatch
+    if not all(cell is None or matches(cell) for cell in cells[:_FIRST].to_pylist()):
+        return False
+    return len(cells) <= _FIRST or not matching(cells[_FIRST:], pattern).false_count
+
+
+def bytes_of(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The cells end to end, not copied, and where each begins and the last ends."""
+    if not len(cells):
+        return np.empty(0, np.uint8), np.zeros(1, np.int64)
+    _, offsets, data = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(cells) + 1, 8 * cells.offset)
+    return np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0] if bounds[0] else bounds
+
+
+def holds(cells: pa.Array, characters: str) -> bool:
+    """Whether any cell has any of the characters."""
+    data, sought = bytes_of(cells)[0], [character.encode() for character in characters]
+    first = data[:4096].tobytes()
+    if any(piece in first for piece in sought) or len(data) == len(first):
+        return any(piece in first for piece in sought)
+    least, most = data.min(), data.max()  # Far quicker than a search, and enough for a column of numbers.
+    sought = [piece for piece in sought if least <= piece[0] <= most]
+    whole = data.tobytes() if sought else b""
+    return any(piece in whole for piece in sought)

@@ -1,0 +1,133 @@
+"""Numbers written as text: with either decimal mark, and as a spreadsheet formats them."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .matching import all_match, bytes_of, holds
+
+Values = np.ndarray | pd.api.extensions.ExtensionArray
+
+_OTHER = {".": ",", ",": "."}
+_WHOLE = "(0|[1-9][0-9]*)"  # A leading zero makes a code, not a number.
+_SPACES, _MINUSES, _CURRENCIES = " \xa0\u202f\u2009", "-−–‐", ("R$", "US$", "$", "€", "£", "¥")
+_GAP, _MINUS, _CURRENCY = f"[{_SPACES}]*", f"[{_MINUSES}]", f"(?:{'|'.join(map(re.escape, _CURRENCIES))})"
+_DIGITS = f"(?:[1-9][0-9]{{0,2}}(?:[{_SPACES}'’][0-9]{{3}})+(?:[.,][0-9]+)?|[.,]?[0-9][0-9.,]*)"
+_AMOUNT = f"(?:(?:{_CURRENCY}{_GAP})?{_DIGITS}|{_DIGITS}{_GAP}(?:%|{_CURRENCY}))"
+_ACCOUNTED_ZERO = f"{_CURRENCY}{_GAP}-"
+NUMBER_LIKE = (
+    rf"(?:[{_MINUSES}+]{_GAP})?{_AMOUNT}|[{_MINUSES}+]?(?:{_DIGITS}[eE][{_MINUSES}+]?[0-9]+|[Ii]nf)|\({_AMOUNT}\)"
+    rf"|{_CURRENCY}{_GAP}(?:{_MINUS}{_GAP}{_DIGITS}|\({_DIGITS}\))|{_ACCOUNTED_ZERO}"
+    rf"|(?:{_CURRENCY}{_GAP})?[0-9.,]*[.,][0-9]+-"
+)
+# What people and programs write in place of a number.
+MARKER = r"[-−–—.…?*_/]+|(?i:x|n[./]?[adi]\.?|s/[id]|null|none|nan|#[a-zú/0]+[!?]?)"
+
+
+def _pattern(mark: str) -> str:
+    plain = rf"({_WHOLE}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?"
+    grouped = rf"[1-9][0-9]{{0,2}}([{_OTHER[mark]}][0-9]{{3}})+([{mark}][0-9]*)?"
+    return rf"[-+]?({plain}|{grouped}|[Ii]nf|NaN|nan)"
+
+
+PLAIN = f"{_pattern('.')}|{_pattern(',')}"
+
+
+@dataclass
+class Numbers:
+    """How a column can be read as numbers."""
+
+    cells: pa.Array  # Without their formatting.
+    marks: str = ""  # The decimal marks under which every cell is a number.
+    shown: str = ""  # The marks that stand in it.
+    percent: pa.Array | None = None
+    known: dict[str, Values | None] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, cells: pa.Array) -> Self:
+        found = cls._bare(cells)
+        if found.marks or found.shown or not all_match(cells, f"{NUMBER_LIKE}|NaN|nan"):
+            return found
+        if sum(holds(cells, sign) for sign in "$€£¥") > 1 or all_match(cells, r"\([0-9]+\)"):
+            return found  # Amounts in two currencies are not one measure, and (1), (2) are names.
+        if len({sign for sign in ("R$", "US$") if pc.match_substring(cells, sign).true_count}) > 1:
+            return found
+        found = cls._bare(_unformatted(cells))
+        found.percent = pc.match_substring(cells, "%") if holds(cells, "%") else None
+        return found
+
+    @classmethod
+    def _bare(cls, cells: pa.Array) -> Self:
+        if not all_match(cells[:64], PLAIN):
+            return cls(cells)
+        found = cls(cells, shown="".join(mark for mark in ".," if holds(cells, mark)))
+        for mark in ".," if found.shown else ".":
+            found.known[mark] = None if _OTHER[mark] in found.shown else _quickly(cells, mark)
+            found.marks += mark * (found.known[mark] is not None or all_match(cells, _pattern(mark)))
+        if not found.shown and found.marks:
+            found.marks, found.known[","] = ".,", found.known["."]
+        return found if found.marks or all_match(cells, PLAIN) else cls(cells)
+
+    @property
+    def proven(self) -> str:
+        """The decimal mark that this column uses beyond doubt, if any."""
+        return self.marks if len(self.marks) == 1 and self.marks in self.shown else ""
+
+    def read(self, mark: str) -> Values:
+        if mark not in self.marks:
+            raise ValueError
+        if self.percent is None and (values := self.known.get(mark)) is not None:
+            return values
+        cells = pc.replace_substring(pc.replace_substring(self.cells, _OTHER[mark], ""), ",", ".")
+        if self.percent is not None:  # Dividing would round twice.
+            cells = pc.if_else(self.percent, pc.utf8_replace_slice(cells, 999, 999, "e-2"), cells)
+        return as_numbers(pc.utf8_ltrim(cells, "+"))
+
+
+def as_numbers(cells: pa.Array) -> Values:
+    """Of plain digits with a decimal point: whole numbers exactly, at any size; others as the nearest double."""
+    if not holds(cells, ".eEnN") and not (holds(cells, "-") and pc.equal(cells, "-0").true_count):
+        with suppress(pa.ArrowInvalid):
+            whole = cells.cast(pa.int64())
+            if whole.null_count:
+                return whole.to_pandas(types_mapper=lambda _: pd.Int64Dtype()).array
+            return whole.to_numpy(zero_copy_only=False, writable=True)
+        if all_match(cells, "-?[0-9]{1,301}"):
+            return np.array([cell and int(cell) for cell in cells.to_pylist()], dtype=object)
+    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+
+
+def _quickly(cells: pa.Array, mark: str) -> Values | None:
+    """Most columns need no pattern: what Arrow takes for a finite number is one, unless it has a leading zero."""
+    if not all_match(cells[:64], _pattern(mark)) or cells.null_count == len(cells):
+        return None
+    data, bounds = bytes_of(cells)
+    starts = bounds[:-1] + (data.take(bounds[:-1], mode="clip") == ord("-"))
+    zeros = np.flatnonzero(data.take(starts, mode="clip") == ord("0"))
+    longer = starts[zeros[starts[zeros] + 1 < bounds[zeros + 1]]]
+    if (data[longer + 1] != ord(mark)).any() or (data.take(starts, mode="clip") == ord("+")).any():
+        return None
+    if mark == ",":
+        pointed = data + np.uint8(ord(".") - ord(",")) * (data == ord(","))
+        valid = cells.is_valid().buffers()[1]
+        cells = pa.LargeStringArray.from_buffers(len(cells), pa.py_buffer(bounds), pa.py_buffer(pointed), valid)
+    with suppress(pa.ArrowInvalid):
+        values = as_numbers(cells)
+        if values.dtype.kind != "f" or np.count_nonzero(np.isfinite(values)) + cells.null_count == len(cells):
+            return values
+    return None
+
+
+def _unformatted(cells: pa.Array) -> pa.Array:
+    negative = pc.match_substring_regex(cells, f"^[^0-9]*[{_MINUSES}(].*[0-9]|[0-9]-$")
+    bare = pc.utf8_trim(cells, f"{_SPACES}{_MINUSES}+()%{''.join(_CURRENCIES)}")
+    for old, new in (*((space, "") for space in f"{_SPACES}'’"), ("−", "-")):
+        bare = pc.replace_substring(bare, old, new) if holds(bare, old) else bare
+    bare = pc.utf8_lpad(bare, 1, "0")
+    return pc.if_else(negative, pc.utf8_replace_slice(bare, 0, 0, "-"), bare)
