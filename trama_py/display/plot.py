@@ -1,8 +1,11 @@
 """Results that draw themselves: on matplotlib axes, and as a picture in a notebook."""
 
 import io
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ..errors import ml_extra
 
@@ -63,30 +66,54 @@ def series(number: int) -> dict[str, Any]:
 
 
 def plain(value: object, most: int = 60) -> str:
-    """A user's text for a title, tick or legend: on one short line, and never read as mathematics ("R$ 1 a R$ 5")."""
+    """A user's text for a title or a tick: on one short line, and never read as mathematics ("R$ 1 a R$ 5")."""
+    return _one_line(value, most).replace("$", r"\$")
+
+
+def _one_line(value: object, most: int) -> str:
     text = "".join(character if character.isprintable() else " " for character in str(value))
     if len(text) > most:  # The end stays, since that is where the names of dummies differ.
         text = f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
-    return text.replace("$", r"\$")
+    return text
 
 
 def legend(ax: "Axes", handles: list[Any], names: list[str], **options: Any) -> None:
-    """A legend that also shows a name starting with "_", which matplotlib would leave out."""
+    """It takes users' texts as they are, even one starting with "_", which matplotlib would leave out."""
     drawn = ax.legend(handles, ["?"] * len(handles), **{"fontsize": "small", **options})
     for text, name in zip(drawn.get_texts(), names, strict=True):
-        text.set_text(name)
+        text.set(text=_one_line(name, 80), parse_math=False)
 
 
 def decimal_commas(*axes: Any) -> None:
     """Write the numbers along each given axis (`ax.xaxis`, `ax.yaxis`) as in Portuguese."""
     for axis in axes:
-        axis.set_major_formatter(lambda value, _: _with_commas(f"{value + 0.0:,.12g}"))
+        axis.set_major_formatter(partial(_tick, axis))
+
+
+def log_x(ax: "Axes", values: np.ndarray) -> None:
+    """A log scale that spans `values`. A short range holds too few powers of ten to be read by them alone."""
+    ticker, margin = ml_extra("matplotlib.ticker"), max((values.max() / values.min()) ** 0.05, 1.001)
+    low, high = values.min() / margin, values.max() * margin
+    ax.set_xlim(low, high)
+    ax.set_xscale("log")
+    if high / low < 6:
+        ax.xaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10]))
+    else:
+        ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 500 else (1,), numticks=6))
+    ax.xaxis.set_minor_locator(ticker.NullLocator())
 
 
 def decimal(value: float, places: int = 3) -> str:
     """Rounded, with a decimal comma, dots for thousands and no trailing zeros."""
     text = f"{round(value, places) + 0.0:,.{places}f}"
     return _with_commas(text.rstrip("0").rstrip(".") if "." in text else text)
+
+
+def _tick(axis: Any, value: float, _: int) -> str:
+    if axis.get_scale() == "log":
+        return _with_commas(f"{value:,.6g}")
+    is_zero = abs(value) < 1e-9 * np.ptp(axis.get_view_interval())  # Steps of 0.1 may pass through 5e-17.
+    return "0" if is_zero else _with_commas(f"{value:,.12g}")
 
 
 def _with_commas(text: str) -> str:

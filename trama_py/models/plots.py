@@ -1,50 +1,39 @@
 """The curves as results: a table, a short summary, and a picture."""
 
-import io
 from dataclasses import dataclass
-from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..errors import ml_extra
+from ..display.plot import GREY, Plot, decimal_commas, legend, series
 
-_SIZE = (5.5, 5)
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class _Curve:
+class _Curve(Plot):
     dados: pd.DataFrame
 
-    def plot(self, ax: Any = None) -> Any:
-        """Draw on matplotlib axes, new ones by default, and return them."""
-        ax = ax or ml_extra("matplotlib.pyplot").subplots(figsize=_SIZE, layout="constrained")[1]
-        lines = self._draw(ax)
+    def _size(self) -> tuple[float, float]:
+        return 5.5, 5
+
+    def _draw(self, ax: "Axes") -> None:
+        lines = self._lines(ax)
         ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
         ax.grid(alpha=0.25)
-        legend = ax.legend(lines, ["?"] * len(lines), loc=self._LEGEND, fontsize="small")
-        for text, label in zip(legend.get_texts(), self._labels(), strict=True):
-            text.set(text=label, parse_math=False)  # A class may be called "_a", or "R$ 1 a R$ 5".
+        decimal_commas(ax.xaxis, ax.yaxis)
+        legend(ax, lines, self._labels(), loc=self._LEGEND)
         if "nota" in self.dados:
             ax.set_title(f"{ax.get_title()}\n(avaliação no treino: otimista)")
-        return ax
-
-    def _repr_png_(self) -> bytes | None:
-        if find_spec("matplotlib") is None:
-            return None
-        figure = ml_extra("matplotlib.figure").Figure(figsize=_SIZE, layout="constrained")
-        self.plot(figure.subplots())
-        file = io.BytesIO()
-        figure.savefig(file, format="png")
-        return file.getvalue()
 
     def __repr__(self) -> str:
         return "\n".join([self._title(), *self._labels(), *self.dados.get("nota", [])[:1]])
 
     _LEGEND = "lower right"
 
-    def _draw(self, ax: Any) -> list[Any]:
+    def _lines(self, ax: "Axes") -> list[Any]:
         raise NotImplementedError
 
     def _labels(self) -> list[str]:
@@ -77,11 +66,14 @@ class RocCurve(_Curve):
             for row in self.dados[self.dados["youden"]].itertuples()
         ]
 
-    def _draw(self, ax: Any) -> list[Any]:
-        ax.plot([0, 1], [0, 1], color="grey", linestyle=":")
+    def _lines(self, ax: "Axes") -> list[Any]:
+        ax.plot([0, 1], [0, 1], color=GREY, linestyle=":")
         ax.set(title=self._title(), xlabel="1 - especificidade", ylabel="sensibilidade (ponto: corte de Youden)")
         curves = self.dados.groupby("classe", sort=False)
-        return [ax.plot(c["fpr"], c["tpr"], marker="o", markevery=[int(c["youden"].argmax())])[0] for _, c in curves]
+        return [
+            ax.plot(curve["fpr"], curve["tpr"], markevery=[int(curve["youden"].argmax())], **series(number))[0]
+            for number, (_, curve) in enumerate(curves)
+        ]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -104,12 +96,14 @@ class PrCurve(_Curve):
             for name, curve in zip(self.classes, self._curves(), strict=True)
         ]
 
-    def _draw(self, ax: Any) -> list[Any]:
+    def _lines(self, ax: "Axes") -> list[Any]:
         ax.set(title=self._title(), xlabel="revocação", ylabel="precisão (pontilhado: prevalência)")
         lines = []
-        for curve in self._curves():
-            precision = curve["precision"].to_numpy()
-            lines += ax.step(np.r_[0, curve["recall"]], np.r_[precision[0], precision], where="pre")
+        for number, curve in enumerate(self._curves()):
+            precision, style = curve["precision"].to_numpy(), series(number)
+            lines += ax.step(
+                np.r_[0, curve["recall"]], np.r_[precision[0], precision], where="pre", markersize=0, **style
+            )
             ax.axhline(curve["prevalencia"].iloc[0], color=lines[-1].get_color(), linestyle=":")
         return lines
 
