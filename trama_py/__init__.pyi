@@ -15,6 +15,16 @@ from .guards.fitting import exigir_treino as exigir_treino
 from .mark.access import desmarcar as desmarcar, impressoes as impressoes
 from .mark.carrier import origem as origem
 from .mark.mark import Mark as Mark
+from .models.explain.coefficients import (
+    tr_models_coefficients as tr_models_coefficients,
+    tr_models_plot_coefficients as tr_models_plot_coefficients,
+)
+from .models.explain.fit_stats import tr_models_fit_stats as tr_models_fit_stats
+from .models.explain.importance import tr_models_importance_table as tr_models_importance_table
+from .models.explain.residuals import tr_ml_residuals as tr_ml_residuals, tr_models_residuals as tr_models_residuals
+from .models.explain.rules import tr_ml_rules as tr_ml_rules
+from .models.explain.tree_table import tr_ml_tree_plot as tr_ml_tree_plot
+from .models.explain.tuning_plot import tr_ml_tuning_plot as tr_ml_tuning_plot
 from .models.fit import (
     tr_ml_cart as tr_ml_cart,
     tr_ml_figs as tr_ml_figs,

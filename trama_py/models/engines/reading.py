@@ -17,7 +17,7 @@ class Names:
 
     @classmethod
     def of(cls, problem: Problem) -> "Names":
-        return cls(problem.predictors, getattr(problem, "indicators", {}))
+        return cls(problem.predictors, problem.indicators)
 
     def condition(self, condition: Condition, number: Callable[[float], str]) -> str:
         term = self.terms[condition.predictor]
@@ -28,15 +28,18 @@ class Names:
 
 
 def outline(trees: Sequence[Tree], values: Sequence[Sequence[object]], names: Names, heading: str) -> list[Block]:
-    """A line for each node, indented by its depth, as far down as a screen holds. Only leaves show their `values`."""
+    """A line for each node, indented by its depth, as far down as a screen holds. The last ones show their `values`."""
     grid: list[Sequence[object]] = [["condição", "linhas", heading]]
     for number, (tree, own) in enumerate(zip(trees, values, strict=True), 1):
         if (room := _MOST_LINES + 1 - len(grid)) < 3:
             break
-        for node, _, path in tree.walk(tree.depth_within(room)):
+        deepest = tree.depth_within(room)
+        for node, _, path in tree.walk(deepest):
             root = f"árvore {number}" if len(trees) > 1 else "todas"
             text = "│ " * len(path) + names.condition(path[-1], "{:.7g}".format) if path else root
             value = f"{own[node]:.6g}" if isinstance(own[node], float) else own[node]
-            grid.append([text, tree.rows[node], value if tree.predictor[node] < 0 else ""])
+            if tree.predictor[node] >= 0:
+                text, value = (f"{text} …", value) if len(path) == deepest else (text, "")
+            grid.append([text, tree.rows[node], value])
     rest = sum(len(tree.rows) for tree in trees) + 1 - len(grid)
     return [grid, f"Há mais {rest} nós. tr_ml_rules(modelo) dá todas as regras."] if rest else [grid]

@@ -1,0 +1,31 @@
+"""`tr_models_fit_stats`: what was fitted, on how much, and with which settings."""
+
+import pandas as pd
+
+from ..model import Model
+from ..predict import check_model
+
+_SETTINGS = {
+    "cart": ("max_depth", "min_n"),
+    "figs": ("max_splits", "min_n"),
+    "forest": ("trees", "mtry", "min_n", "max_depth"),
+    "svm": ("cost", "gamma", "kernel"),
+    "xgboost": ("nrounds", "max_depth", "eta"),
+}
+
+
+def tr_models_fit_stats(modelo: Model) -> pd.DataFrame:
+    """One row that describes the fit. It holds no score: those come from `tr_models_evaluate`."""
+    check_model(modelo)
+    row = {
+        "modelo": modelo.rotulo,
+        "metodo": modelo.modelo,
+        "tarefa": modelo.tarefa,
+        "n": modelo.n,
+        "preditores": len(modelo.preditores),
+        "motor": f"{modelo.extras['engine']} {modelo.extras['engine_version']}".strip(),
+        **{name: getattr(modelo.settings, name) for name in _SETTINGS.get(modelo.modelo, ())},
+    }
+    if row.get("mtry") == 0:
+        row["mtry"] = modelo.ajuste.max_features
+    return pd.DataFrame([row])

@@ -1,0 +1,86 @@
+"""Drawing a tree's boxes so that none covers another."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ...display.plot import GREY, plain
+from ...errors import ml_extra
+from .base import TablePlot
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_INNER, _LEAF = "#DCEBFA", "#C4E6C0"
+# A tree is drawn whole up to the boxes of a full one of depth 5. Of a larger one, only the top is.
+_MOST_BOXES, _TOP_BOXES = 63, 31
+_POINTS, _LINE_INCHES = 9, 0.15
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TreePlot(TablePlot):
+    titulo: str
+
+    @cached_property
+    def _boxes(self) -> pd.DataFrame:
+        """The nodes that are drawn, with their texts, their widths in inches, and their places among themselves."""
+        most = _MOST_BOXES if len(self.dados) <= _MOST_BOXES else _TOP_BOXES
+        within = self.dados["y"].value_counts().sort_index(ascending=False).cumsum() <= most
+        boxes = self.dados[self.dados["y"] > -within.sum()].set_index("id")
+        is_tip = ~boxes.index.isin(boxes["pai"].dropna())
+        lines = [
+            [plain(line, 45) for line in label.split("\n")] + ["…"] * int(is_cut)
+            for label, is_cut in zip(boxes["label"], is_tip & ~boxes["folha"].to_numpy(), strict=True)
+        ]
+        x = pd.Series(np.where(is_tip, is_tip.cumsum(), np.nan), boxes.index)
+        for node in boxes.index[~is_tip][::-1]:
+            x[node] = x[boxes["pai"].isin([node])].mean()
+        widths = [0.25 + max(map(_inches_wide, own)) for own in lines]
+        return boxes.assign(x=x, text=["\n".join(own) for own in lines], width=widths, lines=list(map(len, lines)))
+
+    @cached_property
+    def _spacing(self) -> tuple[float, float]:
+        """The inches to a unit of x and of y at which no two boxes touch."""
+        boxes = self._boxes.sort_values(["y", "x"])
+        before = boxes.groupby("y")[["x", "width"]].shift()
+        needed = (boxes["width"] + before["width"]) / 2 / (boxes["x"] - before["x"])
+        return needed.fillna(0.5).max(), 0.6 + _LINE_INCHES * boxes["lines"].max()
+
+    def _limits(self) -> tuple[float, float, float, float]:
+        boxes = self._boxes
+        halves = boxes["width"] / 2 / self._spacing[0]
+        return (boxes["x"] - halves).min(), (boxes["x"] + halves).max(), boxes["y"].min() - 0.4, 0.4
+
+    def _inches(self) -> np.ndarray:
+        return np.diff(np.reshape(self._limits(), (2, 2))).ravel() * self._spacing
+
+    def _size(self) -> tuple[float, float]:
+        width, height = self._inches()
+        return max(width + 0.2, 0.3 + 1.4 * _inches_wide(plain(self.titulo)), 4), height + 0.7
+
+    def _draw(self, ax: "Axes") -> None:
+        boxes, left_out = self._boxes, len(self.dados) - len(self._boxes)
+        rest = f"\n(só o topo: há mais {left_out} nós em .dados)" if left_out else ""
+        ax.set_title(plain(self.titulo) + rest)
+        ax.axis("off")
+        ax.axis(self._limits())
+        figure: Any = ax.figure.figure
+        figure.draw_without_rendering()  # It settles the size of the axes. If they are too small, the letters shrink.
+        size = _POINTS * min(1, *(np.divide(ax.bbox.size, figure.dpi) / self._inches()))
+        write = partial(ax.text, ha="center", va="center", in_layout=False)
+        for box in boxes.to_dict("records"):
+            x, y = box["x"], box["y"]
+            colour, shape = (_LEAF, "square,pad=0.4") if box["folha"] else (_INNER, "round,pad=0.4")
+            write(x, y, box["text"], size=size, bbox={"boxstyle": shape, "facecolor": colour, "edgecolor": GREY})
+            if y:
+                start = boxes["x"][box["pai"]]
+                ax.plot([start, start, x, x], [y + 1, y + 0.55, y + 0.55, y], color=GREY, linewidth=1)
+                write(x, y + 0.55, box["ramo"], size=0.85 * size, bbox={"color": "white", "pad": 1})
+
+
+def _inches_wide(line: str) -> float:
+    font = ml_extra("matplotlib.font_manager").FontProperties(size=_POINTS)
+    return ml_extra("matplotlib.textpath").text_to_path.get_text_width_height_descent(line, font, False)[0] / 72
