@@ -8,7 +8,7 @@ import pandas as pd
 from ..rows.fingerprints import fingerprints, to_hex
 from ..table.frames import AnyTable, Columns, Table, as_frame, columns_of, find_column, names_of
 from ..table.kinds import KINDS, WITH_UNIT
-from .carrier import MARK, REMARKS, UNITS, origem
+from .carrier import MARK, REMARKS, UNITS, is_geographic, origem
 
 
 def impressoes(tabela: AnyTable, colunas: Iterable[str] | str | None = None) -> list[str]:
@@ -29,6 +29,10 @@ def desmarcar(tabela: AnyTable | pd.Series) -> Table:
     """A plain copy with no mark, for a deliberate final fit on all rows."""
     table = tabela if isinstance(tabela, pd.Series) else as_frame(tabela, "tabela")
     plain = pd.Series(table, copy=True) if isinstance(table, pd.Series) else pd.DataFrame(table, copy=True)
+    if is_geographic(table):
+        from .geo import as_geographic
+
+        plain = as_geographic(plain, table)
     plain.attrs = {key: value for key, value in table.attrs.items() if key not in (MARK, *REMARKS)}
     return plain
 

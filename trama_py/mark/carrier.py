@@ -3,6 +3,7 @@
 pandas' own rules for `attrs` drop it in a concat or a merge, and swap it in arithmetic between the sides.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -160,10 +161,19 @@ def origem(tabela: object) -> Mark | None:
 
 def marked(table: Carried, mark: Mark | None) -> Carried:
     """The same data, not copied, in a carrier of `mark`."""
-    carrier = MarkedSeries(table) if isinstance(table, pd.Series) else MarkedFrame(table)
+    if is_geographic(table):
+        from .geo import MarkedGeoFrame
+
+        carrier: Table = MarkedGeoFrame.of(table)
+    else:
+        carrier = MarkedSeries(table) if isinstance(table, pd.Series) else MarkedFrame(table)
     carrier.attrs = table.attrs
     _store(carrier, encode(mark))
     return cast(Carried, carrier)
+
+
+def is_geographic(table: object) -> bool:
+    return isinstance(table, getattr(sys.modules.get("geopandas"), "GeoDataFrame", ()))
 
 
 def current_mark(table: object) -> Mark | None:
