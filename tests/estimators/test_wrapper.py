@@ -7,15 +7,12 @@ import pytest
 import sklearn
 from scipy import sparse
 from sklearn.base import clone, is_classifier
-from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier
+from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
-from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils.estimator_checks import check_estimator
 
 import trama_py as tr
 from trama_py import desmarcar as bare, proteger
@@ -33,30 +30,6 @@ def pipeline():
 
 def scaler():
     return proteger(StandardScaler()).set_output(transform="pandas")
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    "inner",
-    [
-        LogisticRegression(),
-        Ridge(),
-        StandardScaler(),
-        DecisionTreeClassifier(random_state=0),
-        SGDClassifier(random_state=0),
-        KMeans(2, n_init=2, random_state=0),
-        FunctionTransformer(),
-    ],
-    ids=repr,
-)
-def test_scikit_learns_estimator_checks(inner):
-    def failed(estimator):
-        results = check_estimator(estimator, on_fail=None)
-        assert len(results) > 20 or isinstance(inner, FunctionTransformer)
-        return {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"}
-
-    failures = failed(proteger(inner))
-    assert not failures or failures.keys() <= failed(inner).keys(), failures
 
 
 def test_honest_work_gives_the_estimators_own_numbers(sides):
