@@ -66,9 +66,13 @@ def may_be_deduplicated_twins(hits: int, same_label: int, rows: int, renumbered:
     return same_label < MAJORITY * hits and (not renumbered or hits < MAJORITY * rows)
 
 
-def repeats_are_the_tables_own(hits: int, rows: int, fitted_repeated: float) -> bool:
-    """Repeats that precede a random split reach across it as often as within a side. Oversampling's do not."""
-    return 0 < fitted_repeated * rows <= REPEAT_MARGIN * hits + 1
+def repeats_are_the_tables_own(hits: int, rows: int, fitted_rows: int, fitted_repeated: float) -> bool:
+    """Whether a test with no repeats of its own may be matched by repeats that preceded a random split.
+
+    Those reach across it as often as within a side, and only a small test shows none. Later copies do neither.
+    """
+    across, within = fitted_repeated * rows, fitted_repeated * rows * rows / fitted_rows
+    return 0 < across <= REPEAT_MARGIN * hits + 1 and within < REPEAT_MARGIN * FEW_ROWS
 
 
 def twins_are_copies(chances: np.ndarray, rows: int, train_rows: int, near_twins: float) -> np.ndarray:

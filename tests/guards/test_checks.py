@@ -23,6 +23,26 @@ def test_a_row_added_in_place_is_found_by_its_fingerprint(sides):
         fit(sides.treino)
 
 
+@pytest.mark.parametrize("renumbered", [False, True])
+def test_one_test_row_over_a_training_row_is_remembered_and_a_near_copy_is_not_blamed(renumbered):
+    data = make_table("all distinct", 200, np.random.default_rng(0)).assign(id=range(200))
+    split = tr.tr_ml_split(data, "y")
+    data.iloc[split.linhas_treino[0], :4] = data.iloc[split.linhas_teste[0], :4]
+    run(*tr.tr_ml_split(data, "y"), list("abcd"))
+    train = split.treino.reset_index(drop=renumbered).drop(columns="index", errors="ignore")
+    train.loc[5] = split.teste.iloc[0]
+    with pytest.raises(tr.LeakError, match="viu 1 das"):
+        run(train, split.teste, list("abcd"))
+
+
+def test_predictions_keep_the_note_of_the_model_that_made_them(iris, sides):
+    predictions = tr.tr_models_predict(fit(iris), iris)
+    with pytest.warns(tr.TramaWarning, match="viu 100 das 100"):
+        assert "nota" in tr.tr_models_evaluate(dados=predictions.assign(z=1), resposta="Species")
+    again = tr.tr_models_predict(fit(iris.assign(**{X: iris[X] + 0.01})), predictions)
+    assert "nota" not in tr.tr_models_evaluate(dados=again, resposta="Species")
+
+
 def test_a_mark_copied_onto_a_plain_stack(sides):
     for first, second in (sides, list(sides)[::-1]):
         plain = pd.concat([bare(first), bare(second)]).assign(previsto="virginica")
@@ -59,7 +79,7 @@ def test_splits_of_separate_parts_can_be_pooled(iris):
     model = fit(pd.concat([part.treino for part in parts]))
     assert tr.tr_models_evaluate(model, pd.concat([part.teste for part in parts]))["n"][0] == 28
     assert tr.tr_models_evaluate(model, parts[1].teste)["n"][0] == 14
-    with pytest.raises(tr.SplitMismatchError):
+    with pytest.raises(tr.SplitMismatchError, match=".*".join(tr.origem(part.teste).divisao for part in parts[::-1])):
         tr.tr_models_evaluate(fit(parts[0].treino), pd.concat([part.teste for part in parts]))
 
 
@@ -138,7 +158,7 @@ def test_refusal_texts(iris, sides, file_regression):
     model = fit(sides.treino)
     texts = []
     for call in (
-        lambda: fit(sides.treino.merge(sides.teste, how="outer")),
+        lambda: fit(sides.treino.merge(sides.teste, on="Species", suffixes=("", "_"))),
         lambda: tr.tr_models_predict(fit(iris), sides.teste),
         lambda: tr.tr_models_predict(model, tr.tr_ml_split(iris, "Species", seed=2).teste),
         lambda: tr.tr_models_evaluate(model, sides.treino),

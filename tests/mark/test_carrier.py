@@ -104,7 +104,10 @@ COMBINE = {
     "synthetic": (lambda a, b: pd.concat([a, tr.desmarcar(a).assign(**{X: 0.0})]), "treino"),
     "empty_test": (lambda a, b: pd.concat([a, b.head(0)]), "treino"),
     "empty_training": (lambda a, b: pd.concat([a.head(0), b]), "teste"),
-    "merge_of_both": (lambda a, b: a.merge(b, how="outer"), "teste"),
+    "merge_of_both": (lambda a, b: a.merge(b, on="Species"), "teste"),
+    "union_by_merge": (lambda a, b: b.merge(a, how="outer"), "pilha"),
+    "combine_first": (lambda a, b: a.combine_first(b)[[X]], "pilha"),
+    "combine_first_and_back": (lambda a, b: b.combine_first(a).loc[a.index], "treino"),
     "target_encoding": (
         lambda a, b: b.join(a.groupby("Species", observed=True)[X].mean().rename("m"), on="Species"),
         "teste",
@@ -116,6 +119,7 @@ COMBINE = {
         lambda a, b: b[X].reset_index(drop=True) - a[X].head(26).reset_index(drop=True),
         "teste",
     ),
+    "plain_minus_rows": (lambda a, b: KEEP["parquet"](b)[[X]] - a[[X]].head(1), None),
     "plain_centred": (lambda a, b: KEEP["parquet"](b)[[X]] - a[[X]].mean(), "teste"),
     "unmarked_centred": (lambda a, b: tr.desmarcar(b)[[X]] - a[[X]].quantile(0.5), None),
 }
@@ -125,6 +129,50 @@ COMBINE = {
 def test_combining_the_sides(sides, operation):
     combine, expected = COMBINE[operation]
     assert state(combine(*sides)) == expected
+
+
+STATISTICS = {
+    "mean": lambda t: t.mean(),
+    "describe": lambda t: t.describe().loc["mean"],
+    "describe, turned": lambda t: t.describe().T["mean"],
+    "apply": lambda t: t.apply(np.mean),
+    "mode": lambda t: t.mode().iloc[0],
+    "agg": lambda t: t.agg(["min", "max"]).diff().iloc[1],
+    "a row": lambda t: t.iloc[0],
+}
+
+
+@pytest.mark.parametrize("statistic", STATISTICS)
+def test_no_statistic_of_training_marks_what_it_is_taken_from(sides, statistic):
+    train, test = (side.iloc[:, :4] for side in sides)
+    centre = STATISTICS[statistic](train)
+    assert [state(table - centre) for table in (test, KEEP["parquet"](test), tr.desmarcar(test))] == ["teste"] * 2 + [
+        None
+    ]
+
+
+# docs/mark.md lists these.
+LOSE = {
+    "pivot": lambda t: t.reset_index().pivot(index="index", columns="Species", values=X),
+    "DataFrame": pd.DataFrame,
+    "get_dummies on categories alone": lambda t: pd.get_dummies(t[["Species"]]),
+    "groupby.ffill": lambda t: t.groupby("Species", observed=True).ffill(),
+    "rolling": lambda t: t[[X]].rolling(2).mean(),
+    "cut": lambda t: pd.cut(t[X], 3),
+    "merge_ordered": lambda t: pd.merge_ordered(t[[X, "Petal.Width"]], pd.DataFrame({X: [6.0]}), fill_method="ffill"),
+    "a plain frame first": lambda t: KEY.merge(t),
+}
+
+
+@pytest.mark.parametrize("operation", LOSE)
+def test_what_loses_the_mark_never_changes_it(sides, operation):
+    assert state(LOSE[operation](sides.teste)) is None
+
+
+def test_a_side_goes_by_pandas_names_and_still_pickles(sides):
+    for side, plain in ((sides.teste, pd.DataFrame), (sides.teste[X], pd.Series)):
+        assert (type(side).__name__, type(side).__module__) == (plain.__name__, plain.__module__)
+        assert type(pickle.loads(pickle.dumps(side))) is type(side)
 
 
 DETOURS = {

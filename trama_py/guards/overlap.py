@@ -8,6 +8,7 @@ import pandas as pd
 
 from .. import guard_rules as rules
 from ..mark.facts import SplitFacts
+from ..mark.mark import Mark
 from ..rows.hashes import cell_hashes, copies_in, repeated_share, row_hashes, run_lengths, with_labels
 from ..table.frames import Columns, Table, columns_of, names_of
 from .memory import Memory, is_numbered
@@ -69,29 +70,28 @@ class Overlap:
             return True
         return hits == rows and (rows == len(memory.hashes) or not is_numbered(self._index))
 
-    def holds_sure_rows(self, twins: int, train_size: int | None, pristine: bool) -> bool:
-        """Whether rows of continuous measures match, however few, that the split's own `twins` do not explain.
+    def holds_sure_rows(self, mark: Mark | None) -> bool:
+        """Whether rows of continuous measures match, however few, that the twins of the split do not explain.
 
-        Between `pristine` sides they were near copies all along (one case under two ids), unless labels match too.
+        Between pristine sides they were near copies all along (one case under two ids), unless labels match too.
         """
-        memory, hits = self._memory, len(pd.unique(self._hashes[self.by_value]))
-        if not memory.continuous or hits <= twins:
+        memory, fitted, hits = self._memory, self._memory.mark, len(pd.unique(self._hashes[self.by_value]))
+        if not memory.continuous or hits <= (mark.split.twins if mark else memory.twins):
             return False
         if self._shares_labels():
             return True
-        multiplied = memory.mark.grown if memory.mark else memory.rows > (train_size or memory.rows)
-        if not multiplied and rules.repeats_are_the_tables_own(hits, len(self._hashes), memory.repeats[0]):
+        # With no mark on the test, only a fit that took rows from outside is under suspicion.
+        if not ((fitted and fitted.mixed) or (mark and not (mark.pristine and fitted and fitted.pristine))):
             return False
-        return not pristine and not (memory.repeats[0] and repeated_share(np.sort(self._hashes)))
+        repeated = memory.repeats[0]
+        if repeated and repeated_share(np.sort(self._hashes)) and not (mark and mark.grown):
+            return False
+        multiplied = fitted.grown if fitted else bool(mark and memory.rows > (mark.split.train_size or memory.rows))
+        return multiplied or not rules.repeats_are_the_tables_own(hits, len(self._hashes), memory.rows, repeated)
 
     def seen_unmarked(self) -> bool:
         """`seen`, for a table whose split is not known."""
-        if not self.by_value.any():
-            return False
-        fitted = self._memory.mark
-        if fitted and self.holds_sure_rows(self._memory.twins, fitted.side_size, not fitted.mixed):
-            return True
-        return (self._memory.continuous and self._shares_labels()) or (self.seen() and not self._may_be_twins())
+        return bool(self.by_value.any()) and (self.holds_sure_rows(None) or (self.seen() and not self._may_be_twins()))
 
     def is_mostly_new(self) -> bool:
         return self.by_label.sum() < rules.MAJORITY * len(self._index) and not self.seen()

@@ -61,7 +61,7 @@ def rows_seen(memory: Memory, table: Table, mark: Mark) -> int:
                 return int(overlap.by_value.sum()) if overlap else 0
             if count := np.isin(prints_under(table, split), leaked).sum():
                 return int(count)
-    if overlap and (overlap.seen(split) or overlap.holds_sure_rows(split.twins, split.train_size, pristine)):
+    if overlap and (overlap.seen(split) or overlap.holds_sure_rows(mark)):
         return int(overlap.by_value.sum())
     return 0
 

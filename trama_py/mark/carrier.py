@@ -4,7 +4,8 @@ pandas' own rules for `attrs` drop it in a concat or a merge, and swap it in ari
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -37,7 +38,7 @@ def _taking_cells(name: str) -> Callable[..., Any]:
     def method(self: Any, *args: Any, **kwargs: Any) -> Any:
         result = getattr(super(_Carrier, self), name)(*args, **kwargs)
         other = kwargs.get("other", args[name == "_where"] if len(args) > (name == "_where") else None)
-        _note_outside_cells(self if result is None else result, self, other, len(self))
+        _note_outside_cells(self if result is None else result, self, other, self.index)
         return result
 
     return method
@@ -47,15 +48,35 @@ class _Setter(_iLocIndexer):
     """Every assignment to rows, by position or by label, ends here."""
 
     def _setitem_with_indexer(self: Any, indexer: object, value: object, name: str = "iloc") -> None:
-        rows = len(self.obj)
+        labels = self.obj.index
         super()._setitem_with_indexer(indexer, value, name)  # type: ignore[misc]
-        _note_outside_cells(self.obj, self.obj, value, rows)
+        _note_outside_cells(self.obj, self.obj, value, labels)
+
+
+class _Attrs(dict[Any, Any]):
+    """pandas deep-copies `attrs` into any result, even over a plain table's own. Only a carrier may take the mark."""
+
+    def __deepcopy__(self, memo: dict[int, object]) -> dict[Any, Any]:
+        return {name: deepcopy(value, memo) for name, value in self.items() if name != MARK}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 class _Carrier:
-    attrs: dict[Any, Any]
+    _attrs: dict[Any, Any]
     _from_mgr: Any
     combine, combine_first, _where = map(_taking_cells, ("combine", "combine_first", "_where"))
+
+    @property
+    def attrs(self) -> dict[Any, Any]:
+        if type(self._attrs) is dict:
+            object.__setattr__(self, "_attrs", _Attrs(self._attrs))
+        return self._attrs
+
+    @attrs.setter
+    def attrs(self, value: Mapping[Any, Any]) -> None:
+        object.__setattr__(self, "_attrs", _Attrs(value))
 
     def __finalize__(self: Any, other: Any, method: str | None = None, **kwargs: Any) -> Any:
         own = dict(self.attrs)
@@ -201,8 +222,8 @@ def _store(table: Table, text: str | None) -> None:
         table.attrs.pop(MARK, None)
 
 
-def _note_outside_cells(result: Table, source: Table, other: object, rows_before: int) -> None:
+def _note_outside_cells(result: Table, source: Table, other: object, before: pd.Index) -> None:
     text = source.attrs.get(MARK)
     foreign = pd.api.types.is_list_like(other) and not (isinstance(other, Table) and other.attrs.get(MARK) == text)
-    if isinstance(text, str) and (foreign or len(result) > rows_before):
-        _store(result, encode(operations.filled(result, decode(text), current_mark(other), rows_before)))
+    if isinstance(text, str) and (foreign or len(result) > len(before)):
+        _store(result, encode(operations.filled(result, before, decode(text), other, current_mark(other))))

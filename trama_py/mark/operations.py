@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..table.frames import Table
 from . import stacks
@@ -43,12 +44,19 @@ def taken(text: str, rows: int, positions: np.ndarray) -> str:
     return encode(stacks.taken(mark, rows, positions) if mark.stack else mark)
 
 
-def filled(result: Table, mark: Mark, other: Mark | None, rows_before: int) -> Mark:
-    """The mark of a table that was given cells, and perhaps rows, by another."""
-    holds_test = [found.stack or found.papel == TEST for found in (mark, other) if found]
-    if len(result) > rows_before and len(set(holds_test)) > 1:
-        return mark.as_stack()
-    return stacks.with_rows_from_outside(result, mark, rows_before)
+def filled(result: Table, before: pd.Index, mark: Mark, other: object, other_mark: Mark | None) -> Mark | None:
+    """The mark of a table that had the labels `before`, and was given cells, and perhaps rows, by another."""
+    has_test_rows = any(found and (found.stack or found.papel == TEST) for found in (mark, other_mark))
+    if len(result) <= len(before) or not (has_test_rows and isinstance(other, Table) and other.ndim == result.ndim):
+        return stacks.with_rows_from_outside(result, mark.multiplied(), len(before))  # Cells can copy a row.
+    # It is a stack of the two, in which the table's own row stays where both have a label.
+    labels = before.append(other.index)
+    both = stacks.stacked(pd.DataFrame(index=labels), [(pd.DataFrame(index=before), mark), (other, other_mark)])
+    if both is None or not both.stack:
+        return both and both.met_outsiders()
+    first = np.flatnonzero(~labels.duplicated())
+    known = before.is_unique and other.index.is_unique
+    return stacks.taken(both, len(labels), first[labels[first].get_indexer(result.index)] if known else None)
 
 
 def inputs_of(operation: Any) -> list[Table]:
@@ -69,4 +77,6 @@ def combined(result: Table, parts: stacks.Parts, method: str | None) -> Mark | N
         return stacks.stacked(result, with_rows)
     if method == "concat" and all(result.index.equals(table.index) for table, _ in parts):
         parts = [part for part in parts if part[1]]  # New columns for the same rows bring no row in.
+    elif method == "merge" and result.axes[1].equals(parts[0][0].axes[-1]) and (union := stacks.union(result, parts)):
+        return union
     return stacks.side_by_side(result, parts)

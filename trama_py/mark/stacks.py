@@ -12,7 +12,8 @@ from functools import lru_cache
 import numpy as np
 
 from ..errors import reading_a_mark
-from ..table.frames import Table
+from ..rows.hashes import row_hashes
+from ..table.frames import Table, columns_of
 from .mark import TEST, TRAIN, VALIDATION, Mark
 from .matching import all_test_rows, beyond_counts, has_columns, in_unit, prints_under
 from .tracing import positions_in
@@ -50,6 +51,18 @@ def stacked(table: Table, parts: Parts) -> Mark | None:
     own_training = np.repeat(related, sizes) & (every_role == TRAIN_ROW)
     result = _with_outsiders(table, result, every_role, own_training) if result.mixed else result
     return _settled(result, every_role, repeats_test=not result.pooled and not regrouped)
+
+
+def union(result: Table, parts: Parts) -> Mark | None:
+    """The mark of a merge that added rows but no column, if one side is a test and the other is not."""
+    (left, own), (_, other) = parts
+    if not (own and other) or own.stack or other.stack or (own.papel == TEST) == (other.papel == TEST):
+        return None
+    if len(result) <= len(left) or own.splits[0] != other.splits[0]:
+        return None
+    ours, theirs = (row_hashes(columns_of(table).values(), len(table)) for table in (result, left))
+    roles = np.where(np.isin(ours, theirs) == (own.papel == TEST), TEST_ROW, TRAIN_ROW)
+    return _settled((own if own.papel == TEST else other).met_outsiders(), roles, repeats_test=False)
 
 
 def with_rows_from_outside(table: Table, mark: Mark, rows_before: int) -> Mark:

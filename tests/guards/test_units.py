@@ -1,0 +1,124 @@
+"""What is held out is the design's unit: the test's groups, or all time from its first instant."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import trama_py as tr
+from trama_py import desmarcar as bare
+
+from ..recordings import raises
+
+X = ["a", "b"]
+DESIGNS = {"g": {"estrategia": "grupo", "grupo": "g"}, "t": {"estrategia": "temporal", "ordem": "t"}}
+CASTS = {
+    "number": lambda values: values,
+    "large": lambda values: values + 2**53,
+    "date": lambda values: pd.Timestamp("2026-01-01") + pd.to_timedelta(values, "D"),
+}
+
+
+def visits(seed, values=None):
+    values = np.arange(200) // 5 if values is None else values
+    table = pd.DataFrame(np.random.default_rng(seed).normal(size=(len(values), 3)), columns=[*X, "y"])
+    return table.assign(g=values, t=values)
+
+
+def fit(table):
+    return tr.tr_ml_linear(table, "y", X)
+
+
+def appended_in_place(train, rows):
+    train = train.copy()
+    for label in range(2):
+        train.loc[-1 - label] = rows.iloc[label]
+    return train.astype(rows.dtypes)
+
+
+ROUTES = {
+    "concat": lambda train, rows: pd.concat([train, rows]),
+    "concat, then a filter": lambda train, rows: pd.concat([train, rows], ignore_index=True).iloc[20:],
+    "combine_first": lambda train, rows: train.combine_first(rows.set_axis(-1 - np.arange(len(rows)))),
+    "outer merge": lambda train, rows: train.merge(rows, how="outer"),
+    "in place": appended_in_place,
+}
+
+
+# In the other routes pandas itself rounds large numbers to doubles.
+@pytest.mark.parametrize(("cast", "route"), [*product(("number", "date"), ROUTES), ("large", "concat")])
+@pytest.mark.parametrize("name", DESIGNS)
+def test_rows_from_outside_count_as_test_rows_only_inside_the_unit(name, cast, route):
+    train, test = tr.tr_ml_split(visits(0, CASTS[cast](np.arange(200) // 5)), "y", **DESIGNS[name])
+    inside, outside = (visits(1, side[name].to_numpy()[-10:]) for side in (test, train))
+    assert "nota" not in tr.tr_models_evaluate(fit(ROUTES[route](train, outside)), test)
+    with pytest.raises(tr.LeakError, match=repr(name)):
+        fit(ROUTES[route](train, inside)[[*X, "y"]])
+
+
+def test_groups_match_across_dtypes():
+    train, test = tr.tr_ml_split(visits(0).astype({"g": str}), "y", **DESIGNS["g"])
+    with pytest.raises(tr.LeakError):
+        fit(pd.concat([train, visits(1, test["g"].to_numpy()).astype({"g": "category"})]))
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_a_recoded_column_places_no_row(name):
+    train, test = tr.tr_ml_split(visits(0), "y", **DESIGNS[name])
+    recoded = train.assign(g=pd.factorize(train["g"])[0], t=train["t"] * 7)
+    synthetic = bare(recoded).assign(a=recoded["a"].to_numpy() + 0.1)
+    for table in (pd.concat([recoded, synthetic]), recoded.merge(pd.DataFrame({"n": [1, 2]}), how="cross")):
+        assert "nota" not in tr.tr_models_evaluate(fit(table), test)
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_a_side_read_by_pandas_is_checked_too(name, tmp_path):
+    train, test = tr.tr_ml_split(visits(0), "y", **DESIGNS[name])
+    train.to_parquet(tmp_path / "treino")
+    plain = pd.read_parquet(tmp_path / "treino")
+    plain.loc[-1] = visits(1, test[name].to_numpy()).iloc[0]
+    with pytest.raises(tr.LeakError, match="1 linha"):
+        tr.exigir_treino(plain)
+    assert tr.exigir_treino(train) is train
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_the_audit_reads_the_design_from_the_mark(name):
+    train, test = tr.tr_ml_split(visits(0), "y", **DESIGNS[name])
+    assert tr.auditar(train, test).ok
+    assert not tr.auditar(pd.concat([visits(1, test[name].to_numpy()), train]), test).ok
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_an_inner_split_follows_its_parent_and_folds_the_nearest_unit(name):
+    train = tr.tr_ml_split(visits(0), "y", **DESIGNS[name]).treino
+    inner, at_random = (tr.tr_ml_split(train, "y", estrategia=strategy) for strategy in (None, "aleatoria"))
+    assert inner.linhas_teste.tolist() == tr.tr_ml_split(bare(train), "y", **DESIGNS[name]).linhas_teste.tolist()
+    assert at_random.linhas_teste.tolist() == tr.tr_ml_split(bare(train), "y").linhas_teste.tolist()
+    assert tr.folds(at_random.treino, "y").estrategia == DESIGNS[name]["estrategia"]
+    with raises("tr_ml_error_unknown_column", 'estrategia="aleatoria"'):
+        tr.tr_ml_split(train.drop(columns=name), "y")
+
+
+def test_last_months_model_may_score_this_months_test():
+    data = visits(0)
+    last, this = (tr.tr_ml_split(rows, "y", **DESIGNS["t"]) for rows in (data.head(150), data))
+    assert "nota" not in tr.tr_models_evaluate(fit(last.treino), this.teste)
+    by_other_column = tr.tr_ml_split(data, "y", estrategia="temporal", ordem="g", proporcao=0.8)
+    for train, test in ((this.treino, last.teste), (last.treino, by_other_column.teste)):
+        with pytest.raises(tr.SplitMismatchError):
+            tr.tr_models_predict(fit(train), test)
+
+
+@pytest.mark.parametrize("renumbered", [False, True])
+def test_copies_of_an_oversampled_row_stay_in_one_fold(renumbered):
+    data = visits(0).assign(y=np.where(np.random.default_rng(5).random(200) < 0.15, "sim", "não"))
+    train = tr.tr_ml_split(data, "y").treino
+    rare, common = (train[train["y"] == level] for level in ("sim", "não"))
+    for parts in ([train, *[rare] * 5], [common.head(60), *[rare] * 3], [common.head(60), rare.sample(60, None, True)]):
+        table = pd.concat(parts, ignore_index=renumbered)
+        for training, validation in tr.folds(table, "y"):
+            assert not set(table["a"].iloc[training]) & set(table["a"].iloc[validation])
+    model = tr.tr_ml_cart(pd.concat([train, *[rare] * 5]), "y", X, max_depth=20, min_n=1, poda="nenhuma")
+    assert tr.tr_models_evaluate(model)["valor"][0] < 0.7
