@@ -52,6 +52,7 @@ def masked(table, rows):
     return table.mask(table.index.to_series() < min(2, len(rows)), core(rows).reset_index(drop=True), axis=0)
 
 
+OVERWRITING = {"row over a row", "cells over rows", "update", "mask"}
 UNARY = {
     "filter": lambda t, rng: t[t["b"] > rng.normal() - 1],
     "query": lambda t, rng: t.query(f"k != {rng.integers(4)}"),
@@ -101,6 +102,8 @@ def made(start, sides, rng, story):
             other = int(rng.random() < 0.5)
             step = rng.choice([name for name, operation in UNARY.items() if operation])
             story.append(f"({('treino', 'teste')[other]}, {step})")
+            if name in OVERWRITING and table["a"].isin(sides[1]["a"].tolist()).any():
+                story.append("(over test rows)")
             changed = BINARY[name](table, UNARY[step](sides[other], rng))
         elif UNARY[name]:
             changed = UNARY[name](table, rng)
@@ -121,12 +124,16 @@ def chain(seed):
     data = data.assign(id=range(rows), k=rng.integers(0, 4, rows), y=rng.choice(["sim", "não"], rows))
     sides = list(tr.tr_ml_split(data, "y", seed=seed))
     story = []
-    fitted, scored = made(int(rng.random() < 0.15), sides, rng, story), made(1, sides, rng, story)
+    fitted = made(int(rng.random() < 0.15), sides, rng, story)
+    # A test row that was written over keeps its label, and perhaps its response: no fit on it is clean.
+    tainted = "(over test rows)" in story
+    scored = made(1, sides, rng, story)
     test, in_fit, in_score = (set(table["a"].tolist()) for table in (sides[1], fitted, scored))
     if test & in_fit & in_score:
         kind = "leak" if tr.origem(fitted) or tr.origem(scored) else "leak with both marks gone"
     else:
-        kind = "clean" if not test & in_fit and in_score <= test and len(in_score) == len(scored) else "neither"
+        only_the_test = in_score <= test and len(in_score) == len(scored)
+        kind = "clean" if only_the_test and not (tainted or test & in_fit) else "neither"
     try:
         with warnings.catch_warnings(action="error", category=tr.TramaWarning):
             tr.proteger(Inert()).fit(fitted[X], fitted["y"]).score(scored[X], scored["y"])
