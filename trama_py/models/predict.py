@@ -56,10 +56,9 @@ def predicted(model: Model | Protected, frame: pd.DataFrame) -> pd.DataFrame:
     return _with_predictions(frame, model.niveis, predictions)
 
 
-def usable(modelo: object) -> Model | Protected:
-    return (
-        Protected(modelo) if hasattr(type(modelo), "training") and hasattr(modelo, "estimador") else check_model(modelo)
-    )
+def usable(modelo: object, unnamed_response: str = "resposta") -> Model | Protected:
+    is_protected = hasattr(type(modelo), "refittable")  # Importing its class would need scikit-learn.
+    return Protected(modelo, unnamed_response) if is_protected else check_model(modelo)
 
 
 def check_model(modelo: object) -> Model:

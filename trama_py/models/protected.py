@@ -23,7 +23,8 @@ from .settings import Settings
 class Protected:
     tuned = False  # A search inside it is run again in each fold.
 
-    def __init__(self, wrapper: Any) -> None:
+    def __init__(self, wrapper: Any, unnamed: str) -> None:
+        """`unnamed` is what to call a response that had no name in the fit."""
         self._wrapper = wrapper
         self.memory: Memory = wrapper.memory
         self.origem, self.recipe = self.memory.mark, inherited_recipe(self.memory.mark)
@@ -31,21 +32,21 @@ class Protected:
         X = wrapper.training[0] if wrapper.training else None
         names = names_of(as_frame(X)) if is_table(X) else getattr(wrapper, "feature_names_in_", None)
         if names is None or not hasattr(wrapper, "predict"):
-            message = "O modelo de proteger() deve prever, e ter sido ajustado numa tabela com nomes de coluna"
-            raise error(
-                "not_a_fit", f"{message}: proteger(estimador).fit(treino[colunas], treino[resposta]).", "models"
+            message = (
+                "O modelo de proteger() deve prever, e ter sido ajustado numa tabela com nomes de coluna: "
+                "proteger(estimador).fit(treino[colunas], treino[resposta])."
             )
+            raise error("not_a_fit", message, "models")
         self.preditores = [str(name) for name in names]
-        response: pd.Series | None = getattr(wrapper, "response", None)
-        name = None if response is None else response.name
-        self.resposta = (self.recipe.resposta or "resposta") if name is None else str(name)
+        response: pd.Series | None = wrapper.response
+        self.resposta = unnamed if response is None or response.name is None else str(response.name)
         self.niveis, classes = _levels(wrapper, response)
         self.fitted = Fit(wrapper, self.settings, self.preditores, None, self.niveis, classes)
 
     @cached_property
     def _training(self) -> tuple[pd.DataFrame, pd.Series]:
         X, y = self._wrapper.training or (None, None)
-        if X is None or y is None or np.size(y) != len(X) or not getattr(self._wrapper, "refittable", True):
+        if X is None or y is None or np.size(y) != len(X) or not self._wrapper.refittable:
             message = (
                 "Este modelo de proteger() não pode ser refeito só com X e y: veio de um pickle, ou o ajuste teve "
                 "pesos, lotes ou outros argumentos. Passe em `dados` a tabela a avaliar."

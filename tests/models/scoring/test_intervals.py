@@ -67,7 +67,6 @@ def test_the_error_of_a_grouped_auc_is_the_jackknifes():
     assert "40 grupos (paciente)" in repr(curve)
 
 
-@pytest.mark.filterwarnings("ignore:A tabela vem de uma divisão")
 def test_cross_validation_follows_the_design_too():
     model, _ = fitted(**BY_PATIENT)
     result = tr.tr_models_evaluate(model, confianca=0.95)

@@ -43,7 +43,9 @@ class Scored:
     ) -> "Scored":
         allowed = flag("permitir_treino", permitir_treino, "bad_option", "models")
         exact_choice("validacao", validacao, VALIDATIONS, "models")
-        model = None if modelo is None else usable(modelo)
+        # Which column of a table an unnamed response stood for is not to be guessed.
+        unnamed = "resposta" if dados is None and is_blank(resposta) else resposta
+        model = None if modelo is None else usable(modelo, unnamed)
         if model and needs_classes and not model.niveis:
             message = "Este bloco avalia classificação, e o modelo é de regressão. Use tr_models_evaluate."
             raise error("not_applicable", message, "models")

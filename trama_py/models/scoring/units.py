@@ -9,7 +9,6 @@ import pandas as pd
 from ...errors import TramaError, listed
 from ...mark.facts import Recipe
 from ...splitting.designs import design_of
-from ...splitting.designs.by_group import ByGroup
 from ...splitting.designs.in_time import InTime
 from ...table.frames import Columns
 
@@ -43,9 +42,8 @@ class Units:
             of_row = stretches(design.instants)
             title = f"{of_row.max() + 1} trechos de tempo"
         else:
-            assert isinstance(design, ByGroup)
-            of_row = design.groups[0]
-            found, least, unit = of_row.max() + 1, FEWEST_GROUPS, "grupos" if recipe.grupo else "blocos"
+            of_row, distinct = pd.factorize(np.asarray(design.clusters()))
+            found, least, unit = len(distinct), FEWEST_GROUPS, "grupos" if recipe.grupo else "blocos"
             title = f"{found} {unit}"
         if found < least:
             return cls.lacking(f"{split}, e há poucos {unit}: {found}, e são precisos {least}. Use um teste maior.")
