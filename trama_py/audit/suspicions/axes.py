@@ -1,0 +1,94 @@
+"""Columns that put rows in order: calendars, counters of time, and row numbers."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...table.column import Column
+from ...table.kinds import TIMES
+from .hints import names_a_row, names_a_time, names_a_unit
+from .sample import Variable, numbers_of
+
+_YEAR_FIRST = r"^([12]\d{3}[-/ ]?(?:[-/]\d\d|[QTMW]\d).*)$"
+_YEAR_LAST = r"^(\d\d?)[/.-](\d\d?)[/.-]([12]\d{3})(.*)$"
+
+
+def calendar(name: str, variable: Variable) -> bool:
+    """Whether it holds dates: as such, as texts, or as numbers like 2024, 2024.25 and 20240131."""
+    column, values = variable.column, variable.values
+    if column.kind in TIMES or isinstance(column.values.dtype, pd.PeriodDtype):
+        return True
+    if variable.count < 4:
+        return False
+    if variable.numbers is None:
+        texts = column.take(np.flatnonzero(variable.present)[:20]).text()
+        return bool(pc.all(pc.match_substring_regex(texts, f"{_YEAR_FIRST}|{_YEAR_LAST}")).as_py())
+    if column.kind != "number" or names_a_row(name) or names_a_unit(name):
+        return False
+    if values[0] >= 1600 and values[-1] <= 2100:
+        return names_a_time(name) or _evenly_spaced(values)
+    if variable.is_whole and values[0] >= 1900_01_01 and values[-1] <= 2100_12_31:
+        return bool(((values // 100 % 100 <= 12) & (values % 100 <= 31)).all())
+    return False
+
+
+def _evenly_spaced(values: np.ndarray) -> bool:
+    """Whether the usual step is the least one. Rows that went to the test leave longer ones."""
+    steps = np.diff(values)
+    return bool(np.median(steps) < 1.1 * steps.min())
+
+
+def clock(name: str, variable: Variable) -> bool:
+    """Whether a number named as a time behaves as the table's own, and not as each row's age or duration."""
+    if variable.numbers is None or variable.count < 4 or not names_a_time(name):
+        return False
+    return in_table_order(variable) or _dense(variable) or _uniform(variable)
+
+
+def _uniform(variable: Variable) -> bool:
+    """Whether many values fill their range evenly, as instants do and durations do not."""
+    values = variable.values
+    reached = np.cumsum(variable.sizes) / variable.sizes.sum()
+    return len(values) == variable.count >= 50 and np.abs(reached - (values - values[0]) / np.ptp(values)).max() < 0.06
+
+
+def in_table_order(variable: Variable) -> bool:
+    steps = np.diff(variable.codes[variable.present])
+    return min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)) <= variable.count // 40
+
+
+def _dense(variable: Variable) -> bool:
+    """Whether no number repeats, though they are so close that a measure's would."""
+    if not variable.is_whole or len(variable.values) < len(variable.codes):
+        return False
+    return bool(variable.count / np.diff(variable.values).mean() >= 12)
+
+
+def row_number(name: str, variable: Variable) -> np.ndarray | None:
+    """Each row's place in the order of a column that numbers the rows, or None if this one does not."""
+    if variable.count < 0.98 * len(variable.codes):
+        return None
+    if variable.numbers is not None:
+        counts = variable.is_whole and (names_a_row(name) or in_table_order(variable) or _dense(variable))
+        return variable.codes if counts else None
+    texts = variable.column.text().fill_null("")
+    if not pc.all(pc.match_substring_regex(texts[:20], r"^\D*\d[\d./-]*$")).as_py():
+        return None
+    parts = {"stem": pc.utf8_rtrim(texts, "0123456789"), "length": pc.utf8_length(texts), "text": texts}
+    return np.argsort(pc.sort_indices(pa.table(parts), [(part, "ascending") for part in parts]).to_numpy())
+
+
+def instants(train: Column, test: Column) -> tuple[np.ndarray, np.ndarray]:
+    """Both sides of a calendar or a clock as numbers in time's order, NaN where missing."""
+    first, second = numbers_of(train), numbers_of(test)
+    if first is not None and second is not None:
+        return first, second
+    found = pa.concat_arrays([train.text(), test.text()]).dictionary_encode()
+    texts = found.dictionary
+    if pc.any(pc.match_substring_regex(texts[:20], _YEAR_LAST)).as_py():
+        texts = pc.replace_substring_regex(texts, r"\b(\d)\b", r"0\1")
+        month_first = pc.any(pc.match_substring_regex(texts, r"^\d\d.(1[3-9]|[23]\d)")).as_py()
+        texts = pc.replace_substring_regex(texts, _YEAR_LAST, r"\3\1\2\4" if month_first else r"\3\2\1\4")
+    places = pc.rank(texts, tiebreaker="dense").take(found.indices).to_numpy(zero_copy_only=False).astype(float)
+    return places[: len(train)], places[len(train) :]

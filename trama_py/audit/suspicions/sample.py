@@ -1,0 +1,139 @@
+"""Rows of the training side, with each column as levels and the response as scores."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...table.column import Column
+from ...table.kinds import NUMERIC
+from .finding import Case
+from .statistics import Effect, between_pairs, level_means, variance, within_levels
+
+_ALL_ROWS_UP_TO = 10_000
+_CLASSES = 8  # The commonest stand for the rest.
+_ADJUSTERS = 4
+
+
+def sample_size(rows: int) -> int:
+    """It grows with the root of the rows, so that it holds as many pairs of one individual in a table of any size."""
+    return min(rows, max(_ALL_ROWS_UP_TO, int(25 * rows**0.5)))
+
+
+def some_rows(rows: int) -> np.ndarray:
+    size = sample_size(rows)
+    return np.arange(rows) if size == rows else np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
+
+
+def numbers_of(column: Column) -> np.ndarray | None:
+    """The values along their axis, NaN where missing. None for a column of names."""
+    if column.kind in NUMERIC:
+        return column.numbers()
+    if isinstance(column.values.dtype, pd.PeriodDtype):
+        return np.where(column.missing(), np.nan, column.values.asi8)
+    return None
+
+
+class Variable:
+    """A column's levels, in the order of their values if they are numbers. Missing rows have a last one to themselves."""
+
+    def __init__(self, column: Column) -> None:
+        self.column, self.present, self.numbers = column, ~column.missing(), numbers_of(column)
+        known = column if self.present.all() else column.take(self.present)
+        if self.numbers is not None and len(known):
+            # As doubles, long ids would merge.
+            whole = known.kind == "number" and known.values.dtype.kind in "iu"
+            codes = np.unique(known.exact() if whole else self.numbers[self.present], return_inverse=True)[1]
+        else:
+            codes = pd.factorize(known.encoded()[0])[0] if len(known) else np.empty(0, np.intp)
+        self.sizes = np.bincount(codes)
+        self.count = len(self.sizes)
+        self.codes = np.full(len(column), self.count)
+        self.codes[self.present] = codes
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """The distinct numbers, ascending."""
+        return np.empty(0) if self.numbers is None else np.unique(self.numbers[self.present])
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.column.kind == "number" and bool((self.values == np.floor(self.values)).all())
+
+    @cached_property
+    def in_runs(self) -> bool:
+        """Whether the rows of a level mostly come together in the table."""
+        codes = self.codes[self.present]
+        return bool(np.count_nonzero(codes[1:] == codes[:-1]) >= 0.75 * (len(codes) - self.count))
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """From 0 to 1. A missing value is in the middle."""
+        return np.append((np.cumsum(self.sizes) - self.sizes / 2) / max(self.sizes.sum(), 1), 0.5)[self.codes]
+
+    @cached_property
+    def bins(self) -> np.ndarray:
+        """Few enough levels that each has rows to average."""
+        most = max(int(1.5 * len(self.codes) ** 0.5), 2)
+        if self.numbers is None or self.count <= 2 * most:
+            return self.codes
+        return np.where(self.present, (self.ranks * most).astype(np.intp), most)
+
+    def indicators(self) -> np.ndarray:
+        """A column for each of the commonest levels."""
+        return (self.codes[:, None] == np.argsort(-self.sizes, kind="stable")[:_CLASSES]).astype(float)
+
+
+class Sample:
+    """`rows` of the training side, less those with no response. The test plays no part."""
+
+    def __init__(self, case: Case, rows: np.ndarray) -> None:
+        self.case = case
+        self.rows = rows = rows[~case.train[case.response].take(rows).missing()]
+        self.predictors = {name: Variable(column.take(rows)) for name, column in case.train.items()}
+        self.response = response = self.predictors.pop(case.response)
+        self.scores = response.indicators() if response.numbers is None else response.ranks[:, None]
+        self.units = case.units[0][rows] if case.units else None
+        self._shuffled = np.random.default_rng(0).permutation(len(rows))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def independent(self, codes: np.ndarray, present: np.ndarray) -> np.ndarray:
+        """The rows that have a value, shuffled. A unit that repeats a value counts for it once."""
+        rows = self._shuffled[present[self._shuffled]]
+        if self.units is None:
+            return rows
+        return rows[~pd.Index(self.units[rows].astype(np.int64) * (len(codes) + 1) + codes[rows]).duplicated()]
+
+    def neighbours(self, codes: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs of rows, of different units, that are next to each other in the order of `codes`."""
+        rows = self.independent(codes, present)
+        rows = rows[np.argsort(codes[rows].astype(np.min_scalar_type(len(codes))), kind="stable")]
+        apart = slice(None) if self.units is None else self.units[rows[:-1]] != self.units[rows[1:]]
+        return rows[:-1][apart], rows[1:][apart]
+
+    def alike(self, codes: np.ndarray, present: np.ndarray, scores: np.ndarray) -> Effect:
+        return between_pairs(scores, *self.neighbours(codes, present))
+
+    @cached_property
+    def strongest(self) -> list[Variable]:
+        """The few predictors that tell the most, each by itself."""
+        usable = [v for name, v in self.predictors.items() if name not in self.case.design]
+        effects = [(within_levels(self.scores, v.bins), v) for v in usable if v.bins.max() < len(self) / 2.5]
+        effects.sort(key=lambda pair: -pair[0].size)
+        return [variable for effect, variable in effects if effect.z > 3][: 2 * _ADJUSTERS]
+
+    def adjusted(self, codes: np.ndarray | None = None) -> np.ndarray:
+        """The scores less what strong predictors tell: those that vary within the levels of `codes`, if given.
+
+        Growth with age can dwarf the differences between individuals, which show once it is taken out.
+        """
+        scores, used = self.scores, 0
+        for variable in self.strongest:
+            fitted = level_means(scores, variable.bins)[variable.bins]
+            if used == _ADJUSTERS or variance(fitted) < 0.1 * variance(scores):
+                continue
+            if codes is None or within_levels(fitted, codes).size < 0.2:
+                scores, used = scores - fitted, used + 1
+        return scores

@@ -1,0 +1,84 @@
+"""The two statistics behind the suspicions. Each says how much of the response's variation something accounts for.
+
+`scores` has a row for each of the table's: the response's rank, or an indicator for each of its classes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+_TINY = 1e-12
+_JUMPS = 3  # One odd value of a measure, such as its zero, spoils this many contrasts.
+
+
+class Effect(NamedTuple):
+    size: float = 0.0  # 0 if rows are no more alike than any two, and 1 if they are the same.
+    z: float = 0.0  # How far that is from chance, in standard deviations.
+
+
+def _squares(values: np.ndarray) -> float:
+    return float(np.einsum("i,i", values.ravel(), values.ravel()))  # `vdot` would wake BLAS's threads for so little.
+
+
+def variance(scores: np.ndarray) -> float:
+    totals, rows = scores.sum(axis=0), max(len(scores), 2)
+    return float(_squares(scores) - totals @ totals / rows) / (rows - 1)
+
+
+def informative_rows(scores: np.ndarray) -> float:
+    """How many rows carry the variation: with a rare class, about its own, however long the table is."""
+    squares = ((scores - scores.mean(axis=0)) ** 2).sum(axis=1)
+    return float(squares.sum() ** 2 / max(_squares(squares), _TINY))
+
+
+def between_pairs(scores: np.ndarray, first: np.ndarray, second: np.ndarray) -> Effect:
+    """How alike paired rows are: one minus Geary's ratio, near the lag-1 autocorrelation for neighbours in time."""
+    spread = variance(scores)
+    if not len(first) or spread < _TINY:
+        return Effect()
+    steps = scores[first] - scores[second]
+    size = 1 - _squares(steps) / len(first) / (2 * spread)
+    return Effect(size, size * (len(first) * min(1.0, 2 * informative_rows(scores) / len(scores))) ** 0.5)
+
+
+def level_means(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    sums = np.column_stack([np.bincount(codes, column) for column in scores.T])
+    return sums / np.maximum(np.bincount(codes), 1)[:, None]
+
+
+def within_levels(scores: np.ndarray, codes: np.ndarray, beyond_trend: bool = False) -> Effect:
+    """The intraclass correlation, by a one-way analysis of variance.
+
+    With `beyond_trend` a level counts only for how it departs from the two beside it. That leaves nothing of a smooth
+    effect, such as age's, and all of the effect of an id, whose order means nothing.
+    """
+    means, sizes = level_means(scores, codes), np.bincount(codes)
+    residuals = scores - means[codes]
+    kept = sizes > int(beyond_trend)  # A measure's rare values lie apart from its repeated ones, and vary otherwise.
+    means, sizes = means[kept], sizes[kept]
+    rows, levels = int(sizes.sum()), len(sizes)
+    if levels < (5 if beyond_trend else 2) or rows - levels < 4 or variance(scores) < _TINY:
+        return Effect()
+    within = max(_squares(residuals) / (rows - levels), _TINY)
+    if beyond_trend:
+        contrasts = ((means[1:-1] - (means[:-2] + means[2:]) / 2) ** 2).sum(axis=1)
+        noise = 1 / sizes[1:-1] + (1 / sizes[:-2] + 1 / sizes[2:]) / 4
+        kept = np.argsort(contrasts / noise)[: len(noise) - min(_JUMPS, levels // 12)]
+        between, freedom = float((contrasts / noise)[kept].mean()), len(kept) / 2
+        component = (between - within) / float((1.5 / noise[kept]).mean())
+        size = component / variance(scores)
+    else:
+        freedom = levels - 1
+        between = _squares((means - scores.mean(axis=0)) * np.sqrt(sizes)[:, None]) / freedom
+        component = (between - within) * freedom / (rows - sizes @ sizes / rows)
+        size = component / max(component + within, _TINY)
+    # A few equal pairs among rows that stand alone, or a few rows of a rare class, must not pass for certainty.
+    z = z_of_ratio(between / within, freedom, rows - levels)
+    z = min(z, min(rows - levels, informative_rows(scores)) ** 0.5) if z > 2 else z
+    return Effect(min(float(size), 1.0), z)
+
+
+def z_of_ratio(ratio: float, above: float, below: float) -> float:
+    """An F ratio with these degrees of freedom as a normal deviate, by Paulson's approximation."""
+    a, b, root = 2 / (9 * above), 2 / (9 * below), ratio ** (1 / 3)
+    return float(((1 - b) * root - (1 - a)) / (b * root**2 + a) ** 0.5)

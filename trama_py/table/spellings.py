@@ -1,0 +1,89 @@
+"""Texts that R keeps apart and a person would not: "P1", "p1" and "P1 "."""
+
+import string
+from itertools import permutations
+from os.path import commonprefix
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import shown
+
+_NOT_DIGITS = bytes(set(range(256)) - set(string.digits.encode()))
+_MOST_CLASSES = 50
+_RARER = 10  # A slip of the keyboard is at least this much rarer than the word that was meant.
+_EXAMPLES = 3
+
+
+def folded(texts: pa.Array) -> pa.Array:
+    """Without case, spaces or accents."""
+    return pc.replace_substring_regex(
+        pc.utf8_lower(pc.utf8_normalize(texts, "NFD")), r"[\s\pZ\p{Cf}\x{300}-\x{36f}]+", ""
+    )
+
+
+def variants(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Among distinct texts, the positions of those that differ from another only by case, spaces or accents, and a
+    number for each that its variants share."""
+    texts = texts.cast(pa.large_string())
+    suspects = _suspects(texts)
+    if not len(suspects):
+        return suspects, suspects
+    families = folded(texts.take(suspects)).dictionary_encode().indices.to_numpy()
+    shared = np.bincount(families)[families] > 1
+    return suspects[shared], families[shared]
+
+
+def _suspects(texts: pa.Array) -> np.ndarray:
+    """The texts that may have a variant. Folding a million ids would take longer than the split."""
+    if len(texts) < 2:
+        return np.empty(0, np.intp)
+    _, bounds, content = texts.buffers()
+    offsets = np.frombuffer(bounds, np.int64, len(texts) + 1, 8 * texts.offset)
+    data = content[offsets[0] : offsets[-1]].to_pybytes()
+    in_both_cases = any(letter - 32 in data and letter in data for letter in string.ascii_lowercase.encode())
+    if data.isascii() and not in_both_cases and not any(space in data for space in string.whitespace.encode()):
+        return np.empty(0, np.intp)
+    # Variants have the same digits, and most ids differ in their last eight.
+    is_digit = np.frombuffer(data + b"\0", np.uint8) - np.uint8(ord("0")) < 10
+    counts = np.add.reduceat(is_digit, offsets[:-1] - offsets[0], dtype=np.uint32) * (offsets[1:] > offsets[:-1])
+    digits = bytes(8) + data.translate(None, _NOT_DIGITS)
+    tails = np.ndarray(len(digits) - 7, ">u8", digits, strides=1)[np.cumsum(counts, dtype=np.intp)]
+    tails = tails & np.array([256**kept - 1 for kept in range(9)], np.uint64)[np.minimum(counts, 8)]
+    ordered = np.sort(tails)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    return np.flatnonzero(pd.Index(tails).isin(repeated)) if len(repeated) else np.empty(0, np.intp)
+
+
+def examples(texts: pa.Array, positions: np.ndarray, families: np.ndarray) -> list[list[str]]:
+    """The spellings of the first few of `variants`."""
+    return [
+        texts.take(positions[families == family][:_EXAMPLES]).to_pylist() for family in pd.unique(families)[:_EXAMPLES]
+    ]
+
+
+def near_identical(levels: pa.Array, sizes: np.ndarray) -> list[list[str]]:
+    """Classes that are variants of one another, or a rare one that is a common one with a slip inside the word."""
+    levels, sizes = levels.filter(sizes > 0), sizes[sizes > 0]
+    found = examples(levels, *variants(levels))
+    if len(levels) <= _MOST_CLASSES and sizes.max() >= _RARER * sizes.min():
+        words = zip(levels.to_pylist(), folded(levels).to_pylist(), sizes, strict=True)
+        for (meant, one, common), (typed, other, rare) in permutations(words, 2):
+            if common >= _RARER * rare and _one_slip(one, other):
+                found.append([meant, typed])
+    return found[:_EXAMPLES]
+
+
+def _one_slip(one: str, other: str) -> bool:
+    """A letter lost, added, changed or swapped. At either end it makes another word: "atípico", "tipo B"."""
+    start = len(commonprefix([one, other]))
+    end = len(commonprefix([one[start:][::-1], other[start:][::-1]]))
+    first, second = one[start : len(one) - end], other[start : len(other) - end]
+    slip = max(len(first), len(second)) == 1 or (len(first) == 2 and first == second[::-1])
+    return slip and len(one) >= 5 and start > 0 and end > 0 and (first + second).isalpha()
+
+
+def spelt(found: list[list[str]]) -> str:
+    return "; ".join(" e ".join(map(shown, spellings)) for spellings in found)
