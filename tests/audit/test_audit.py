@@ -59,3 +59,26 @@ def test_bad_input(iris):
         tr.auditar(iris, iris.head(0))
     with raises("tr_ml_error_unknown_column"):
         tr.auditar(iris, iris, grupo="id")
+    with raises("tr_ml_error_unknown_column"):
+        tr.auditar(iris, iris, resposta="id")
+    for arguments in ([iris], [tr.tr_ml_split(iris, "Species"), iris]):
+        with raises("tr_ml_error_not_table"):
+            tr.auditar(*arguments)
+
+
+@pytest.mark.parametrize("respell", [str.lower, "{} ".format, lambda text: text.replace("E", "É")])
+def test_a_group_under_two_spellings_fails_until_the_advice_is_taken(respell):
+    ids = [spell(f"E{n}") for n in range(30) for spell in (str, respell)]
+    data = pd.DataFrame({"quem": ids, "y": np.random.default_rng(0).random(60)})
+    report = tr.auditar(data[::2], data[1:20:2], grupo="quem")
+    assert not report.ok and report.grupos_em_comum == 10
+    exec(report.falhas[0][report.falhas[0].index("dados[") :], {"dados": data})
+    assert data["quem"].nunique() == 30
+
+
+def test_the_plot_shows_every_check():
+    data = table("chickweight").rename(columns={"Chick": "$a$"})
+    ax = tr.auditar(tr.tr_ml_split(data, "weight")).plot()
+    names = [label.get_text() for label in ax.get_yticklabels()]
+    assert names == ["linhas em comum", r"grupo: \$a\$", "tempo", "resposta", "numero_da_linha", "deriva"]
+    assert [bar.get_width() > 0 for bar in ax.patches] == [False, True, False, False, False, False]

@@ -3,6 +3,7 @@
 import string
 from itertools import permutations
 from os.path import commonprefix
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import shown
+from .column import Column
+from .kinds import CLASSES
 
 _NOT_DIGITS = bytes(set(range(256)) - set(string.digits.encode()))
 _MOST_CLASSES = 50
@@ -62,6 +65,34 @@ def examples(texts: pa.Array, positions: np.ndarray, families: np.ndarray) -> li
     return [
         texts.take(positions[families == family][:_EXAMPLES]).to_pylist() for family in pd.unique(families)[:_EXAMPLES]
     ]
+
+
+class Respelt(NamedTuple):
+    column: Column  # A number for each row, the same for all spellings of its text.
+    examples: list[list[str]]
+
+
+def respelt(column: Column) -> Respelt | None:
+    """None if no two of its texts are variants."""
+    if column.kind not in CLASSES:
+        return None
+    codes, texts = column.encoded()
+    positions, families = variants(texts)
+    if not len(positions):
+        return None
+    numbers = np.arange(len(texts))
+    numbers[positions] = len(texts) + families
+    return Respelt(Column(numbers[codes]), examples(texts, positions, families))
+
+
+def respelling(name: str, found: list[list[str]]) -> str:
+    """What is wrong with a column of ids, and the way out."""
+    column = f"dados[{name!r}]"
+    return (
+        f"Em {shown(name)}, há ids que só diferem por maiúsculas, espaços ou acentos: {spelt(found)}. Se são o mesmo, "
+        f'uniformize-os antes de dividir: {column} = {column}.str.normalize("NFKD").str.lower()'
+        '.str.replace("[\\\\s\\u0300-\\u036f]", "", regex=True)'
+    )
 
 
 def near_identical(levels: pa.Array, sizes: np.ndarray) -> list[list[str]]:

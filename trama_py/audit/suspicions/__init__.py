@@ -10,7 +10,8 @@ from .drift import drift_findings
 from .finding import Case, Finding
 from .giveaway import giveaway_findings
 from .groups import group_findings
-from .order import row_findings, time_axes, time_findings
+from .inference import with_design
+from .order import row_findings, stand_ins_for_time, time_axes, time_findings
 from .sample import Sample, some_rows
 
 _FEWEST_ROWS = 12
@@ -20,6 +21,7 @@ _MOST_OF_A_KIND = 2
 def suspicions(case: Case) -> tuple[Finding, ...]:
     """The few strongest findings, the costliest kinds first. Only `deriva` needs no response."""
     with np.errstate(all="ignore"):  # Columns may hold infinities.
+        case = with_design(case)
         found = _from_training(case) if case.response else []
         return (*found, *_strongest(drift_findings(case)))
 
@@ -30,8 +32,9 @@ def _from_training(case: Case) -> list[Finding]:
         return []
     axes = time_axes(sample)
     found = [*group_findings(sample, axes), *time_findings(sample, axes)]
-    found += _strongest(row_findings(sample, axes, found))
-    explained = {*case.design, *axes, *(name for finding in found for name in finding.colunas)}
+    explained = {*case.design, *axes, *stand_ins_for_time(sample, found)}
+    found += _strongest(row_findings(sample, explained, may_be_time=not (found or case.design)))
+    explained |= {name for finding in found for name in finding.colunas}
     return found + _strongest(giveaway_findings(sample, explained))
 
 

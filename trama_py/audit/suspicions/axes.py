@@ -14,6 +14,10 @@ _YEAR_FIRST = r"^([12]\d{3}[-/ ]?(?:[-/]\d\d|[QTMW]\d).*)$"
 _YEAR_LAST = r"^(\d\d?)[/.-](\d\d?)[/.-]([12]\d{3})(.*)$"
 
 
+def is_time(name: str, variable: Variable) -> bool:
+    return variable.count > 1 and (calendar(name, variable) or _clock(name, variable))
+
+
 def calendar(name: str, variable: Variable) -> bool:
     """Whether it holds dates: as such, as texts, or as numbers like 2024, 2024.25 and 20240131."""
     column, values = variable.column, variable.values
@@ -39,7 +43,7 @@ def _evenly_spaced(values: np.ndarray) -> bool:
     return bool(np.median(steps) < 1.1 * steps.min())
 
 
-def clock(name: str, variable: Variable) -> bool:
+def _clock(name: str, variable: Variable) -> bool:
     """Whether a number named as a time behaves as the table's own, and not as each row's age or duration."""
     if variable.numbers is None or variable.count < 4 or not names_a_time(name):
         return False
@@ -55,7 +59,7 @@ def _uniform(variable: Variable) -> bool:
 
 def in_table_order(variable: Variable) -> bool:
     steps = np.diff(variable.codes[variable.present])
-    return min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)) <= variable.count // 40
+    return int(min((steps < 0).sum(), (steps > 0).sum())) <= variable.count // 40
 
 
 def _dense(variable: Variable) -> bool:

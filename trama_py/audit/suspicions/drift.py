@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ...errors import listed, shown
 from ...table.column import Column
-from .axes import calendar
+from .axes import calendar, instants
 from .finding import Case, Finding, share
 from .groups import seen_in
 from .sample import Variable, numbers_of, some_rows
@@ -24,7 +24,7 @@ _SPENT = "Este achado olhou a resposta do teste: não escolha o modelo nem a see
 def drift_findings(case: Case) -> Iterator[Finding]:
     train, test = (some_rows(len(next(iter(side.values())))) for side in (case.train, case.test))
     units = _units(case, train, test)
-    for name in case.train:
+    for name in case.test:
         if name in case.design:
             continue
         both = Variable(_joined(case.train[name].take(train), case.test[name].take(test)))
@@ -44,10 +44,10 @@ def _advice(case: Case) -> str:
 
 
 def _joined(train: Column, test: Column) -> Column:
-    numbers = numbers_of(train), numbers_of(test)
-    if numbers[0] is None or numbers[1] is None:
+    first, second = numbers_of(train), numbers_of(test)
+    if first is None or second is None:
         return Column(pd.arrays.ArrowExtensionArray(pa.concat_arrays([train.text(), test.text()])))
-    return Column(np.concatenate(numbers))
+    return Column(np.concatenate([first, second]))
 
 
 def _units(case: Case, train: np.ndarray, test: np.ndarray) -> np.ndarray:
@@ -55,10 +55,8 @@ def _units(case: Case, train: np.ndarray, test: np.ndarray) -> np.ndarray:
     if case.units:
         first, second = case.units[0][train], case.units[1][test]
     elif case.order:
-        first, second = (
-            (Variable(side[case.order].take(rows)).ranks * _PERIODS * len(rows) / len(train)).astype(np.intp)
-            for side, rows in ((case.train, train), (case.test, test))
-        )
+        times = instants(case.train[case.order].take(train), case.test[case.order].take(test))
+        first, second = ((Variable(Column(t)).ranks * _PERIODS * len(t) / len(train)).astype(np.intp) for t in times)
     else:
         return np.arange(len(train) + len(test))
     return pd.factorize(np.concatenate([2 * first.astype(np.int64), 2 * second.astype(np.int64) + 1]))[0]

@@ -7,6 +7,15 @@ import numpy as np
 
 from ...table.frames import Columns
 
+# Each kind of finding, and what its `forca` is a share of.
+KINDS = {
+    "grupo": "da variação da resposta",
+    "tempo": "de correlação entre vizinhos",
+    "resposta": "da variação da resposta",
+    "numero_da_linha": "de correlação entre vizinhos",
+    "deriva": "da maior diferença possível",
+}
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -15,7 +24,7 @@ class Finding:
     tipo: str
     colunas: tuple[str, ...]
     mensagem: str
-    forca: float = field(default=0.0, repr=False)  # From 0 to 1: the share that the message quotes.
+    forca: float = field(default=0.0, repr=False)  # From 0 to 1.
 
     def __str__(self) -> str:
         return f"[{self.tipo}] {self.mensagem}"
@@ -23,20 +32,20 @@ class Finding:
 
 @dataclass(frozen=True)
 class Case:
-    """The columns that both sides have, and what is known of the design."""
+    """The columns that both sides have, and what is known of the design. The test may lack the response."""
 
     train: Columns
     test: Columns
     response: str = ""
     design: tuple[str, ...] = ()  # The columns that it goes by.
-    units: tuple[np.ndarray, np.ndarray] | None = None  # Each side's groups or blocks, if it holds those out.
+    units: tuple[np.ndarray, ...] = ()  # Each side's groups or blocks, if it holds those out.
     order: str = ""  # The column of a cut in time.
     interleaved: bool = False  # The sides are known to be drawn from all over the table.
 
     def call(self, **arguments: str) -> str:
         """The split to write instead."""
         named = "".join(f", {name}={quoted(value)}" for name, value in arguments.items())
-        return f"tr_ml_split(dados, {quoted(self.response)}{named})"
+        return f"tr_ml_split(dados, {quoted(self.response) if self.response else 'resposta'}{named})"
 
 
 def quoted(name: str) -> str:

@@ -43,8 +43,6 @@ def _nearly_none(mismatches: float, by_chance: float, unavoidable: int = 0) -> b
 def _by_value(sample: Sample, variable: Variable) -> float:
     """How alike the response is in rows of equal or nearest value, if that is nearly wholly; or else 0."""
     first, second = sample.neighbours(variable.codes, np.ones(len(sample), bool))
-    if sample.units is not None and variable.count <= _FEW_VALUES and len(first) < _FEW:
-        return 0
     if variable.numbers is None:
         same = variable.codes[first] == variable.codes[second]
         if same.sum() < len(first) / 2:
@@ -55,7 +53,7 @@ def _by_value(sample: Sample, variable: Variable) -> float:
         size = between_pairs(sample.scores, first, second).size
         return size if len(first) >= _FEW and size >= 1 - _NUMBER_LEFT else 0
     by_chance = len(first) * (1 - ((response.sizes / len(sample)) ** 2).sum())
-    mismatches = np.count_nonzero(response.codes[first] != response.codes[second])
+    mismatches = int((response.codes[first] != response.codes[second]).sum())
     borders = 0 if variable.numbers is None else response.count - 1
     if not _nearly_none(mismatches, by_chance, min(borders, int(by_chance / 10))):
         return 0

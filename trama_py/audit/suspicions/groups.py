@@ -12,12 +12,13 @@ from ...table.column import Column
 from .axes import calendar
 from .finding import Finding, share
 from .hints import names_a_time, names_a_unit
+from .layout import signs_of_ids
 from .sample import Sample, Variable, some_rows
 from .statistics import Effect, within_levels
 
 _FEWEST, _MANY = 5, 20  # Levels. Between the two, a column is an ordinary predictor unless it is laid out as a unit.
 _LEAST_SIZE = 0.05
-_LEAST_Z, _LEAST_Z_WITHOUT_SIGNS = 2.75, 4.0
+_LEAST_Z = (4.0, 4.0, 3.0, 2.75, 2.4)  # By the score of signs: the more a column looks like ids, the less it must show.
 _MOST_FINDINGS = 2
 
 
@@ -49,7 +50,7 @@ def group_findings(sample: Sample, axes: list[str]) -> Iterator[Finding]:
 
 def _could_be_ids(name: str, variable: Variable) -> bool:
     rows = variable.sizes.sum()
-    if variable.count < _FEWEST or rows - variable.count < 8 or variable.sizes.max() > rows / 2:
+    if variable.count < _FEWEST or rows - variable.count < 5 or variable.sizes.max() > rows / 2:
         return False
     return (variable.numbers is None or variable.is_whole) and not names_a_time(name) and not calendar(name, variable)
 
@@ -62,76 +63,38 @@ def _is_a_period(sample: Sample, name: str, axis: str) -> bool:
 
 
 def _candidate(sample: Sample, name: str) -> Candidate | None:
-    variable = sample.predictors[name]
-    if sample.response.numbers is None and variable.count < 2 * sample.response.count and not names_a_unit(name):
-        return None  # Too few to be individuals of those classes.
+    variable, named = sample.predictors[name], names_a_unit(name)
+    if not named and _is_a_predictor(sample, variable):
+        return None
     rows = sample.independent(variable.codes, variable.present)
     codes, looks = variable.codes[rows], [sample.scores[rows], sample.adjusted(variable.codes)[rows]]
+    margin = max(np.log10(max(len(rows), 1) / 50), 0) / 2  # A long table can afford to be surer.
+    margin += sample.units is not None  # Whatever is fixed within a unit borrows the unit's signs.
 
     def effect(least_z: float, beyond_trend: bool = False) -> Effect | None:
         effects = (within_levels(scores, codes, beyond_trend) for scores in looks)
-        return next((e for e in effects if e.size >= _LEAST_SIZE and e.z >= least_z), None)
+        return next((e for e in effects if e.size >= _LEAST_SIZE and e.z >= least_z + margin), None)
 
-    if not (found := effect(_LEAST_Z)):
+    if not effect(min(_LEAST_Z)):
         return None
-    named, is_text = names_a_unit(name), variable.numbers is None
-    if sample.units is not None and not named and _is_an_occasion(variable, sample.units):
+    is_text, signs = variable.numbers is None, signs_of_ids(variable, sample.predictors.values())
+    if not (named or signs >= 2 or variable.count >= _MANY or (variable.in_runs and not is_text)):
         return None
-    others = [v for v in sample.predictors.values() if v is not variable]
-    signs = [
-        named,
-        variable.in_runs,
-        any(_crossed(variable.codes, v.codes) for v in others if v.count > 1),
-        any(_describes(v, variable) for v in others),
-        _numbered(variable),
-    ]
-    score = sum(signs) + named + is_text
-    if not (named or sum(signs) >= 2 or variable.count >= _MANY or variable.in_runs and not is_text):
-        return None
-    if score < 3:
-        found = effect(_LEAST_Z if score == 2 else _LEAST_Z_WITHOUT_SIGNS, beyond_trend=not is_text)
+    score = signs + 2 * named + is_text
+    found = effect(_LEAST_Z[min(score, len(_LEAST_Z) - 1)], beyond_trend=score < 3 and not is_text)
     return found and Candidate(score, found.z, found.size, name)
 
 
-def _is_an_occasion(variable: Variable, units: np.ndarray) -> bool:
-    """Such as the visit or the treatment, which every individual has."""
-    levels = len(pd.unique(units))
-    pairs = len(pd.unique(units.astype(np.int64) * (variable.count + 1) + variable.codes))
-    return pairs > 1.5 * levels and variable.count <= max(levels, _MANY)
-
-
-def _equal_pairs(codes: np.ndarray) -> float:
-    sizes = np.bincount(pd.factorize(codes)[0])
-    return float(sizes @ (sizes - 1)) / 2
-
-
-def _crossed(one: np.ndarray, other: np.ndarray) -> bool:
-    """Whether two columns hardly ever repeat a combination, as individual and visit do, though chance would."""
-    by_chance = _equal_pairs(one) * _equal_pairs(other) / (len(one) * (len(one) - 1) / 2)
-    return by_chance >= 4 and _equal_pairs(one * (len(one) + 1) + other) <= by_chance / 10
-
-
-def _describes(trait: Variable, variable: Variable) -> bool:
-    """Whether `trait` is fixed within each level, as a patient's sex is, without being computed from it."""
-    if trait.count < 2 or trait.sizes.max() > 0.9 * trait.sizes.sum():
+def _is_a_predictor(sample: Sample, variable: Variable) -> bool:
+    """Whether it has too few levels to be individuals of the response's classes, or beside the individuals known."""
+    if sample.response.numbers is None and variable.count < 2 * sample.response.count:
+        return True
+    if sample.units is None:
         return False
-    codes, traits = variable.codes[variable.present], trait.codes[variable.present]
-    of_level = np.empty(variable.count, np.intp)
-    of_level[codes] = traits
-    if (of_level[codes] != traits).any():
-        return False
-    steps = np.diff(of_level)
-    if variable.numbers is None or trait.numbers is None:
-        return trait.count < variable.count
-    return bool((steps > 0).any() and (steps < 0).any())
-
-
-def _numbered(variable: Variable) -> bool:
-    """Whether the levels are a stem and a number ("P01"), or whole numbers with about as many rows each."""
-    if variable.numbers is not None:
-        return bool(variable.sizes.var() < 0.6 * variable.sizes.mean() and variable.sizes.mean() >= 1.5)
-    texts = variable.column.take(np.flatnonzero(variable.present)[:200]).text()
-    return bool(pc.all(pc.match_substring_regex(texts, r"^\D*\d+$")).as_py())
+    units = len(pd.unique(sample.units))
+    pairs = len(pd.unique(sample.units.astype(np.int64) * (variable.count + 1) + variable.codes))
+    is_an_occasion = pairs > 1.5 * units and variable.count <= units  # Such as the visit, which every patient has.
+    return variable.count < _MANY or is_an_occasion
 
 
 def _on_both_sides(sample: Sample, candidate: Candidate) -> Finding | None:

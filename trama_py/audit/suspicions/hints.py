@@ -11,6 +11,7 @@ _UNIT = (
     "cliente customer user usuario aluno student batch lote lot plot parcela block bloco cluster site sitio "
     "school escola hospital clinic clinica center centre centro firm empresa store loja farm fazenda litter "
     "worker operator operador rater judge avaliador teacher doctor medico child crianca family familia "
+    "herd rebanho district distrito county village team equipe turma talhao tree arvore plant planta "
     "household domicilio municipio city cidade country pais state estado uf bairro station estacao"
 )
 _FILLERS = "name nome number numero num no n de do da"

@@ -1,18 +1,18 @@
 """`tempo` and `numero_da_linha`: rows that are next to each other in some order have a like response."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from ...errors import shown
-from .axes import calendar, clock, in_table_order, instants, row_number
+from .axes import in_table_order, instants, is_time, row_number
 from .finding import Case, Finding, quoted, share, without
 from .hints import names_a_row
 from .sample import Sample, Variable, sample_size
-from .statistics import Effect, level_means, variance
+from .statistics import Effect, between_pairs, level_means, within_levels
 
 _LEAST = Effect(0.2, 2.75)
-_LEAST_WITH_NO_CLOCK = Effect(0.5, 4.0)
+_LEAST_WITH_NO_CLOCK = Effect(0.5, 3.0)
 _LEAST_FOR_A_ROW_NUMBER = Effect(0.2, 3.5)
 _MOST_AXES = 4
 
@@ -23,7 +23,7 @@ def _passes(effect: Effect, least: Effect = _LEAST) -> bool:
 
 def time_axes(sample: Sample) -> list[str]:
     """The finest first."""
-    names = [name for name, v in sample.predictors.items() if calendar(name, v) or clock(name, v)]
+    names = [name for name, v in sample.predictors.items() if is_time(name, v)]
     return sorted(names, key=lambda n: (sample.predictors[n].column.kind == "number", -sample.predictors[n].count))
 
 
@@ -70,38 +70,49 @@ def _along(sample: Sample, name: str, times: np.ndarray) -> Effect:
     codes = np.unique(times, return_inverse=True)[1]
     effect = sample.alike(codes, variable.present, sample.scores)
     if not _passes(effect) and sample.units is None:
-        effect = sample.alike(codes, variable.present, sample.adjusted(_stretches(codes)))
+        # A slow drift under much noise shows better between periods than between rows.
+        effect = within_levels(sample.scores[variable.present], _stretches(codes, variable.present)[variable.present])
+    if not _passes(effect) and sample.units is None:
+        effect = sample.alike(codes, variable.present, sample.adjusted(_stretches(codes, variable.present)))
         if not _passes(effect) and in_table_order(variable) and not _is_sorted(sample.response):
             # Within a month or a day, the table's order is then the time's.
             effect = sample.alike(np.arange(len(sample)), variable.present, sample.scores)
     return effect
 
 
-def _stretches(codes: np.ndarray) -> np.ndarray:
-    return codes * max(int(len(codes) ** 0.5) // 2, 2) // (codes.max() + 1)
+def _stretches(codes: np.ndarray, present: np.ndarray) -> np.ndarray:
+    return codes * max(int(len(codes) ** 0.5), 2) // (codes[present].max() + 1)
 
 
 def _is_sorted(response: Variable, order: np.ndarray | slice = slice(None)) -> bool:
     """Whether the response comes in runs, or nearly always moves one way."""
     steps = np.diff(response.codes[order])
-    return min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)) < 0.1 * len(steps)
+    return int(min((steps < 0).sum(), (steps > 0).sum())) < 0.1 * len(steps)
 
 
 def _as_a_series(sample: Sample, places: np.ndarray) -> Effect | None:
-    """The likeness of neighbours, if the response wanders as a series does: no sorting of the table gives that."""
-    if sample.units is not None or sample.response.numbers is None or _is_sorted(sample.response, np.argsort(places)):
+    """The likeness of neighbours, if the table wanders as a series does: no sorting of it gives that."""
+    if sample.units is not None or sample.response.numbers is None:
         return None
-    everywhere = np.ones(len(sample), bool)
-    trend = np.vander(places / len(places), 3)
-    left = sample.scores - trend @ np.linalg.lstsq(trend, sample.scores, rcond=None)[0]
+    pairs = sample.neighbours(places, np.ones(len(sample), bool))
+    effect = between_pairs(sample.scores, *pairs)
+    if not _passes(effect, _LEAST_WITH_NO_CLOCK):
+        return None
+    trend = np.linalg.qr(np.vander(places / len(places), 3))[0]
+
+    def wandering(scores: np.ndarray) -> Effect:
+        return between_pairs(scores - trend @ (trend.T @ scores), *pairs)
+
+    measures = [v.numbers for v in sample.predictors.values() if v.numbers is not None and v.count > len(sample) / 3]
+    sizes = [wandering(values[:, None] / np.ptp(values)).size for values in measures if np.isfinite(values).all()]
+    if len(sizes) >= 3 and np.median(sizes) >= _LEAST_WITH_NO_CLOCK.size:
+        return effect
+    left = sample.scores
     for variable in sample.strongest:
         if variable.count <= len(sample) / 5:  # The table may be sorted by it.
-            rest = left - level_means(left, variable.codes)[variable.codes]
-            left = rest if variance(rest) < variance(left) else left
-    if not _passes(sample.alike(places, everywhere, left), _LEAST_WITH_NO_CLOCK):
-        return None
-    effect = sample.alike(places, everywhere, sample.scores)
-    return effect if _passes(effect, _LEAST_WITH_NO_CLOCK) else None
+            left = left - level_means(left, variable.codes)[variable.codes]
+    is_sorted = _is_sorted(sample.response, np.argsort(places))
+    return effect if not is_sorted and _passes(wandering(left), _LEAST_WITH_NO_CLOCK) else None
 
 
 def _only_measures(sample: Sample) -> bool:
@@ -111,15 +122,23 @@ def _only_measures(sample: Sample) -> bool:
     )
 
 
-def row_findings(sample: Sample, axes: list[str], earlier: list[Finding]) -> Iterator[Finding]:
+def stand_ins_for_time(sample: Sample, earlier: list[Finding]) -> set[str]:
+    """Columns that only grow with a time that is already accounted for, and so say nothing new."""
+    time = sample.predictors.get(next((f.colunas[0] for f in earlier if f.tipo == "tempo"), sample.case.order))
+    if time is None:
+        return set()
+    places = {n: v.ranks if v.numbers is not None else row_number(n, v) for n, v in sample.predictors.items()}
+    return {n for n, p in places.items() if p is not None and abs(np.corrcoef(p, time.ranks)[0, 1]) > 0.995}
+
+
+def row_findings(sample: Sample, explained: Collection[str], may_be_time: bool) -> Iterator[Finding]:
+    """`may_be_time` if nothing else accounts for a likeness between neighbouring rows."""
     case, response = sample.case, shown(sample.case.response)
-    may_be_time = not (earlier or case.design)  # Nothing else accounts for a likeness between neighbouring rows.
-    time = sample.predictors.get(next((f.colunas[0] for f in earlier if f.tipo == "tempo"), case.order))
     for name, variable in sample.predictors.items():
-        if name in axes or name in case.design or (places := row_number(name, variable)) is None:
+        if name in explained or (places := row_number(name, variable)) is None:
             continue
         effect = sample.alike(places, variable.present, sample.scores)
-        if not _passes(effect, _LEAST_FOR_A_ROW_NUMBER) or time and abs(np.corrcoef(places, time.ranks)[0, 1]) > 0.9:
+        if not _passes(effect, _LEAST_FOR_A_ROW_NUMBER):
             continue
         evidence = f"linhas vizinhas em {shown(name)} têm {response} parecido (correlação de {share(effect.size)})"
         if may_be_time and variable.numbers is not None and not names_a_row(name) and _as_a_series(sample, places):

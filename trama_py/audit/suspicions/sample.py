@@ -12,7 +12,7 @@ from .statistics import Effect, between_pairs, level_means, variance, within_lev
 
 _ALL_ROWS_UP_TO = 10_000
 _CLASSES = 8  # The commonest stand for the rest.
-_ADJUSTERS = 4
+_ADJUSTERS = 6
 
 
 def sample_size(rows: int) -> int:
@@ -35,7 +35,7 @@ def numbers_of(column: Column) -> np.ndarray | None:
 
 
 class Variable:
-    """A column's levels, in the order of their values if they are numbers. Missing rows have a last one to themselves."""
+    """A column's levels, in the order of their values if they are numbers. Missing rows have one more."""
 
     def __init__(self, column: Column) -> None:
         self.column, self.present, self.numbers = column, ~column.missing(), numbers_of(column)
@@ -122,18 +122,18 @@ class Sample:
         usable = [v for name, v in self.predictors.items() if name not in self.case.design]
         effects = [(within_levels(self.scores, v.bins), v) for v in usable if v.bins.max() < len(self) / 2.5]
         effects.sort(key=lambda pair: -pair[0].size)
-        return [variable for effect, variable in effects if effect.z > 3][: 2 * _ADJUSTERS]
+        return [variable for effect, variable in effects if effect.z > 2][:_ADJUSTERS]
 
-    def adjusted(self, codes: np.ndarray | None = None) -> np.ndarray:
-        """The scores less what strong predictors tell: those that vary within the levels of `codes`, if given.
+    def adjusted(self, codes: np.ndarray) -> np.ndarray:
+        """The scores less what strong predictors tell: those that vary within the levels of `codes`.
 
         Growth with age can dwarf the differences between individuals, which show once it is taken out.
         """
-        scores, used = self.scores, 0
+        scores = self.scores
         for variable in self.strongest:
             fitted = level_means(scores, variable.bins)[variable.bins]
-            if used == _ADJUSTERS or variance(fitted) < 0.1 * variance(scores):
-                continue
-            if codes is None or within_levels(fitted, codes).size < 0.2:
-                scores, used = scores - fitted, used + 1
+            if variance(fitted) > 0.1 * variance(scores) and within_levels(fitted, codes).size < 0.2:
+                # Levels that lost different rows to the test would otherwise bend the predictor's means.
+                own = level_means(scores - fitted, codes)[codes]
+                scores = scores - level_means(scores - own, variable.bins)[variable.bins]
         return scores

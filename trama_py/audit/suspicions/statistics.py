@@ -63,9 +63,9 @@ def within_levels(scores: np.ndarray, codes: np.ndarray, beyond_trend: bool = Fa
     if beyond_trend:
         contrasts = ((means[1:-1] - (means[:-2] + means[2:]) / 2) ** 2).sum(axis=1)
         noise = 1 / sizes[1:-1] + (1 / sizes[:-2] + 1 / sizes[2:]) / 4
-        kept = np.argsort(contrasts / noise)[: len(noise) - min(_JUMPS, levels // 12)]
-        between, freedom = float((contrasts / noise)[kept].mean()), len(kept) / 2
-        component = (between - within) / float((1.5 / noise[kept]).mean())
+        usual = np.argsort(contrasts / noise)[: len(noise) - min(_JUMPS, levels // 12)]
+        between, freedom = float((contrasts / noise)[usual].mean()), len(usual) / 2
+        component = (between - within) / float((1.5 / noise[usual]).mean())
         size = component / variance(scores)
     else:
         freedom = levels - 1
@@ -74,7 +74,9 @@ def within_levels(scores: np.ndarray, codes: np.ndarray, beyond_trend: bool = Fa
         size = component / max(component + within, _TINY)
     # A few equal pairs among rows that stand alone, or a few rows of a rare class, must not pass for certainty.
     z = z_of_ratio(between / within, freedom, rows - levels)
-    z = min(z, min(rows - levels, informative_rows(scores)) ** 0.5) if z > 2 else z
+    if z > 2:
+        few = informative_rows(scores)
+        z = min(z, (2 * (rows - levels)) ** 0.5, few**0.5 if few < len(scores) / 5 else z)
     return Effect(min(float(size), 1.0), z)
 
 
