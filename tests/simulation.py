@@ -8,12 +8,14 @@ import io
 import warnings
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 from itertools import product
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.model_selection import KFold, train_test_split
+from sklearn.feature_selection import SelectKBest
+from sklearn.model_selection import GridSearchCV, KFold, train_test_split
 
 import trama_py as tr
 from trama_py import desmarcar as bare
@@ -24,7 +26,7 @@ X = ["a", "b", "c", "d"]
 class Inert(BaseEstimator):
     """The guards do not depend on the model, so this one costs nothing."""
 
-    def fit(self, X, y):
+    def fit(self, X, y, eval_set=None):
         return self
 
     def score(self, X, y):
@@ -114,6 +116,32 @@ def stack_and_back(train, test, rng):
     run(both.iloc[: len(train)], both.iloc[len(train) :])
 
 
+def centre_a_plain_test(train, test, rng):
+    plain = pd.DataFrame(test[X])
+    plain.attrs = test.attrs  # As pandas.read_parquet gives it.
+    centre = [train[X].describe().loc["mean"], train[X].apply(np.mean), train[X].mode().iloc[0]][rng.integers(3)]
+    run((train[X] - centre).assign(y=train["y"]), (plain - centre).assign(y=bare(test["y"])))
+
+
+def stop_early(train, stopping, test):
+    tr.proteger(Inert()).fit(train[X], train["y"], eval_set=[(stopping[X], stopping["y"])]).score(test[X], test["y"])
+
+
+def stop_on_an_inner_test(train, test, rng):
+    inner = tr.tr_ml_split(train, "y", estratificar=False)
+    stop_early(*(inner if tr.origem(train) else map(bare, inner)), test)
+
+
+def selected(train):
+    selector = tr.proteger(SelectKBest(lambda X, y: np.arange(X.shape[1]), k=3)).set_output(transform="pandas")
+    return selector, selector.fit_transform(train[X], train["y"]).assign(y=train["y"])
+
+
+def select_then_test(train, test, rng):
+    selector, table = selected(train)
+    run(table, selector.transform(test[X]).assign(y=test["y"]))
+
+
 HONEST = {
     "as split": lambda train, test, rng: run(train, test),
     "scale": scale,
@@ -133,6 +161,10 @@ HONEST = {
     "train_test_split": lambda train, test, rng: run(*train_test_split(train, random_state=0)),
     "cross-validation": cross_validation,
     "stack, encode, unstack": stack_and_back,
+    "centre a plain test": centre_a_plain_test,
+    "fill from itself": lambda train, test, rng: run(train.iloc[::2].combine_first(train), test),
+    "stop on an inner test": stop_on_an_inner_test,
+    "select on training": select_then_test,
 }
 
 
@@ -181,24 +213,80 @@ BLIND_SPOTS = {
     "rewrite a column of a stack": lambda data, train, test: run(pd.concat([train, test]).assign(a=0.0), test),
     "split elsewhere, after the fit": lambda data, train, test: run(data, train_test_split(data, random_state=0)[1]),
 }
-LEAKS = CAUGHT_BY_R | AMONG_REPEATS | BLIND_SPOTS
+
+
+def over_a_training_row(train, test):
+    train = train.copy()
+    train.loc[train.index[0]] = test.iloc[0]
+    return train
+
+
+BACK_DOORS = {
+    "fit after combine_first": lambda data, train, test: run(train.combine_first(test), test, X[:3]),
+    "score after combine_first": lambda data, train, test: run(train, test.combine_first(train)),
+    "one test row over a training row": lambda data, train, test: run(over_a_training_row(train, test), test),
+    "stop on the test": lambda data, train, test: stop_early(train, test, test),
+    "cross-validate after selecting": lambda data, train, test: tr.folds(selected(train)[1], "y", 2),
+    "load the table twice": lambda data, train, test: run(*tr.tr_ml_split(pd.concat([data, data]), "y", seed=1)),
+}
+
+
+def like(side, rng):
+    """Other rows of the side's own groups and instants."""
+    rows = bare(side).tail(5).reset_index(drop=True)
+    return rows.assign(a=rng.normal(size=len(rows)))
+
+
+def search(train, cv):
+    tr.proteger(GridSearchCV(Inert(), {}, cv=cv, error_score="raise")).fit(train[[*X, "g", "t"]], train["y"])
+
+
+def earlier_model(data, train, test, rng):
+    """Last month's model on this month's test; for groups, an inner model on the outer test."""
+    temporal = tr.origem(test).split.recipe.ordem
+    run(tr.tr_ml_split(bare(train) if temporal else train, "y", **(DESIGNS[1] if temporal else {})).treino, test, X)
+
+
+DESIGNS = [{"estrategia": "grupo", "grupo": "g"}, {"estrategia": "temporal", "ordem": "t"}]
+# These run after a split by group or in time, each leak beside its honest twin.
+UNIT_HONEST = {
+    "append training's units": lambda data, train, test, rng: run(pd.concat([train, like(train, rng)]), test, X),
+    "split again": lambda data, train, test, rng: run(*tr.tr_ml_split(train, "y"), X),
+    "search in the split's folds": lambda data, train, test, rng: search(train, 2),
+    "an earlier model": earlier_model,
+}
+UNIT_LEAKS = {
+    "append the test's units": lambda data, train, test, rng: run(pd.concat([train, like(test, rng)]), test, X),
+    "search in shuffled folds": lambda data, train, test, rng: search(train, KFold(2, shuffle=True)),
+}
+LEAKS = CAUGHT_BY_R | AMONG_REPEATS | BLIND_SPOTS | BACK_DOORS | UNIT_LEAKS
 
 
 def objects(shape, workflow, marked, seed, largest):
     """Whether a guard refused or noted anything in one run."""
-    rng = np.random.default_rng([seed, list(SHAPES).index(shape), [*HONEST, *LEAKS].index(workflow), marked])
+    workflows = [*HONEST, *LEAKS, *UNIT_HONEST]
+    rng = np.random.default_rng([seed, list(SHAPES).index(shape), workflows.index(workflow), marked])
     rows = int(np.exp(rng.uniform(np.log(30), np.log(largest))))
     data = make_table(shape, rows, rng, gaps=workflow == "impute")
+    by_unit = (UNIT_HONEST | UNIT_LEAKS).get(workflow)
+    if by_unit:
+        data = data.assign(g=np.arange(rows) // 5, t=np.arange(rows) // 3)
+    np.random.seed(seed)  # For scikit-learn's shuffles.
     try:
         with warnings.catch_warnings(action="error", category=tr.TramaWarning):
-            if shape == "some repeats":  # Its repeats are copies made before the split, and saying so is right.
+            warnings.filterwarnings("ignore", "Nem toda classe|.* uma só classe")  # Advice, and no guard's.
+            # Its repeats are copies made before the split, and saying so is right.
+            if shape == "some repeats" and workflow != "load the table twice":
                 warnings.filterwarnings("ignore", ".* são cópias de linhas do treino")
-            train, test = tr.tr_ml_split(data, "y", rng.choice([0.5, 0.7, 0.75, 0.8]), seed=seed)
-            if workflow in LEAKS:
+            design = DESIGNS[seed % 2] if by_unit else {}
+            with warnings.catch_warnings(action="ignore") if workflow in LEAKS else nullcontext():
+                train, test = tr.tr_ml_split(data, "y", rng.choice([0.5, 0.7, 0.75, 0.8]), seed=seed, **design)
+            if by_unit:
+                by_unit(data, train, test, rng)
+            elif workflow in LEAKS:
                 LEAKS[workflow](data, train, test)
             else:
                 sides = [side if marked else bare(side) for side in (train, test)]
-                np.random.seed(seed)  # For scikit-learn's shuffles.
                 HONEST[workflow](*([side.reset_index(drop=True) for side in sides] if rng.integers(2) else sides), rng)
     except (tr.LeakError, tr.SplitMismatchError, tr.TrainEvalError, tr.TramaWarning):
         return True
@@ -207,11 +295,12 @@ def objects(shape, workflow, marked, seed, largest):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=60)
+    parser.add_argument("--seeds", type=int, default=45)
     parser.add_argument("--first-seed", type=int, default=0)
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.seeds)
     honest = list(product(SHAPES, HONEST, (True, False), seeds, [20_000]))
+    honest += product(SHAPES, UNIT_HONEST, [True], seeds, [20_000])
     leaks = list(product(SHAPES, LEAKS, [True], seeds, [20_000]))
     with ProcessPoolExecutor() as pool:
         alarms, caught = (

@@ -31,6 +31,8 @@ EDGES = [
     (rules.repeats_are_the_tables_own, (10, 100, 900, 0.21), (10, 100, 900, 0.22)),
     (rules.repeats_are_the_tables_own, (10, 100, 900, 0.01), (10, 100, 900, 0)),
     (rules.repeats_are_the_tables_own, (50, 100, 501, 0.5), (50, 100, 500, 0.5)),
+    (rules.fitted_the_test_alone, (11, 11, 0), (10, 10, 0)),
+    (rules.fitted_the_test_alone, (11, 11, 0), (11, 12, 0)),
     (rules.copies_matter, (5, 100), (4, 100)),
     (rules.copies_matter, (10, 1000), (10, 1001)),
     (copied, (3, 1e-12), (2, 1e-12)),

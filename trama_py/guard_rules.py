@@ -75,6 +75,11 @@ def repeats_are_the_tables_own(hits: int, rows: int, fitted_rows: int, fitted_re
     return 0 < across <= REPEAT_MARGIN * hits + 1 and within < REPEAT_MARGIN * FEW_ROWS
 
 
+def fitted_the_test_alone(hits: int, fitted_distinct: int, repeated: float) -> bool:
+    """However a resampler repeated them, rows that are all in a test with few repeats of its own came from it."""
+    return hits == fitted_distinct > REPEAT_MARGIN * FEW_ROWS and twins_are_rare(repeated)
+
+
 def twins_are_copies(chances: np.ndarray, rows: int, train_rows: int, near_twins: float) -> np.ndarray:
     """Which of the test's distinct twins, each with its chance of being one, are too many for coincidence.
 

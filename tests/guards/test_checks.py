@@ -35,6 +35,12 @@ def test_one_test_row_over_a_training_row_is_remembered_and_a_near_copy_is_not_b
         run(train, split.teste, list("abcd"))
 
 
+def test_a_fit_on_the_resampled_test_is_found_out_on_rounded_measures_too(sides):
+    resampled = bare(pd.concat([sides.teste, *[sides.teste.head(13)] * 3], ignore_index=True)).drop(columns=X)
+    with pytest.raises(tr.LeakError):
+        tr.tr_models_predict(fit(resampled), sides.teste)
+
+
 def test_predictions_keep_the_note_of_the_model_that_made_them(iris, sides):
     predictions = tr.tr_models_predict(fit(iris), iris)
     with pytest.warns(tr.TramaWarning, match="viu 100 das 100"):

@@ -2,22 +2,32 @@
 
 import pytest
 
-from ..simulation import AMONG_REPEATS, BLIND_SPOTS, CAUGHT_BY_R, HONEST, SHAPES, objects
+from ..simulation import (
+    AMONG_REPEATS,
+    BACK_DOORS,
+    BLIND_SPOTS,
+    CAUGHT_BY_R,
+    HONEST,
+    SHAPES,
+    UNIT_HONEST,
+    UNIT_LEAKS,
+    objects,
+)
 
 
-@pytest.mark.parametrize("workflow", HONEST)
+@pytest.mark.parametrize("workflow", HONEST | UNIT_HONEST)
 def test_honest_work_is_never_refused_or_noted(workflow):
     runs = [(shape, workflow, marked, seed, 1000) for shape in SHAPES for marked in (True, False) for seed in range(2)]
     assert [run for run in runs if objects(*run)] == []
 
 
-@pytest.mark.parametrize("workflow", CAUGHT_BY_R)
-def test_what_r_catches_is_caught_on_every_shape(workflow):
+@pytest.mark.parametrize("workflow", CAUGHT_BY_R | UNIT_LEAKS)
+def test_what_r_catches_and_leaks_of_a_unit_are_caught_on_every_shape(workflow):
     assert [
         (shape, seed) for shape in SHAPES for seed in range(2) if not objects(shape, workflow, True, seed, 1000)
     ] == []
 
 
-@pytest.mark.parametrize("workflow", AMONG_REPEATS | BLIND_SPOTS)
+@pytest.mark.parametrize("workflow", AMONG_REPEATS | BLIND_SPOTS | BACK_DOORS)
 def test_the_rest_is_caught_where_rows_are_distinct(workflow):
     assert [seed for seed in range(5) if not objects("all distinct", workflow, True, seed, 1000)] == []

@@ -51,6 +51,10 @@ class Overlap:
         own_repeats = repeated_share(ranked) * max(1, fitted / rows)
         repeated = max(self._memory.repeats[0], own_repeats, split.twin_share if split else 0)
         hits, trials = len(pd.unique(self._hashes[self.by_value])), len(run_lengths(ranked))
+        if split and hits == trials:
+            repeats = max(repeated_share(ranked), split.twin_share)
+            if rules.fitted_the_test_alone(hits, len(run_lengths(self._memory.hashes)), repeats):
+                return True
         return rules.improbable(hits, trials, rules.chance_of_a_twin(fitted, repeated, self._crowding()))
 
     def _seen_by_label(self, ranked: np.ndarray, split: SplitFacts | None) -> bool:
