@@ -114,5 +114,5 @@ def _with_predictions(frame: pd.DataFrame, levels: list[str] | None, predictions
     added: dict[str, Any] = {"previsto": pd.Categorical.from_codes(values, pd.Index(levels)) if levels else values}
     if shares is not None:
         added |= dict(zip(probability_names(levels or ()), shares.T, strict=True))
-    result = frame.iloc[:, [position for position, name in enumerate(names_of(frame)) if name not in added]]
-    return result.assign(**added)
+    earlier = [name for name in added if name in frame.columns]
+    return (frame.drop(columns=earlier) if earlier else frame).assign(**added)

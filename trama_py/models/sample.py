@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import TramaError, error, listed, shown
-from ..mark.access import desmarcar, typed_columns
-from ..mark.carrier import origem
+from ..mark.access import typed_columns
+from ..mark.carrier import UNITS, origem
 from ..mark.facts import Recipe
 from ..splitting.target import observed_classes, response_name, target_of
 from ..table.frames import Columns, check_complete, names_of
-from ..table.kinds import KIND_NAMES
+from ..table.kinds import KIND_NAMES, WITH_UNIT
 from .encoding import Encoding
 from .predictors import default_predictors, named_predictors
 from .problem import Problem
@@ -50,7 +50,9 @@ class Sample:
             predictors, left_out = default_predictors(columns, response, _reserved(frame, response, folded_by), prepare)
         checked = [] if for_estimator and not prepare else predictors
         _check(columns, response, checked, prepare)
-        table = desmarcar(chosen(frame, [response, *predictors]))
+        table = chosen(pd.DataFrame(frame), [response, *predictors])  # Unmarked.
+        if units := {name: columns[name].kind for name in predictors if columns[name].kind in WITH_UNIT}:
+            table.attrs[UNITS] = units
         y, levels = target_of(response, columns[response], tarefa)
         return cls(table, response, predictors, y, levels, prepare, for_estimator, left_out)
 
@@ -77,7 +79,7 @@ class Sample:
 def chosen(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     """These columns, whose labels need not be text."""
     positions = {name: position for position, name in enumerate(names_of(frame))}
-    return frame.iloc[:, [positions[name] for name in names]]
+    return frame.take([positions[name] for name in names], axis=1)
 
 
 def _reserved(frame: pd.DataFrame, response: str, folded_by: Sequence[Recipe]) -> dict[str, str]:

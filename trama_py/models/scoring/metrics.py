@@ -40,14 +40,14 @@ class ClassScores:
     def __init__(self, support: np.ndarray, flagged: np.ndarray, hits: np.ndarray) -> None:
         self.support, self.flagged, self.hits = support, flagged, hits
         self.rows = support.sum(axis=-1, keepdims=True)
+        self._by_level: dict[str, np.ndarray] = {}
 
     @classmethod
     def of(cls, real: np.ndarray, predicted: np.ndarray, levels: int) -> Self:
         return cls(*(np.bincount(codes, minlength=levels) for codes in (real, predicted, real[real == predicted])))
 
     def values(self, measures: Sequence[Measure]) -> np.ndarray:
-        by_level = {name: self.by_level(name) for name in {name for name, level in measures if level is not None}}
-        return np.stack([self.overall(name) if n is None else by_level[name][..., n] for name, n in measures], axis=-1)
+        return np.array([self.overall(name) if n is None else self.by_level(name).T[n] for name, n in measures]).T
 
     def fraction(self, metric: str) -> tuple[np.ndarray, np.ndarray]:
         """The numerator and the denominator of a metric that each level has."""
@@ -58,7 +58,9 @@ class ClassScores:
         return self.hits, self.flagged if metric == "precision" else self.support
 
     def by_level(self, metric: str) -> np.ndarray:
-        return ratio(*self.fraction(metric))
+        if metric not in self._by_level:
+            self._by_level[metric] = ratio(*self.fraction(metric))
+        return self._by_level[metric]
 
     def overall(self, metric: str) -> np.ndarray:
         rows = self.rows[..., 0]
@@ -70,7 +72,7 @@ class ClassScores:
         average, name = ("macro_recall" if metric == "balanced_accuracy" else metric).split("_")
         values = self.by_level(name)
         weights = (self.support if average == "weighted" else self.support > 0) * ~np.isnan(values)
-        return ratio(np.nansum(values * weights, axis=-1), weights.sum(axis=-1))
+        return ratio(np.where(weights, values * weights, 0).sum(axis=-1), weights.sum(axis=-1))
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
