@@ -78,6 +78,8 @@ def test_an_estimator_that_was_fitted_before_goes_on(X, y):
     fitted = SGDClassifier(random_state=0).fit(X, y)
     before, guarded = fitted.coef_.copy(), proteger(fitted)
     assert (guarded.predict(X) == fitted.predict(X)).all()
+    with pytest.raises(tr.TrainEvalError):
+        guarded.score(X[:50], y[:50])
     guarded.partial_fit(X[:50], y[:50])
     assert (fitted.coef_ == before).all()
     assert (guarded.coef_ == fitted.partial_fit(X[:50], y[:50]).coef_).all()

@@ -43,9 +43,10 @@ def sampler(name):
     ],
     ids=lambda step: type(step).__name__,
 )
-def test_the_output_of_a_step_that_saw_the_response_is_not_cross_validated(at_random, step):
+@pytest.mark.parametrize("container", ["pandas", "default"])
+def test_the_output_of_a_step_that_saw_the_response_is_not_cross_validated(at_random, step, container):
     X, y = xy(at_random.treino)
-    guarded = proteger(clone(step)).set_output(transform="pandas")
+    guarded = proteger(clone(step)).set_output(transform=container)
     for output in (guarded.fit_transform(X, y), guarded.transform(X)):
         for run in cross_validations(output, y):
             with pytest.raises(tr.LeakError, match="pipeline"):

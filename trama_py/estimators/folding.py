@@ -17,11 +17,11 @@ from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.multiclass import type_of_target
 
 from ..errors import LeakError
-from ..guards.fitting import check_folds
 from ..mark.mark import Mark
 from ..splitting.designs.base import Fold
 from . import steps
 from .holdout import Holdout
+from .outputs import check_unsupervised
 from .tables import Given, row_count
 
 _CHAINS = ClassifierChain | RegressorChain
@@ -57,7 +57,7 @@ def follow_split(estimator: BaseEstimator, given: Given, mark: Mark | None, bene
     holdout = None
     for folder, beneath, before in _folders(estimator, beneath_folds, ()):
         if _is_search(folder) and not beneath:
-            check_folds(given.X)
+            check_unsupervised(given.X)
         if mark is None:
             continue
         holdout = Holdout(given, mark) if holdout is None else holdout

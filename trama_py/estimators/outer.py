@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ..errors import TrainEvalError, listed, warn
-from ..guards.fitting import check_folds
 from ..mark.carrier import current_mark
 from ..mark.mark import TRAIN
 from ..splitting.designs import design_of
 from ..splitting.folds import inherited_recipe
 from .folding import SplitFolds
 from .holdout import Holdout, design_over, unit_columns
+from .outputs import check_unsupervised
 from .tables import Given
 
 _UNKNOWN_CV: list[object] = []  # In a worker process, only the fold itself can be seen.
@@ -37,7 +37,7 @@ def outer_fold() -> FrameType | None:
 
 def check_outer_fold(call: FrameType) -> None:
     local = call.f_locals
-    check_folds(local["X"])
+    check_unsupervised(local["X"])
     mark = current_mark(local["X"]) or current_mark(local["y"])
     if not (mark and (holdout := Holdout(Given(local["X"], local["y"], {}), mark))):
         return

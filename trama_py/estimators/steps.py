@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
 
+from ..mark.carrier import LEARNT, SUPERVISED
 from .delegate import Delegate
 
 
@@ -18,6 +19,12 @@ def parts_of(estimator: BaseEstimator) -> list[BaseEstimator]:
     """The estimators one level down that a fit reaches, in the order of a pipeline."""
     values = () if isinstance(estimator, FrozenEstimator) else estimator.get_params(deep=False).values()
     return [bare(part) for value in values for part in _estimators_in(value)]
+
+
+def remarks_by(estimator: BaseEstimator, has_y: bool) -> dict[str, str]:
+    """The remarks on the rows that a step was fitted on, once it has rewritten them."""
+    holds = {LEARNT: learns(estimator), SUPERVISED: has_y and learns_response(estimator)}
+    return {remark: type(estimator).__name__ for remark in holds if holds[remark]}
 
 
 def learns(estimator: BaseEstimator) -> bool:

@@ -1,22 +1,23 @@
 """Any scikit-learn estimator behind the three guards."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
 
 from ..guards.memory import Memory
 from ..guards.overlap import overlap_of
 from ..guards.predicting import check_predict
 from ..guards.scoring import check_evaluate
-from ..mark.carrier import LEARNT, REMARKS, SUPERVISED, current_mark, marked
+from ..mark.carrier import SUPERVISED, current_mark
 from ..mark.mark import Mark
 from ..table.frames import Table
 from . import steps
 from .delegate import Arguments, Delegate, Keywords
 from .folding import follow_split
 from .outer import check_held_out, check_outer_fold, outer_fold
+from .outputs import marked_like
 from .tables import Given, as_table, checked, memory_of
 
 _NOTHING = Given(None, None, {})
@@ -78,10 +79,12 @@ class Protegido(Delegate):
                 if isinstance(value, Table):
                     check_predict(self.memory, value, current_mark(value))
         result = super()._call(name, args, kwargs)
-        if name in ("transform", "inverse_transform") and isinstance(result, Table):
-            X = Given.to(getattr(self._inner, name), args, kwargs).X
-            return _marked_like(result, X, self._remarks() if name == "transform" and self._was_fitted_on(X) else ())
-        return result
+        if name not in ("transform", "inverse_transform"):
+            return result
+        X = args[0] if args else Given.to(getattr(self._inner, name), args, kwargs).X
+        remarks = self._remarks() if name == "transform" and (isinstance(result, Table) or self._y is not None) else {}
+        can_carry = remarks and (isinstance(result, Table) or SUPERVISED in remarks)
+        return marked_like(result, X, remarks if can_carry and self._was_fitted_on(X) else {})
 
     def _fit(self, method: str, args: Arguments, kwargs: Keywords) -> Any:
         given = Given.to(getattr(self._inner, method), args, kwargs)
@@ -90,36 +93,45 @@ class Protegido(Delegate):
             check_outer_fold(fold)
         inner, continues = self._to_fit(method)
         follow_split(inner, given, mark, beneath_folds=fold is not None)
-        # XGBoost's `xgb_model` and LightGBM's `init_model` continue from another model.
-        earlier = [value for value in (self if continues else None, *kwargs.values()) if isinstance(value, Protegido)]
+        memory = memory_of(given, mark)  # Now, since a fit may overwrite X.
+        if method == "partial_fit":
+            _ = memory.prints  # Or else it would keep every batch alive, to fingerprint it later.
         result = getattr(inner, method)(*args, **{name: steps.bare(value) for name, value in kwargs.items()})
 
-        memory = memory_of(given, mark)
-        for table in watched if watched and steps.stopped_early(inner) else ():
-            if table.ndim == 2:
-                memory = memory.stopped_on(memory_of(Given(table, None, {}), current_mark(table)))
-        batches = {content: batch for model in earlier for content, batch in vars(model).get("_batches", {}).items()}
-        # By content, so that another pass over the same batch does not count as repeated rows.
-        self._batches: dict[object, Memory] = batches | {(mark, memory.rows, int(memory.labelled_hashes.sum())): memory}
-        self._memory, self._given, self._y = None, given, _emptied(given.y)
+        if watched and steps.stopped_early(inner):
+            frames = (Given(table, None, {}) for table in watched if table.ndim == 2)
+            memory = memory.stopped_on(*(memory_of(frame, current_mark(frame.X)) for frame in frames))
+        self._remember(memory, continues, kwargs)
+        self._given, self._y = given, _emptied(given.y)
         self._keep(inner)
 
-        if method == "fit_resample":
-            X, y = (_marked_like(part, given.rows, self._remarks(), steps.added_rows(inner)) for part in result[:2])
-            return X, y, *result[2:]
-        if method == "fit_transform":
-            return _marked_like(result, given.X, self._remarks())
+        if method in ("fit_transform", "fit_resample"):
+            grown = method == "fit_resample" and steps.added_rows(inner)
+            return marked_like(result, given.X, {} if given.rows is None else self._remarks(), grown)
         return self if result is inner else result
+
+    def _remember(self, memory: Memory, continues: bool, kwargs: Keywords) -> None:
+        batches = self._batches if continues else {}
+        for value in kwargs.values():
+            if isinstance(value, Protegido):  # XGBoost's `xgb_model` and LightGBM's `init_model` go on from it.
+                batches |= vars(value).get("_batches", {})
+        # By content, so that another pass over the same batch does not count as repeated rows.
+        batches[memory.mark, memory.rows, int(memory.labelled_hashes.sum())] = memory
+        self._batches: dict[object, Memory] = batches
+        self._memory = None
 
     def _check_score(self, given: Given) -> None:
         table = given.rows
         if table is None:
             return
+        memory = self.memory if "estimador_" in vars(self) else None
+        if not memory:  # It was fitted on rows unknown, so no part of the training side is a validation fold.
+            check_is_fitted(self)
         marks: list[Mark | None] = list(dict.fromkeys(filter(None, map(current_mark, (given.X, given.y))))) or [None]
         for mark in marks:
             check_predict(self.memory, table, mark)
         # X and y are the same rows, so one note is enough.
-        noted = any(check_evaluate(self.memory, table, mark, self.permitir_treino) for mark in marks)
+        noted = any(check_evaluate(memory, table, mark, self.permitir_treino) for mark in marks)
         if self._given and not noted:
             check_held_out(self._given, given, self.permitir_treino)
 
@@ -128,27 +140,11 @@ class Protegido(Delegate):
         overlap = overlap_of(self.memory, table) if table is not None and len(table) else None
         return bool(overlap and overlap.by_value.all() and (overlap.holds_every_fitted_row() or overlap.seen()))
 
-    def _remarks(self) -> list[tuple[str, str]]:
-        """What to say of the fitted rows, once this step has rewritten them."""
-        step = steps.bare(self)
-        true = {LEARNT: steps.learns(step), SUPERVISED: self._y is not None and steps.learns_response(step)}
-        return [(remark, type(step).__name__) for remark in true if true[remark]]
+    def _remarks(self) -> dict[str, str]:
+        return steps.remarks_by(steps.bare(self), has_y=self._y is not None)
 
 
 def _emptied(y: object) -> pd.Series | None:
     if isinstance(y, pd.Series):
         return pd.Series([], dtype=y.dtype, name=y.name)
     return None if y is None else pd.Series([], dtype=object)
-
-
-def _marked_like(result: object, source: object, remarks: Iterable[tuple[str, str]], grown: bool = False) -> object:
-    if not isinstance(result, Table):
-        return result
-    earlier = source.attrs if isinstance(source, Table) else {}
-    said = {remark: earlier[remark] for remark in REMARKS if remark in earlier} | dict(remarks)
-    mark = current_mark(source)
-    if not (mark or said):
-        return result
-    carrier = marked(result, mark.multiplied() if mark and grown else mark)
-    carrier.attrs.update(said)
-    return carrier
