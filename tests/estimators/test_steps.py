@@ -78,7 +78,7 @@ def test_a_samplers_output_keeps_the_mark(at_random, name):
         proteger(sampler(name)).fit_resample(*xy(at_random.teste))
 
 
-@pytest.mark.parametrize("name", ["SMOTE", "RandomUnderSampler"])
+@pytest.mark.parametrize("name", ["SMOTE", "RandomOverSampler", "RandomUnderSampler"])
 def test_a_fit_on_the_test_as_a_bare_sampler_gave_it_is_found_out(at_random, name):
     resampled = sampler(name).fit_resample(*xy(at_random.teste))
     with pytest.raises(tr.LeakError):
