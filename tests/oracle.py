@@ -130,7 +130,10 @@ def chain(seed):
     scored = made(1, sides, rng, story)
     test, in_fit, in_score = (set(table["a"].tolist()) for table in (sides[1], fitted, scored))
     if test & in_fit & in_score:
+        # Repeats of the chain's own making look like a table's own, unless a mark tells of them.
+        repeats = len(in_score) < len(scored) or (len(in_fit) < len(fitted) and not tr.origem(fitted))
         kind = "leak" if tr.origem(fitted) or tr.origem(scored) else "leak with both marks gone"
+        kind = "leak among repeats" if repeats and kind == "leak" else kind
     else:
         only_the_test = in_score <= test and len(in_score) == len(scored)
         kind = "clean" if only_the_test and not (tainted or test & in_fit) else "neither"

@@ -72,7 +72,8 @@ def repeats_are_the_tables_own(hits: int, rows: int, fitted_rows: int, fitted_re
     Those reach across it as often as within a side, and only a small test shows none. Later copies do neither.
     """
     across, within = fitted_repeated * rows, fitted_repeated * rows * rows / fitted_rows
-    return 0 < across <= REPEAT_MARGIN * hits + 1 and within < REPEAT_MARGIN * FEW_ROWS
+    as_often = 0 < across <= REPEAT_MARGIN * hits + 1 and hits <= REPEAT_MARGIN * across + FEW_ROWS
+    return as_often and within < REPEAT_MARGIN * FEW_ROWS
 
 
 def fitted_the_test_alone(hits: int, fitted_distinct: int, repeated: float) -> bool:

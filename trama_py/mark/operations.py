@@ -48,7 +48,7 @@ def filled(result: Table, before: pd.Index, mark: Mark, other: object, other_mar
     """The mark of a table that had the labels `before`, and was given cells, and perhaps rows, by another."""
     has_test_rows = any(found and (found.stack or found.papel == TEST) for found in (mark, other_mark))
     if len(result) <= len(before) or not (has_test_rows and isinstance(other, Table) and other.ndim == result.ndim):
-        return stacks.with_rows_from_outside(result, mark.multiplied(), len(before))  # Cells can copy a row.
+        return stacks.with_rows_from_outside(result, mark.multiplied(), before)  # Cells can copy a row.
     # It is a stack of the two, in which the table's own row stays where both have a label.
     labels = before.append(other.index)
     both = stacks.stacked(pd.DataFrame(index=labels), [(pd.DataFrame(index=before), mark), (other, other_mark)])

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from ..errors import reading_a_mark
 from ..rows.hashes import row_hashes
@@ -54,24 +55,31 @@ def stacked(table: Table, parts: Parts) -> Mark | None:
 
 
 def union(result: Table, parts: Parts) -> Mark | None:
-    """The mark of a merge that added rows but no column, if one side is a test and the other is not."""
+    """The mark of a merge that added rows of the same split but no column; None for any other merge."""
     (left, own), (_, other) = parts
-    if not (own and other) or own.stack or other.stack or (own.papel == TEST) == (other.papel == TEST):
+    roles = row_roles(own, len(left))
+    if not (own and other) or roles is None or other.stack or own.splits[0] != other.splits[0]:
         return None
-    if len(result) <= len(left) or own.splits[0] != other.splits[0]:
+    added = TEST_ROW if other.papel == TEST else TRAIN_ROW
+    if len(result) <= len(left) or (roles == added).all():
         return None
-    ours, theirs = (row_hashes(columns_of(table).values(), len(table)) for table in (result, left))
-    roles = np.where(np.isin(ours, theirs) == (own.papel == TEST), TEST_ROW, TRAIN_ROW)
-    return _settled((own if own.papel == TEST else other).met_outsiders(), roles, repeats_test=False)
+    found, known = (pd.Index(row_hashes(columns_of(table).values(), len(table))) for table in (result, left))
+    first = ~known.duplicated()
+    roles = np.append(roles[first], added)[known[first].get_indexer(found)]
+    return _settled((own if own.stack or own.papel == TEST else other).met_outsiders(), roles, repeats_test=False)
 
 
-def with_rows_from_outside(table: Table, mark: Mark, rows_before: int) -> Mark:
+def with_rows_from_outside(table: Table, mark: Mark, before: pd.Index) -> Mark:
     """The mark of a side that was given rows or cells in a way that pandas does not itemise."""
-    if len(table) <= rows_before:
+    if len(table) <= len(before):
         return mark.met_outsiders()
     mark = mark.met_outsiders().multiplied()
-    if mark.stack or mark.papel == TEST:
-        return mark.as_stack() if mark.stack else mark
+    if mark.stack:
+        roles, added = row_roles(mark, len(before)), np.full(len(table) - len(before), OTHER_ROW)
+        appended = roles is not None and table.index[: len(before)].equals(before)
+        return mark.as_stack(_pack(np.r_[roles, added]) if appended else "")
+    if mark.papel == TEST:
+        return mark
     held_out = np.logical_or.reduce([in_unit(table, split) for split in mark.tested])
     return mark.as_stack(_pack(np.where(held_out, TEST_ROW, TRAIN_ROW))) if held_out.any() else mark
 
@@ -85,7 +93,7 @@ def side_by_side(result: Table, parts: Parts) -> Mark | None:
     if mark.stack:
         return followed(result, table, mark.multiplied() if len(result) > len(table) else mark)
     if any(other != mark for _, other in parts):
-        return with_rows_from_outside(result, mark, len(table))
+        return with_rows_from_outside(result, mark, table.index)
     return mark.multiplied() if len(result) > len(table) else mark
 
 
