@@ -27,6 +27,14 @@ class Recipe:
     proporcao: float | None = None
     estratificar: bool = True
     seed: int | None = None
+    validacao: float = 0
+    estratos: tuple[str, ...] = ()
+    corte: tuple[str | float, ...] = ()  # The test's first instant comes last, after the validation side's.
+    margem: str | float = 0  # A duration is a text, such as "14D".
+    coordenadas: tuple[str, ...] = ()
+    bloco: float = 0
+    pacote: str = "trama"
+    propria: bool = False  # The user's own rule chose the sides, and `marcar` marked them.
 
 
 class TestRows(NamedTuple):

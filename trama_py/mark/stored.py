@@ -40,6 +40,8 @@ _NAMES = {
     "ends": "extremos",
     "start": "inicio",
     "margin": "margem",
+    "inner_end": "fim_do_treino",
+    "side": "bloco",
 }
 
 

@@ -1,18 +1,19 @@
-"""What a design holds out beyond the test's own rows: its groups, or all time from its first instant."""
+"""What a design holds out beyond the test's own rows: its groups, its blocks, or all time from its start."""
 
 import base64
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from ..errors import reading_a_mark
+from ..errors import listed, reading_a_mark
 from ..rows.hashes import group_hashes
 from ..table.column import Column
 from ..table.frames import Columns
 from ..table.kinds import NUMERIC
+from .plane import Points, block_hashes, by_an_edge, near
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Groups(Unit):
         return pd.Index(hashes).isin(unpack(self.packed, "<u8"))
 
     def describe(self) -> str:
-        return f"nos grupos do teste, por {' e '.join(map(repr, self.names))}"
+        return f"nos grupos do teste, por {listed(self.names)}"
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,12 @@ class Period(Unit):
     stored_name = "periodo"
     start: float = 0  # The test's first instant, as R's number.
     margin: float = 0
+    inner_end: float | None = None  # Training's last instant without the validation side, which `ends` includes.
+
+    def is_intact(self, columns: Columns) -> bool:
+        if self.inner_end is None:
+            return super().is_intact(columns)
+        return replace(self, ends=(self.ends[0], self.inner_end), inner_end=None).is_intact(columns)
 
     def covers(self, columns: Columns) -> np.ndarray:
         instants = positions_on(columns[self.names[0]])
@@ -67,6 +74,32 @@ class Period(Unit):
 
     def describe(self) -> str:
         return f"no período do teste{' ou na sua margem' * bool(self.margin)}, por {self.names[0]!r}"
+
+
+@dataclass(frozen=True)
+class Blocks(Unit):
+    stored_name = "blocos"  # `packed` has the hash of each test block, then the test's points that have a margin.
+    side: float = 1
+    margin: float = 0
+
+    def holding(self, hashes: np.ndarray, points: Points) -> "Blocks":
+        """A point deep inside its block has its whole margin there too, and is not stored."""
+        outer = points[by_an_edge(points, self.side, self.margin)] if self.margin else points[:0]
+        return replace(self, packed=f"{pack(hashes)}:{pack(outer)}")
+
+    def covers(self, columns: Columns) -> np.ndarray:
+        x, y = (columns[name] for name in self.names)
+        if x.kind != "number" or y.kind != "number":
+            return np.zeros(len(x), bool)
+        points, (hashes, _, outer) = points_of(x, y), self.packed.partition(":")
+        inside = pd.Index(block_hashes(points, self.side)).isin(unpack(hashes, "<u8"))
+        if outer:
+            rest = np.flatnonzero(~inside & np.isfinite(points))
+            inside[rest] = near(points[rest], unpack(outer, "<c16"), self.margin)
+        return inside
+
+    def describe(self) -> str:
+        return f"nos blocos do teste{' ou na sua margem' * bool(self.margin)}, por {listed(self.names)}"
 
 
 UNIT_TYPES = {unit.stored_name: unit for unit in Unit.__subclasses__()}
@@ -83,7 +116,11 @@ def positions_on(column: Column) -> np.ndarray | None:
 
 def ends_of(columns: Iterable[Column], rows: np.ndarray) -> tuple[float, ...]:
     ordered = (values.take(rows) for values in map(positions_on, columns) if values is not None)
-    return tuple(np.asarray(end).item() for values in ordered for end in (values.min(), values.max()))
+    return tuple(np.asarray(end.reduce(values)).item() for values in ordered for end in (np.fmin, np.fmax))
+
+
+def points_of(x: Column, y: Column) -> Points:
+    return np.column_stack([x.numbers(), y.numbers()]).view(np.complex128).ravel()
 
 
 def pack(values: np.ndarray) -> str:

@@ -33,6 +33,12 @@ class Stream:
         self._skip(1)
         return output * 2.3283064365386963e-10 or 0.5 / 4294967295
 
+    def uniforms(self, count: int) -> np.ndarray:
+        """R's `runif(count)`."""
+        outputs = self._peek(count)
+        self._skip(count)
+        return np.maximum(outputs.view(np.int64) * 2.3283064365386963e-10, 0.5 / 4294967295)
+
     def index(self, size: int) -> int:
         return int(self._draws([(size, 1)])[0])
 

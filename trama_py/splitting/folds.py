@@ -1,13 +1,14 @@
 """`folds`, and the design that a table's folds follow."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from .. import guard_rules as rules
 from ..arguments import whole
-from ..errors import error, listed, warn
+from ..errors import warn
 from ..guards.fitting import check_fit, check_folds
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
@@ -18,10 +19,14 @@ from ..rows.stream import Stream
 from ..table.frames import AnyTable, Columns, Table, as_frame, check_complete
 from .designs import asked_recipe, design_of
 from .designs.at_random import AtRandom
+from .designs.backtest import Backtest
 from .designs.base import Design, Fold
+from .designs.in_time import InTime
+from .recipes import WRITE_RANDOM, check_not_in_index, followed_recipe, inherited_recipe, with_options
 from .target import response_name, target_of
+from .timeline import Length
 
-_WRITE_RANDOM = 'passe estrategia="aleatoria"'
+__all__ = ["Folds", "fold_design", "folds", "inherited_recipe", "one_class_note"]
 
 
 class Folds(list[Fold]):
@@ -42,13 +47,18 @@ def folds(
     folds: int = 5,
     estrategia: str | None = None,
     ordem: str = "",
-    grupo: str = "",
+    grupo: str | Sequence[str] = "",
     tarefa: str = "auto",
     seed: int = 42,
+    *,
+    horizonte: Length | None = None,
+    janela: Length | None = None,
+    margem: Length | None = None,
 ) -> Folds:
     """R's folds, as (training, validation) positions that scikit-learn takes as `cv=`.
 
-    By default they follow the strategy of the split that made the table.
+    By default they follow the design of the split that made the table, margin included. In time, they can validate
+    on the last periods of length `horizonte`, and train on the `janela` before each instead of on all the past.
     """
     count, stream = whole("folds", folds, 2), Stream(whole("seed", seed, 0))
     asked = asked_recipe(estrategia, ordem, grupo)
@@ -58,37 +68,27 @@ def folds(
     response = response_name(columns, resposta)
     check_complete(response, columns[response])
     y, levels = target_of(response, columns[response], tarefa)
-    design = fold_design(asked, frame, mark, columns)
+    design = fold_design(asked, frame, mark, columns, horizonte=horizonte, janela=janela, margem=margem)
+    if isinstance(design, InTime):
+        design = Backtest(design, horizonte, janela)
     built = design.folds(y, bool(levels), count, stream)
     one_class_note(built, y, bool(levels))
     return Folds(built, design.recipe.estrategia)
 
 
-def inherited_recipe(mark: Mark | None) -> Recipe:
-    """That of the nearest split, among those that made the table, that holds out more than rows."""
-    recipes = (split.recipe for split in reversed(mark.splits if mark else ()))
-    return next((recipe for recipe in recipes if design_of(recipe).names_in(recipe)), Recipe())
-
-
-def followed_recipe(mark: Mark | None, columns: Columns, for_random: str = _WRITE_RANDOM) -> Recipe:
-    """The inherited recipe, for a table that must have its columns."""
-    recipe = inherited_recipe(mark)
-    if gone := [name for name in design_of(recipe).names_in(recipe) if name not in columns]:
-        raise error(
-            "unknown_column",
-            f'A tabela vem de uma divisão com estrategia="{recipe.estrategia}", pela coluna {listed(gone)}, que já não '
-            f"está nela. Mantenha essa coluna. Para o sorteio de linhas do R, que aqui pode vazar, {for_random}.",
-        )
-    return recipe
-
-
 def fold_design(
-    asked: Recipe | None, table: Table, mark: Mark | None, columns: Columns, for_random: str = _WRITE_RANDOM
+    asked: Recipe | None,
+    table: Table,
+    mark: Mark | None,
+    columns: Columns,
+    for_random: str = WRITE_RANDOM,
+    **options: object,
 ) -> Design:
     """The design that the caller asked for, or else the one that the table inherits."""
     check_folds(table)
-    recipe = asked or followed_recipe(mark, columns, for_random)
-    if recipe == Recipe() and not asked and mark and mark.grown:
+    recipe = with_options(followed_recipe(asked, mark, columns, for_random), **options)
+    check_not_in_index(table, recipe, columns)
+    if design_of(recipe) is AtRandom and not asked and mark and mark.grown:
         return AtRandom(recipe, columns, _originals(columns, table.index))
     return design_of(recipe)(recipe, columns)
 

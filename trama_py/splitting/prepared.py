@@ -1,56 +1,85 @@
 """A table made ready to be split, once for any number of draws, and the marked sides of one draw."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .. import guard_rules as rules
-from ..mark.facts import SplitFacts, TestRows
-from ..mark.mark import Mark
+from ..mark.carrier import MARK
+from ..mark.facts import Recipe, SplitFacts, TestRows
+from ..mark.mark import TEST, TRAIN, VALIDATION, Mark
+from ..mark.stored import encode
+from ..mark.units import Unit
+from ..parallel import run_all
 from ..rows.copies import copies_among
 from ..rows.duplicates import Twins, repeated_rows
 from ..rows.fingerprints import fingerprints
 from ..rows.hashes import row_hashes
-from ..table.column import Column
 from ..table.frames import Columns, columns_of
+
+NO_ROWS = np.empty(0, np.intp)
 
 
 class Draw(NamedTuple):
-    """Each side's positions, ascending. A row may be in neither."""
+    """The positions on each side, and those that a margin left `out`, ascending."""
 
     train: np.ndarray
     test: np.ndarray
+    out: np.ndarray = NO_ROWS
 
     @classmethod
     def of(cls, is_test: np.ndarray) -> "Draw":
         return cls(np.flatnonzero(~is_test), np.flatnonzero(is_test))
 
-    def left_out(self, rows: int) -> np.ndarray:
-        everywhere = len(self.train) + len(self.test) == rows
-        return np.empty(0, np.intp) if everywhere else np.delete(np.arange(rows), np.concatenate(self))
+    def without(self, dropped: np.ndarray) -> "Draw":
+        """`dropped` is a mask over the training side."""
+        return Draw(self.train[~dropped], self.test, self.train[dropped])
+
+    def among(self, rows: np.ndarray) -> "Draw":
+        """A draw of these rows alone, as positions in the whole table."""
+        return Draw(*(rows[side] for side in self))
+
+
+def rows_by_role(draws: list[Draw]) -> dict[str, np.ndarray]:
+    validation = {VALIDATION: draws[1].test} if len(draws) > 1 else {}
+    return {TRAIN: draws[-1].train, **validation, TEST: draws[0].test}
+
+
+UnitOf = Callable[[Draw, np.ndarray], Unit | None]
 
 
 @dataclass(frozen=True)
 class Prepared:
     frame: pd.DataFrame  # A carrier with no mark.
     columns: Columns
-    response: Column
     parent: Mark | None
 
     @cached_property
     def twins(self) -> Twins:
         return repeated_rows(self.columns.values(), len(self.frame))
 
-    @cached_property
-    def classes(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's class, numbered by first appearance, and each class's rows."""
-        classes, count = self.response.groups()
-        return classes, np.bincount(classes, minlength=count)
+    def sides(self, draws: list[Draw], recipe: Recipe, unit_of: UnitOf) -> tuple[dict[str, pd.DataFrame], Mark]:
+        """The marked sides by role, and training's mark. A second draw divides the first one's training side."""
+        training = draws[-1].train
+        jobs: list[Callable[[], object]] = [partial(self._test_side, draw) for draw in draws]
+        jobs += [partial(self.frame.take, training), lambda: [unit_of(draw, training) for draw in draws]]
+        *held_out, train, units = run_all(jobs, self.frame.size)
+        sides, above = {}, self.parent
+        for role, (side, facts), unit in zip((TEST, VALIDATION), held_out, units, strict=False):
+            facts = replace(facts, recipe=recipe, unit=unit)
+            if above and role == VALIDATION:
+                facts = replace(facts, id=above.divisao, is_validation=True)
+            side.attrs[MARK] = encode(Mark.of_side(role, facts, above))
+            sides[role], above = side, Mark.of_side(TRAIN, facts, above)
+        assert above
+        train.attrs[MARK] = encode(above)
+        return {TRAIN: train, **sides}, above
 
-    def test_side(self, draw: Draw) -> tuple[pd.DataFrame, SplitFacts]:
+    def _test_side(self, draw: Draw) -> tuple[pd.DataFrame, SplitFacts]:
         """The test's rows, and what the mark says of them. Only a row's first copy needs R's fingerprint."""
         test = self.frame.take(draw.test)
         kinds = {name: column.kind for name, column in self.columns.items()}
@@ -63,7 +92,7 @@ class Prepared:
             columns = {name: column.take(first) for name, column in columns.items()}
             n_test, n_train = n_test[first], n_train[first]
         rows = TestRows(fingerprints(columns, len(first)), n_test, n_train)
-        facts = SplitFacts.of(rows, kinds, gap=self._gap(draw.left_out(len(self.frame))))
+        facts = SplitFacts.of(rows, kinds, gap=self._gap(draw.out))
         return test, replace(facts, train_size=len(draw.train), train_distinct=distinct, copies=copies)
 
     def _counts(self, draw: Draw) -> tuple[np.ndarray, np.ndarray, int]:
@@ -73,7 +102,7 @@ class Prepared:
             return n_test, n_train, len(draw.train)
         code_of = np.full(len(self.frame), -1)
         code_of[self.twins.rows] = self.twins.codes
-        in_train, in_test = (code_of[rows] for rows in draw)
+        in_train, in_test = code_of[draw.train], code_of[draw.test]
         train, test = (np.bincount(codes + 1, minlength=code_of.max() + 2)[1:] for codes in (in_train, in_test))
         places = np.flatnonzero(in_test >= 0)
         codes = in_test[places]

@@ -17,8 +17,13 @@ def at_random(rows: int, share: float, stream: Stream) -> np.ndarray:
 
 def stratified(classes: np.ndarray, sizes: np.ndarray, share: float, stream: Stream) -> np.ndarray:
     """Each class in turn, numbered by first appearance, gives its share from one continuing stream."""
-    left = stream.undrawn(sizes, training_size(sizes, share))
-    return _mask(len(classes), rows_by_class(classes, len(sizes))[left])
+    return undrawn_by_class(classes, sizes, training_size(sizes, share), stream)
+
+
+def undrawn_by_class(classes: np.ndarray, sizes: np.ndarray, counts: np.ndarray, stream: Stream) -> np.ndarray:
+    """The rows that are left once each class in turn has given its count."""
+    left = stream.undrawn(sizes, counts)
+    return _mask(len(classes), rows_by_class(classes, len(sizes))[left] if len(sizes) > 1 else left)
 
 
 def by_time(instants: np.ndarray, share: float) -> np.ndarray:

@@ -1,53 +1,90 @@
-"""What a split returns: the two sides, their positions, and a summary."""
+"""What a split returns: the sides, their positions, and a summary."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ..display.report import Block, Report, percent
+from ..errors import TramaError
 from ..mark.access import typed_columns
 from ..mark.carrier import TITLE, origem
 from ..mark.facts import Recipe
-from ..mark.mark import TEST, TRAIN
+from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION
 from ..table.column import Column
 from ..table.frames import names_of
 from ..table.kinds import CLASSES
 from ..table.levels import few_whole_values
 from .designs import design_of
+from .prepared import NO_ROWS, Draw, rows_by_role
 
 _CLASSES_SHOWN = 12
+# What `resumo` has only where it was used. There, "validacao" is the side.
+_OPTIONS = dict.fromkeys(("estratos", "corte", "margem", "bloco", "pacote", "propria"), "")
+_OPTIONS["validacao"] = "proporcao_validacao"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Sides(Report):
-    """R's list of the two sides. Unpacks as `treino, teste`."""
+    """R's list of the sides. Unpacks as `treino, teste`, or as `treino, validacao, teste`."""
 
     treino: pd.DataFrame
     teste: pd.DataFrame
+    validacao: pd.DataFrame | None = field(default=None, kw_only=True)
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return (TRAIN, TEST) if self.validacao is None else ROLES
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
-        return iter((self.treino, self.teste))
+        return (getattr(self, role) for role in self.roles)
 
     def __getitem__(self, side: str | int) -> pd.DataFrame:
-        return {TRAIN: self.treino, TEST: self.teste, 0: self.treino, 1: self.teste}[side]
+        sides: dict[str | int, pd.DataFrame] = {**dict(zip(self.roles, self, strict=True)), **dict(enumerate(self))}
+        return sides[side]
 
     def blocks(self) -> list[Block]:
-        return [[["", TRAIN, TEST], ["linhas", len(self.treino), len(self.teste)]]]
+        return [[["", *self.roles], ["linhas", *map(len, self)]]]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class SplitResult(Sides):
-    """`linhas_treino` and `linhas_teste` are the sides' positions in the input, from 0."""
+    """Each `linhas_*` has positions in the input, from 0. `linhas_fora` are those that a margin left on no side."""
 
     linhas_treino: np.ndarray
     linhas_teste: np.ndarray
     resposta: str
     proporcao: float
-    seed: int
+    seed: int | None  # None for the sides of `marcar`.
     estratificada: bool
+    linhas_validacao: np.ndarray = field(default_factory=NO_ROWS.copy)
+    linhas_fora: np.ndarray = field(default_factory=NO_ROWS.copy)
+    notas: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, sides: dict[str, pd.DataFrame], draws: list[Draw], recipe: Recipe, stratified: bool, notes: list[str]
+    ) -> Self:
+        rows = rows_by_role(draws)
+        return cls(
+            **sides,
+            linhas_treino=rows[TRAIN],
+            linhas_teste=rows[TEST],
+            resposta=recipe.resposta,
+            proporcao=recipe.proporcao or 0,
+            seed=recipe.seed,
+            estratificada=stratified,
+            linhas_validacao=rows.get(VALIDATION, NO_ROWS),
+            linhas_fora=np.sort(np.concatenate([draw.out for draw in draws])),
+            notas=tuple(notes),
+        )
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """A stored result may be older than the last fields."""
+        vars(self).update({"linhas_validacao": NO_ROWS, "linhas_fora": NO_ROWS} | state)
 
     @property
     def recipe(self) -> Recipe:
@@ -60,51 +97,70 @@ class SplitResult(Sides):
             name: getattr(self, name) for name in ("resposta", "proporcao", "seed", "estratificada")
         }
         mark, recipe = origem(self.teste), self.recipe
-        design = design_of(recipe)
-        names = design.names_in(recipe)
+        names = design_of(recipe).names_in(recipe)
         summary |= {"estrategia": recipe.estrategia, "coluna": ", ".join(names) or None}
         summary |= {"divisao": mark and mark.divisao, "linhas_de_titulo": self.treino.attrs.get(TITLE, 0)}
-        for role in (TRAIN, TEST):
-            side = self[role]
-            # The sides are the user's to change, so a column may be gone or have gaps by now.
-            found = typed_columns(side, {self.resposta, *names} & set(names_of(side)))
-            columns = {name: column for name, column in found.items() if len(side) and not column.missing().any()}
-            facts = summary[role] = {"linhas": len(side)}
-            response = columns.get(self.resposta)
-            if response and (response.kind in CLASSES or few_whole_values(response)):
-                facts["classes"] = _class_counts(response)
-            if columns.keys() >= set(names):
-                facts |= design(recipe, columns).summary()
-        return summary
+        for name, title in _OPTIONS.items():
+            if (value := getattr(recipe, name)) != getattr(Recipe, name):
+                summary[title or name] = list(value) if isinstance(value, tuple) else value
+        summary |= {"linhas_fora": len(self.linhas_fora), "notas": list(self.notas)}
+        return summary | {role: _facts_of(self[role], recipe) for role in self.roles}
 
     def blocks(self) -> list[Block]:
         summary = self.resumo()
-        train, test = summary[TRAIN], summary[TEST]
-        design = design_of(self.recipe)
-        how, seed = design.title(self.recipe, self.estratificada), f", seed {self.seed}" * design.draws_at_random
-        grid: list[list[object]] = [["", TRAIN, TEST]]
-        for name in ("linhas", "grupos"):
-            if name in train and name in test:
-                total = train[name] + test[name]
-                grid.append([name, *(f"{side[name]} ({percent(side[name], total)})" for side in (train, test))])
-        for name, title in (("inicio", "de"), ("fim", "até")):
-            if name in train and name in test:
-                grid.append([title, train[name], test[name]])
-        blocks: list[Block] = [f"Divisão {how} (proporção {self.proporcao}{seed}, id {summary['divisao']})", grid]
-        if "classes" in train and "classes" in test:
-            blocks += self._class_blocks(train, test)
+        sides, left_out = [summary[role] for role in self.roles], len(self.linhas_fora)
+        shared = set.intersection(*map(set, sides))
+        grid: list[list[object]] = [["", *self.roles]]
+        for name in filter(shared.__contains__, ("linhas", "grupos", "blocos")):
+            total = sum(side[name] for side in sides) + left_out * (name == "linhas")
+            grid.append([name, *(f"{side[name]} ({percent(side[name], total)})" for side in sides)])
+        if "inicio" in shared:
+            grid += [[title, *(side[name] for side in sides)] for name, title in (("inicio", "de"), ("fim", "até"))]
+        blocks: list[Block] = [self._headline(summary["divisao"]), grid]
+        if left_out:
+            blocks.append(f"{left_out} linha(s) caem na margem e ficaram fora de todos os lados (linhas_fora).")
+        if "classes" in shared:
+            blocks += self._class_blocks(sides)
         if skipped := summary["linhas_de_titulo"]:
             blocks.append(f"No arquivo, {skipped} linha(s) de título acima do cabeçalho foram ignoradas.")
-        return blocks
+        return [*blocks, *self.notas]
 
-    def _class_blocks(self, *sides: dict[str, Any]) -> list[Block]:
-        classes = list(sides[0]["classes"] | sides[1]["classes"])
-        grid: list[list[object]] = [[self.resposta, TRAIN, TEST]]
+    def _headline(self, id: str | None) -> str:
+        recipe, design = self.recipe, design_of(self.recipe)
+        how = design.title(recipe, self.estratificada)
+        if recipe.propria:
+            return f"Divisão por regra própria{f', {how}' * bool(design.names_in(recipe))} (id {id})"
+        settings = {
+            f"proporção {self.proporcao}": not recipe.corte,
+            f"validação {recipe.validacao}": recipe.validacao and len(recipe.corte) < 2,
+            f"seed {self.seed}": design.draws_at_random,
+            f"como no {recipe.pacote}": recipe.pacote != Recipe.pacote,
+            f"id {id}": True,
+        }
+        return f"Divisão {how} ({', '.join(text for text, applies in settings.items() if applies)})"
+
+    def _class_blocks(self, sides: list[dict[str, Any]]) -> list[Block]:
+        classes = list(dict.fromkeys(name for side in sides for name in side["classes"]))
+        grid: list[list[object]] = [[self.resposta, *self.roles]]
         for name in classes[:_CLASSES_SHOWN]:
             counts = [(side["classes"].get(name, 0), side["linhas"]) for side in sides]
             grid.append([name, *(f"{count} ({percent(count, rows)})" for count, rows in counts)])
         rest = len(classes) - _CLASSES_SHOWN
         return [grid, f"E mais {rest} classe(s)."] if rest > 0 else [grid]
+
+
+def _facts_of(side: pd.DataFrame, recipe: Recipe) -> dict[str, object]:
+    """The sides are the user's to change, so a column may be gone or have gaps by now."""
+    design, facts = design_of(recipe), dict[str, object](linhas=len(side))
+    columns = typed_columns(side, {recipe.resposta, *design.names_in(recipe)} & set(names_of(side)))
+    if not len(side):
+        return facts
+    response = columns.get(recipe.resposta)
+    if response and not response.missing().any() and (response.kind in CLASSES or few_whole_values(response)):
+        facts["classes"] = _class_counts(response)
+    with suppress(TramaError):
+        facts |= design(replace(recipe, estratos=()), columns).summary()
+    return facts
 
 
 def _class_counts(column: Column) -> dict[str, int]:

@@ -1,24 +1,26 @@
 """`tr_ml_split`: check the arguments, draw the positions, mark the sides."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from inspect import signature
+from typing import Any, Self
 
 from .. import arguments
-from ..errors import error, warn
+from ..errors import error, listed, warn
 from ..guards.fitting import check_split
 from ..mark.access import typed_columns
-from ..mark.carrier import MARK, marked
-from ..mark.mark import TEST, TRAIN, Mark
-from ..mark.stored import encode
+from ..mark.carrier import marked
 from ..parallel import run_all
 from ..rows.copies import describe_copies
-from ..rows.stream import Stream
 from ..table.frames import AnyTable, as_frame, check_complete, find_column
-from .designs import DESIGNS, asked_recipe, design_of
-from .designs.base import Design
-from .folds import followed_recipe
-from .prepared import Prepared
+from .designs import asked_recipe, design_of
+from .designs.base import Advice, Design
+from .prepared import Prepared, rows_by_role
+from .recipes import check_not_in_index, followed_recipe, package_named, with_options
 from .result import SplitResult
+from .strata import Response
+from .timeline import Cut, Length
 
 
 def tr_ml_split(
@@ -28,43 +30,109 @@ def tr_ml_split(
     estratificar: bool = True,
     estrategia: str | None = None,
     ordem: str = "",
-    grupo: str = "",
+    grupo: str | Sequence[str] = "",
     seed: int = 42,
+    *,
+    validacao: float = 0,
+    estratos: str | Sequence[str] | None = None,
+    corte: Cut | Sequence[Cut] | None = None,
+    margem: Length | None = None,
+    coordenadas: Sequence[str] | None = None,
+    bloco: float | None = None,
+    pacote: str = "trama",
 ) -> SplitResult:
     """Split a table into marked training and test sides, with the rows that R draws for the same seed.
 
-    `proporcao` is the training side's share: of the rows, or of the groups under `estrategia="grupo"`.
-    `estrategia` is "aleatoria" (the default, stratified by a text, category or boolean `resposta` unless
-    `estratificar` is false), "temporal" (cut along the column `ordem`) or "grupo" (whole groups of `grupo`).
-    A training side is split again as it was split before, unless `estrategia` is written out.
+    `proporcao` is training's share of the whole, and `validacao` that of a third side. `estrategia` is one of:
+
+    - "aleatoria", the default: stratified by `estratos`, or by a text, category or boolean `resposta`, unless
+      `estratificar` is false;
+    - "temporal": cut along the column `ordem`, by share or at `corte`, the test's first instant;
+    - "grupo": whole groups of one column or several, where the shares are of the groups;
+    - "grupo_estratificado": whole groups, with the rows and each class as near to the shares as they allow;
+    - "espacial": whole squares of side `bloco` over `coordenadas`, in the coordinates' own unit (project degrees
+      first, as with geopandas' `to_crs`).
+
+    In time and space, training rows within `margem` of the test are left out. `pacote` gives the rows of "rsample",
+    "caret" or "caTools". A training side is split again as it was split before, unless `estrategia` is another.
     """
-    frame = as_frame(dados)
-    columns = typed_columns(frame)
-    response = find_column("resposta", resposta, columns, trim=False)
-    parent = check_split(frame)
-    share = arguments.share("proporcao", proporcao)
-    seed = arguments.whole("seed", seed, 0)
-    stratify = arguments.flag("estratificar", estratificar)
-    if len(frame) < 2:
-        raise error("empty_data", f"`dados` tem {len(frame)} linha(s). Para dividir, são precisas pelo menos 2.")
-    check_complete(response, columns[response])
-    recipe = asked_recipe(estrategia, ordem, grupo, [n for n in DESIGNS if n != "grupo_estratificado"])
-    recipe = recipe or followed_recipe(parent, columns)
-    recipe = replace(recipe, resposta=response, proporcao=share, estratificar=stratify, seed=seed)
-    table = Prepared(marked(frame, None), columns, columns[response], parent)
-    return split_prepared(table, design_of(recipe)(recipe, columns), share, seed)
+    split, advice = Splitter.of(**locals()).split()
+    for message in advice.values():
+        warn(message)
+    return split
 
 
-def split_prepared(table: Prepared, design: Design, share: float, seed: int) -> SplitResult:
-    cells, recipe = table.frame.size, design.recipe
-    draw, _ = run_all([partial(design.draw, table, share, Stream(seed)), lambda: table.twins], cells)
-    design.advise(table, draw)
-    take_train, find_unit = partial(table.frame.take, draw.train), partial(design.unit, draw)
-    (test, facts), train, unit = run_all([partial(table.test_side, draw), take_train, find_unit], cells)
-    facts = replace(facts, recipe=recipe, unit=unit)
-    if facts.copies:
-        warn(describe_copies(facts.copies, facts.test_size))
-    for role, side in ((TRAIN, train), (TEST, test)):
-        side.attrs[MARK] = encode(Mark.of_side(role, facts, table.parent))
-    stratified = design.stratifies(recipe, table.response.kind)
-    return SplitResult(train, test, draw.train, draw.test, recipe.resposta, share, seed, stratified)
+def split_arguments(**given: object) -> dict[str, Any]:
+    """All of `tr_ml_split`'s arguments, for a function that passes them on."""
+    known = signature(tr_ml_split).parameters
+    if unknown := [name for name in given if name not in known]:
+        raise error("bad_param", f"tr_ml_split não tem o argumento {listed(unknown)}. Tem: {listed(known, 20)}.")
+    return {name: given.get(name, parameter.default) for name, parameter in known.items()}
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """A checked call, ready for any number of seeds."""
+
+    table: Prepared
+    response: Response
+    design: Design
+
+    @classmethod
+    def of(
+        cls,
+        dados: object,
+        resposta: object,
+        proporcao: object,
+        estratificar: object,
+        estrategia: str | None,
+        ordem: str,
+        grupo: object,
+        seed: object,
+        validacao: object,
+        pacote: object,
+        **options: object,
+    ) -> Self:
+        """R's checks come first, in R's order."""
+        frame = as_frame(dados)
+        columns = typed_columns(frame)
+        response = find_column("resposta", resposta, columns, trim=False)
+        parent = check_split(frame)
+        share = arguments.share("proporcao", proporcao)
+        seed = arguments.whole("seed", seed, 0)
+        stratify = arguments.flag("estratificar", estratificar)
+        if len(frame) < 2:
+            raise error("empty_data", f"`dados` tem {len(frame)} linha(s). Para dividir, são precisas pelo menos 2.")
+        check_complete(response, columns[response])
+        recipe = followed_recipe(asked_recipe(estrategia, ordem, grupo), parent, columns)
+        recipe = replace(
+            recipe,
+            resposta=response,
+            proporcao=share,
+            estratificar=stratify,
+            seed=seed,
+            estratos=recipe.estratos if stratify and pacote == recipe.pacote else (),
+            pacote=package_named(pacote),
+        )
+        wanted = "0, ou um número entre 0 e 1 (0.2 para 20% do todo)"
+        third = 0 if validacao is None else arguments.number("validacao", validacao, lambda v: 0 <= v < 1, wanted)
+        recipe = with_options(recipe, validacao=third or None, **options)
+        if recipe.estratos and not stratify:
+            raise error(
+                "bad_option", "`estratos` pede um sorteio estratificado. Tire estratificar=False, ou `estratos`."
+            )
+        check_not_in_index(frame, recipe, columns)
+        table = Prepared(marked(frame, None), columns, parent)
+        return cls(table, Response(columns[response]), design_of(recipe)(recipe, columns))
+
+    def split(self, seed: int | None = None) -> tuple[SplitResult, Advice]:
+        """For the call's own seed, by default."""
+        table, design, response = self.table, self.design, self.response
+        recipe = design.recipe if seed is None else replace(design.recipe, seed=seed)
+        draws, _ = run_all([partial(design.draws, response, recipe.seed or 0), lambda: table.twins], table.frame.size)
+        advice = design.advice(response, rows_by_role(draws))
+        sides, mark = table.sides(draws, recipe, design.unit)
+        if copied := [facts for facts in mark.splits[-len(draws) :] if facts.copies]:
+            advice["copies"] = describe_copies(copied[0].copies, copied[0].test_size)
+        stratified = design.stratifies(recipe, response.column.kind)
+        return SplitResult.of(sides, draws, recipe, stratified, design.notes(response)), advice

@@ -1,40 +1,46 @@
-"""Rows drawn at random, class by class if the response has classes."""
+"""Rows drawn at random, class by class if the response has classes, or stratum by stratum."""
 
 from dataclasses import replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from ...errors import error, listed, shown, warn
+from ...errors import error, listed, shown
 from ...mark.facts import Recipe
 from ...rows.stream import Stream
 from ...table.frames import Columns
 from ...table.kinds import CLASSES
 from ...table.levels import few_whole_values
 from .. import r_rules
-from ..prepared import Draw, Prepared
-from .base import Design, Fold, FoldLimit, leaving_each_out
+from ..prepared import Draw
+from ..strata import Response
+from .base import Advice, Design, Fold, FoldLimit, in_words, leaving_each_out
 
 
 class AtRandom(Design):
+    takes: ClassVar[tuple[str, ...]] = ("validacao", "estratos")
+
     def __init__(self, recipe: Recipe, columns: Columns, originals: np.ndarray | None = None) -> None:
         """Rows with one number in `originals` are copies of one row, and go to one fold."""
         super().__init__(replace(recipe, ordem="", grupo=()), columns)
         self._originals = None if originals is None else pd.factorize(originals)[0]
 
     def subset(self, rows: np.ndarray) -> Self:
-        return type(self)(self.recipe, {}, None if self._originals is None else self._originals[rows])
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return type(self)(self.recipe, columns, None if self._originals is None else self._originals[rows])
 
     def clusters(self) -> np.ndarray | None:
         return self._originals
 
-    def draw(self, table: Prepared, share: float, stream: Stream) -> Draw:
-        if not self.stratifies(self.recipe, table.response.kind):
-            return Draw.of(r_rules.at_random(len(table.frame), share, stream))
-        classes, sizes = table.classes
+    def draw(self, response: Response, share: float, stream: Stream) -> Draw:
+        if len(response) < 2:
+            raise error("empty_data", "São precisas pelo menos 2. Use mais linhas, ou dispense a validação.")
+        if not self.stratifies(self.recipe, response.column.kind):
+            return Draw.of(r_rules.at_random(len(response), share, stream))
+        classes, sizes, _ = self.strata if self.recipe.estratos else response.classes
         if sizes.min() < 2:
-            alone = table.response.take(np.flatnonzero(sizes[classes] == 1)).text().to_pylist()
+            alone = response.column.take(np.flatnonzero(sizes[classes] == 1)).text().to_pylist()
             raise error(
                 "bad_target",
                 f"Para estratificar, cada classe de {shown(self.recipe.resposta)} precisa de 2 linhas. Com uma só: "
@@ -44,15 +50,22 @@ class AtRandom(Design):
 
     @staticmethod
     def stratifies(recipe: Recipe, response_kind: str) -> bool:
-        return recipe.estratificar and response_kind in CLASSES
+        return recipe.estratificar and (response_kind in CLASSES or bool(recipe.estratos))
 
-    def advise(self, table: Prepared, draw: Draw) -> None:
-        if self.recipe.estratificar and few_whole_values(table.response):
-            warn(
-                f"`estratificar` não teve efeito: a resposta {shown(self.recipe.resposta)} é numérica e, como no R, "
-                'números não são estratificados. Se são classes, converta-a com .astype("category") (na linha de '
-                "comando, --fator); se não, passe estratificar=False."
-            )
+    def advice(self, response: Response, sides: dict[str, np.ndarray]) -> Advice:
+        if self.recipe.estratos:
+            far = len(self.strata.sizes) > 1 and self.far_share(sides, len(response))
+            return {"share": f"{far}: os estratos são pequenos. Use menos colunas em `estratos`."} if far else {}
+        if not (self.recipe.estratificar and few_whole_values(response.column)):
+            return {}
+        return {
+            "codes": f"`estratificar` não teve efeito: a resposta {shown(self.recipe.resposta)} é numérica e, como no "
+            'R, números não são estratificados. Se são classes, converta-a com .astype("category") (na linha de '
+            "comando, --fator); se não, passe estratificar=False."
+        }
+
+    def notes(self, response: Response) -> list[str]:
+        return self.strata.notes() if self.recipe.estratos else []
 
     def most_folds(self, y: np.ndarray, classes: bool) -> FoldLimit:
         y = self._without_copies(y)
@@ -62,7 +75,12 @@ class AtRandom(Design):
 
     def _folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]:
         y = self._without_copies(y)
-        fold_of = r_rules.deal_by_class(y, count, stream) if classes else r_rules.deal(len(y), count, stream)
+        if self.recipe.estratos:
+            # One deal runs through all the strata, so that small ones do not all start at the first fold.
+            by = (stream.sample(len(y), len(y)), self._without_copies(self.strata.codes), *[y] * classes)
+            fold_of = np.argsort(np.lexsort(by)) % count
+        else:
+            fold_of = r_rules.deal_by_class(y, count, stream) if classes else r_rules.deal(len(y), count, stream)
         return leaving_each_out(fold_of if self._originals is None else fold_of[self._originals], count)
 
     def _without_copies(self, y: np.ndarray) -> np.ndarray:
@@ -70,4 +88,4 @@ class AtRandom(Design):
 
     @staticmethod
     def title(recipe: Recipe, stratified: bool) -> str:
-        return "aleatória" + f", estratificada por {recipe.resposta}" * stratified
+        return "aleatória" + f", estratificada por {in_words(recipe.estratos) or recipe.resposta}" * stratified

@@ -1,35 +1,54 @@
 """What every design does: check its columns, draw the sides, fold a table, and describe a side."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 
-from ...errors import error, listed, shown, warn
+from ...display.report import percent
+from ...errors import TramaError, error, listed, shown
 from ...mark.facts import Recipe
-from ...mark.mark import TEST, TRAIN
+from ...mark.mark import TEST, TRAIN, VALIDATION
 from ...mark.units import Unit
 from ...rows.stream import Stream
-from ...table.frames import Columns
+from ...table.frames import Columns, find_column
 from ...table.kinds import CLASSES
-from ..prepared import Draw, Prepared
+from ..prepared import Draw
+from ..strata import Response, Strata
 
 Fold = tuple[np.ndarray, np.ndarray]  # The positions to fit on, and to validate on.
 FoldLimit = tuple[int, str]  # The most folds that a table allows, and what sets that.
+Advice = dict[str, str]  # Warnings by subject, so that many draws give each only once.
+
+_FAR = 0.1
+_ON_SIDE = {TRAIN: "no treino", VALIDATION: "na validação", TEST: "no teste"}
 
 
 class Design(ABC):
     """A recipe, bound to the columns of one table. A subclass checks their names, and calls this with the rest."""
 
     draws_at_random: ClassVar[bool] = True
+    takes: ClassVar[tuple[str, ...]] = ("validacao",)  # The arguments beyond R's that it can use.
+    for_absent_class: ClassVar[str] = "Mude `proporcao` ou `seed`."
 
     def __init__(self, recipe: Recipe, columns: Columns) -> None:
         self.recipe = recipe
-        self.columns = {name: columns[name] for name in self.names_in(recipe)}
+        if recipe.estratos:
+            names = tuple(dict.fromkeys(find_column("estratos", name, columns) for name in recipe.estratos))
+            self.recipe = replace(recipe, estratos=names)
+        self.columns = {name: columns[name] for name in (*self.names, *self.recipe.estratos)}
+
+    @cached_property
+    def strata(self) -> Strata:
+        """Those of `estratos`."""
+        return Strata.of(self.columns[name] for name in self.recipe.estratos)
 
     @staticmethod
     def names_in(recipe: Recipe) -> tuple[str, ...]:
-        """The columns that the design goes by."""
+        """The columns that place a row in the design's unit."""
         return ()
 
     @property
@@ -39,32 +58,81 @@ class Design(ABC):
     def subset(self, rows: np.ndarray) -> Self:
         return type(self)(self.recipe, {name: column.take(rows) for name, column in self.columns.items()})
 
+    def draws(self, response: Response, seed: int) -> list[Draw]:
+        """The test's draw and, if there is a validation side, a second one from what that left for training."""
+        first = self.draw(response, self.share(), Stream(seed))
+        if not self.has_validation:
+            return [first]
+        try:
+            rest, share = self.for_validation(first)
+            second = rest.draw(Response(response.column.take(first.train)), share, Stream(seed))
+        except TramaError as cause:
+            where = (
+                f"Depois de tirar o teste, não dá para separar a validação nas {len(first.train)} linha(s) restantes."
+            )
+            raise TramaError(f"{where} {cause.args[0]}", cause.classe) from None
+        return [first, second.among(first.train)]
+
     @abstractmethod
-    def draw(self, table: Prepared, share: float, stream: Stream) -> Draw: ...
+    def draw(self, response: Response, share: float, stream: Stream) -> Draw: ...
+
+    @property
+    def has_validation(self) -> bool:
+        return bool(self.recipe.validacao)
+
+    def share(self) -> float:
+        """All that is not the test, added as a person would: 0.7 + 0.1 is 0.8."""
+        if not self.has_validation:
+            return self.recipe.proporcao or 0
+        if (both := sum(self._decimals())) >= 1:
+            raise error(
+                "bad_param",
+                f"`proporcao` ({self.recipe.proporcao}) e `validacao` ({self.recipe.validacao}) são partes do todo, e "
+                "não sobra nada para o teste. Use, por exemplo, proporcao=0.6 e validacao=0.2.",
+            )
+        return float(both)
+
+    def for_validation(self, first: Draw) -> tuple[Self, float]:
+        """The design that divides what is not the test, and training's share of that."""
+        training, validation = self._decimals()
+        return self.subset(first.train), float(training / (training + validation))
+
+    def _decimals(self) -> tuple[Fraction, Fraction]:
+        return Fraction(repr(self.recipe.proporcao)), Fraction(repr(self.recipe.validacao))
 
     @staticmethod
     def stratifies(recipe: Recipe, response_kind: str) -> bool:
         return False
 
-    def unit(self, draw: Draw) -> Unit | None:
-        """What the draw holds out beyond the test's own rows."""
+    def unit(self, draw: Draw, training: np.ndarray) -> Unit | None:
+        """What the draw holds out beyond the test's own rows. `training` is its training side, less any validation."""
         return None
 
-    def advise(self, table: Prepared, draw: Draw) -> None:
-        """Warn of what the user may not have meant. No row changes."""
-        if table.response.kind not in CLASSES:
-            return
-        codes, levels = table.response.encoded()
-        train, test = (np.bincount(codes[rows], minlength=len(levels)) for rows in draw)
+    def advice(self, response: Response, sides: dict[str, np.ndarray]) -> Advice:
+        """What the user may not have meant, given each role's positions. No row changes."""
+        if response.column.kind not in CLASSES:
+            return {}
+        codes, levels = response.column.encoded()
+        counts = {role: np.bincount(codes[rows], minlength=len(levels)) for role, rows in sides.items()}
+        present = np.any(list(counts.values()), axis=0)
         absent = [
-            f"no {side} falta {listed(levels.filter((here == 0) & (there > 0)).to_pylist())}"
-            for side, here, there in ((TRAIN, train, test), (TEST, test, train))
-            if there[here == 0].any()
+            f"{_ON_SIDE[role]} falta {listed(levels.filter(present & (here == 0)).to_pylist())}"
+            for role, here in counts.items()
+            if not here[present].all()
         ]
-        if absent:
-            way_out = "Mude `proporcao` ou " + ("`seed`." if self.draws_at_random else "use um período mais longo.")
-            name = shown(self.recipe.resposta)
-            warn(f"Nem toda classe de {name} ficou nos dois lados: {'; '.join(absent)}. {way_out}")
+        where = f"de {shown(self.recipe.resposta)} ficou nos {'três' if VALIDATION in sides else 'dois'} lados"
+        return {"classes": f"Nem toda classe {where}: {'; '.join(absent)}. {self.for_absent_class}"} if absent else {}
+
+    def far_share(self, sides: dict[str, np.ndarray], rows: int, also_from: float | None = None) -> str:
+        """Words for a training side that is far from `proporcao`, and from the share `also_from`; or else none."""
+        size, asked = len(sides[TRAIN]), self.recipe.proporcao or 0
+        if min(abs(size / rows - share) for share in (asked, also_from or asked)) <= _FAR:
+            return ""
+        return f"O treino ficou com {size} das {rows} linhas ({percent(size, rows)}), longe de proporcao={asked}"
+
+    def notes(self, response: Response) -> list[str]:
+        """What the summary must say of how the rows were drawn."""
+        return []
 
     def folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]:
         """`y` is the response: positions in its levels if `classes`, or else numbers."""
@@ -101,3 +169,7 @@ class Design(ABC):
 
 def leaving_each_out(fold_of: np.ndarray, count: int) -> list[Fold]:
     return [(np.flatnonzero(fold_of != n), np.flatnonzero(fold_of == n)) for n in range(count)]
+
+
+def in_words(names: tuple[str, ...]) -> str:
+    return " e ".join(names) if len(names) <= 4 else f"{len(names)} colunas"

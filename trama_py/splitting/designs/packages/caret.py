@@ -1,0 +1,28 @@
+"""caret's `createDataPartition(y, p = p)`."""
+
+import numpy as np
+
+from ....rows.stream import Stream
+from ....table.column import Column
+from ....table.levels import as_classes
+from ...r_rules import undrawn_by_class
+from .base import Package, in_text_order, quantile_bins
+
+
+class Caret(Package):
+    def undrawn(self, column: Column, share: float, stream: Stream) -> np.ndarray:
+        strata = _strata(column)
+        sizes = np.bincount(strata)
+        counts = np.where(sizes > 1, np.ceil(sizes * share), 0).astype(np.intp)
+        left = undrawn_by_class(strata, sizes, counts, stream)
+        return left & (sizes > 1)[strata] if 1 in sizes else left  # A lone row trains, with no draw.
+
+
+def _strata(column: Column) -> np.ndarray:
+    if column.kind == "number":
+        return quantile_bins(column, min(5, len(column)) - 1)
+    if column.kind == "factor":
+        codes, levels = as_classes(column)
+        if np.bincount(codes, minlength=len(levels)).all():
+            return codes
+    return in_text_order(column)

@@ -1,0 +1,117 @@
+"""Cuts and lengths of time as users write them, read in the unit of the column that they apply to."""
+
+import datetime as dt
+import math
+import warnings
+from contextlib import suppress
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..errors import TramaError, error, shown
+from ..table.column import Column
+from ..table.kinds import DURATIONS, KIND_NAMES, TIMES
+
+Length = str | float | dt.timedelta | np.timedelta64
+Cut = str | float | dt.date | np.datetime64 | pd.Period
+
+_SECONDS = {"date": 86400, "datetime": 1, **DURATIONS}  # In one unit of each kind.
+_SUFFIXES = {"D": 86400, "h": 3600, "min": 60}
+
+
+class Reading(NamedTuple):
+    written: str | float  # As the mark stores it and the summary shows it. It reads back the same.
+    value: float  # In the column's unit.
+
+
+def length_of(argument: str, given: object, name: str, column: Column) -> Reading:
+    """A duration, or a number in the column's unit: days for dates, seconds for times."""
+    unit, number = _SECONDS.get(column.kind), as_number(given)
+    seconds = _seconds(given) if number is None else None
+    if seconds is not None and unit is None:
+        raise error(
+            "bad_param",
+            f"`{argument}` veio como duração, {shown(given)}, mas a coluna {shown(name)} não é de datas. Passe um "
+            "número, na unidade da coluna, ou converta-a com pandas.to_datetime.",
+        )
+    if seconds is not None and unit and seconds >= 0:
+        return Reading(_duration_text(seconds), seconds / unit)
+    if number is not None and number >= 0:
+        return Reading(_duration_text(number * unit) if unit and 1e-6 < number * unit < 9e9 else number, number)
+    wanted = "um número não negativo, na unidade da coluna"
+    if unit:
+        wanted = f'uma duração como "14D" ou "6h" (meses e anos variam: escreva "30D", "365D"), ou {wanted}'
+    raise error("bad_param", f"`{argument}` deve ser {wanted}, mas veio {shown(given)}.")
+
+
+def cut_of(given: object, name: str, column: Column) -> Reading:
+    dtype = column.values.dtype
+    if isinstance(dtype, pd.PeriodDtype):
+        period = _in_zone(_timestamp(given, name), name, None).to_period(column.values.freq)
+        return Reading(period.start_time.isoformat().removesuffix("T00:00:00"), period.ordinal)
+    if column.kind in TIMES:
+        time = _in_zone(_timestamp(given, name), name, getattr(dtype, "tz", None))
+        value = Column(pd.array([time]), column.kind).numbers().item()
+        return Reading(time.isoformat().removesuffix("T00:00:00"), value)
+    if (number := as_number(given)) is not None:
+        return Reading(number, number)
+    if column.kind in DURATIONS and (seconds := _seconds(given)) is not None:
+        return Reading(_duration_text(seconds), seconds / DURATIONS[column.kind])
+    message = f"A coluna {shown(name)} é {KIND_NAMES[column.kind]}, e `corte` veio como {shown(given)}."
+    raise error("bad_param", f"{message} Passe um número, ou converta a coluna com pandas.to_datetime.")
+
+
+def as_number(given: object) -> float | None:
+    """A finite number, which the command line gives as text. Whole ones stay exact."""
+    if isinstance(given, bool | np.timedelta64) or not isinstance(given, str | Real | Decimal):
+        return None
+    with suppress(ValueError, OverflowError):
+        number = float(given.replace(",", ".") if isinstance(given, str) else given)
+        if isinstance(given, Integral) or (isinstance(given, str) and given.isdecimal()):
+            return int(given)
+        if math.isfinite(number):
+            return int(number) if number.is_integer() and abs(number) < 2**53 else number
+    return None
+
+
+def _seconds(given: Any) -> float | None:
+    if isinstance(given, str | dt.timedelta | np.timedelta64):
+        with suppress(ValueError, OverflowError), warnings.catch_warnings(action="ignore"):  # Old spellings: "14d".
+            # pandas would read "1,5D" as 15 days.
+            if pd.notna(duration := pd.Timedelta(given.replace(",", ".") if isinstance(given, str) else given)):
+                return duration / pd.Timedelta(seconds=1)
+    return None
+
+
+def _duration_text(seconds: float) -> str | float:
+    whole = (f"{int(seconds // size)}{suffix}" for suffix, size in _SUFFIXES.items() if seconds % size == 0)
+    return next(whole, f"{np.format_float_positional(float(seconds), 9, trim='-')}s") if seconds else 0
+
+
+def _timestamp(given: object, name: str) -> pd.Timestamp:
+    """A text must have the year first: 01/02/2024 is one day in Brazil and another in pandas."""
+    time: Any = given.start_time if isinstance(given, pd.Period) else None
+    with suppress(ValueError, OverflowError):
+        if isinstance(given, str) and given.strip()[:4].isdecimal():
+            time = pd.Timestamp(given.strip())
+        elif isinstance(given, dt.date | np.datetime64):
+            time = pd.Timestamp(given)
+    if pd.isna(time):
+        raise _bad_cut(
+            name, f'deve ser uma data, ou um texto com o ano primeiro ("2016-01-31"), mas veio {shown(given)}'
+        )
+    return time
+
+
+def _in_zone(time: pd.Timestamp, name: str, zone: dt.tzinfo | None) -> pd.Timestamp:
+    """A cut with no zone is on the column's own clock."""
+    if zone is None and time.tz is not None:
+        raise _bad_cut(name, "tem fuso horário, e a coluna não. Passe o corte sem fuso")
+    return time.tz_convert(zone) if time.tz else time.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
+
+
+def _bad_cut(name: str, fault: str) -> TramaError:
+    return error("bad_param", f"Para a coluna {shown(name)}, de datas, `corte` {fault}.")
