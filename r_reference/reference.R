@@ -88,8 +88,10 @@ tr_ml_split <- function(dados, resposta = "", proporcao = 0.75, estratificar = T
     grupo = train_by_group(key_column(dados, grupo), proporcao),
     refuse("no such strategy", "bad_option")
   ))
-  in_training <- seq_len(nrow(dados)) %in% chosen
+  marked_sides(dados, seq_len(nrow(dados)) %in% chosen)
+}
 
+marked_sides <- function(dados, in_training) {
   prints <- fingerprints(dados)
   distinct <- unique(prints[!in_training])
   copies <- function(rows) tabulate(match(prints[rows], distinct), length(distinct))

@@ -1,4 +1,5 @@
 from .audit.audit import Audit as Audit, auditar as auditar
+from .audit.marking import marcar as marcar
 from .bridge.checks import Comparison as Comparison, comparar as comparar, conferir as conferir
 from .errors import (
     LeakError as LeakError,
@@ -44,6 +45,7 @@ from .models.scoring.evaluate import (
 )
 from .models.tune import Tuning as Tuning, tr_ml_nested_cv as tr_ml_nested_cv, tr_ml_tune as tr_ml_tune
 from .splitting.folds import folds as folds
+from .splitting.repeat import Repetition as Repetition, repetir as repetir
 from .splitting.result import Sides as Sides, SplitResult as SplitResult
 from .splitting.split import tr_ml_split as tr_ml_split
 

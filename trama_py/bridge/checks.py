@@ -1,5 +1,6 @@
 """`conferir` and `comparar`, and their report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,10 +12,13 @@ from ..files.r.types import to_tibble
 from ..files.r.vectors import DOUBLE, LOGICAL, RVector, r_list, r_text
 from ..mark.access import typed_columns
 from ..mark.carrier import origem
-from ..splitting.split import tr_ml_split
+from ..mark.facts import Recipe
+from ..splitting.split import split_arguments, tr_ml_split
 from ..table.frames import AnyTable, as_frame
 from .causes import Compared, causes, first_rows, same_rows
 from .session import ask
+
+_STRATEGIES_IN_R = ("aleatoria", "temporal", "grupo")
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,28 +49,22 @@ def conferir(
     estratificar: bool = True,
     estrategia: str | None = None,
     ordem: str = "",
-    grupo: str = "",
+    grupo: str | Sequence[str] = "",
     seed: int = 42,
+    **argumentos: object,
 ) -> Comparison:
     """Split in Python and in R, with `tr_ml_split`'s arguments, and compare.
 
-    R answers with trama.ml if it is installed, or else with our reference model; `motor` says which.
+    R answers with the package that `pacote` names; by default, with trama.ml if it is installed, or else with our
+    reference model. `motor` says which. A design that R does not have is an error.
     """
     frame = as_frame(dados)
-    split = tr_ml_split(frame, resposta, proporcao, estratificar, estrategia, ordem, grupo, seed)
+    more = {name: value for name, value in split_arguments(**argumentos).items() if name in argumentos}
+    split = tr_ml_split(frame, resposta, proporcao, estratificar, estrategia, ordem, grupo, seed, **more)
     ours = _side("Python", split.teste)
     recipe = split.recipe
-    asked = {
-        "resposta": r_text(split.resposta),
-        "proporcao": RVector(DOUBLE, np.array([split.proporcao])),
-        "estratificar": RVector(LOGICAL, [bool(estratificar)]),
-        "estrategia": r_text(recipe.estrategia),
-        "ordem": r_text(recipe.ordem),
-        "grupo": r_text("".join(recipe.grupo)),
-        "seed": RVector(DOUBLE, np.array([float(split.seed)])),
-    }
     columns = typed_columns(frame)
-    reply = ask(r_list({"dados": to_tibble(columns, len(frame)), "argumentos": r_list(asked)}))
+    reply = ask(r_list({"dados": to_tibble(columns, len(frame)), **_request(recipe)}))
     engine = reply["motor"].values[0].as_py()
     column = "".join((recipe.ordem, *recipe.grupo))
     by = columns.get(column)
@@ -77,8 +75,13 @@ def conferir(
         return Comparison(engine, False, False, False, (f"O R recusou a divisão: {reply['erro'].values[0]}", *hints))
     theirs = _side("R", from_r(reply["teste"]))
     moved = np.setxor1d(split.linhas_teste + 1, reply["linhas"].values)
+    if recipe.validacao:
+        moved = np.union1d(moved, np.setxor1d(split.linhas_validacao + 1, reply["validacao"].values))
     if len(moved):
-        hints.insert(0, f"{len(moved)} linha(s) ficam no teste em uma só das linguagens: {first_rows(moved - 1)}.")
+        where = "em outro lado" if recipe.validacao else "no teste"
+        hints.insert(0, f"{len(moved)} linha(s) ficam {where} em uma só das linguagens: {first_rows(moved - 1)}.")
+    if "ordena_por_bytes" in reply:
+        hints.append("Este R ordena as classes pelos bytes (locale C), e não como um R em pt_BR ou en_US. Defina LANG.")
     report = _compared(engine, ours, theirs, not len(moved), hints)
     if foreign := [name for name, column in columns.items() if column.kind == "other"]:
         cause = (
@@ -88,6 +91,42 @@ def conferir(
         )
         return replace(report, impressoes=False, causas=(cause, *report.causas))
     return report
+
+
+def _request(recipe: Recipe) -> dict[str, RVector]:
+    arguments = {
+        "resposta": r_text(recipe.resposta),
+        "proporcao": _number(recipe.proporcao),
+        "estratificar": RVector(LOGICAL, [recipe.estratificar]),
+        "estrategia": r_text(recipe.estrategia),
+        "ordem": r_text(recipe.ordem),
+        "grupo": r_text("".join(recipe.grupo)),
+        "seed": _number(recipe.seed),
+    }
+    ours = {
+        f'estrategia="{recipe.estrategia}"': recipe.estrategia not in _STRATEGIES_IN_R,
+        "`grupo` de várias colunas": len(recipe.grupo) > 1,
+    }
+    if recipe.pacote == Recipe.pacote:
+        ours |= {f"`{name}`": bool(getattr(recipe, name)) for name in ("validacao", "estratos", "corte", "margem")}
+    if lacking := [name for name, used in ours.items() if used]:
+        owner = "trama.ml" if recipe.pacote == Recipe.pacote else recipe.pacote
+        raise error(
+            "not_applicable",
+            f"Não há o que conferir: no R, o {owner} não tem essa divisão ({', '.join(lacking)}). Para usar as mesmas "
+            'linhas no R, grave cada lado com salvar(lado, "lado.rds").',
+        )
+    if recipe.pacote == Recipe.pacote:
+        return {"argumentos": r_list(arguments)}
+    arguments |= {
+        "estrato": r_text("".join(recipe.estratos) or recipe.resposta),
+        "validacao": _number(recipe.validacao),
+    }
+    return {"argumentos": r_list(arguments), "pacote": r_text(recipe.pacote)}
+
+
+def _number(value: float | None) -> RVector:
+    return RVector(DOUBLE, np.array([value], float))
 
 
 def comparar(a: AnyTable, b: AnyTable) -> Comparison:

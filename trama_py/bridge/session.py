@@ -76,8 +76,9 @@ def ask(request: RVector) -> dict[str, RVector]:
         serve(str(path))
         reply = unserialise(path.read_bytes()).items()
     if "falta" in reply:
-        message = """Falta no R o pacote cli, 3.6.4 ou mais novo. Instale-o com: Rscript -e 'install.packages("cli")'"""
-        raise error("missing_package", message)
+        name = reply["falta"].values[0].as_py()
+        message = f"Falta no R o pacote {name}{', 3.6.4 ou mais novo' * (name == 'cli')}."
+        raise error("missing_package", f"""{message} Instale-o com: Rscript -e 'install.packages("{name}")'""")
     return reply
 
 

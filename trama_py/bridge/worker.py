@@ -18,7 +18,7 @@ def start(folder: str) -> Callable[[str], object]:
     rinterface.initr()
     base = rinterface.baseenv
     home = base["new.env"](parent=base["baseenv"]())
-    for name in ("reference.R", "engine.R"):
+    for name in ("reference.R", "packages.R", "engine.R"):
         base["sys.source"](os.path.join(folder, name), home)
     return home["serve"]
 

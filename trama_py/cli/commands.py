@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from inspect import signature
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,14 +12,16 @@ import trama_py
 
 from ..arguments import choice
 from ..display.progress import progress
-from ..errors import error
+from ..errors import error, warn
 from ..files.destination import side_paths, write_sides
 from ..files.formats import WRITERS, extension_of
 from ..files.options import Options
 from ..files.reading import read
 from ..files.sheets import Source
 from ..files.storage import as_path
-from ..mark.mark import TEST, TRAIN
+from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION
+from ..splitting.result import Sides
+from ..splitting.timeline import as_number
 from ..table.frames import find_column, names_of
 
 
@@ -32,16 +35,19 @@ def split(given: Namespace) -> tuple[str, bool]:
     if given.formato and given.saida is None:
         raise error("blank_param", "--formato diz como gravar, mas falta dizer onde. Passe também --saida PASTA.")
     folder = None if given.saida is None else as_path(given.saida)
-    paths = side_paths(folder, (TRAIN, TEST), extension, origin, given.sobrescrever) if folder else {}
+    roles = ROLES if given.validacao or len(_cuts(given)) == 2 else (TRAIN, TEST)
+    paths = side_paths(folder, roles, extension, origin, given.sobrescrever) if folder else {}
     with progress("Lendo", total=3 if paths else 2, delay=0) as bar:
         table, source = _input(given)
         _next_step(bar, "Dividindo")
-        result = trama_py.tr_ml_split(table, **_split_arguments(given))
+        result = trama_py.tr_ml_split(table, **_split_arguments(given, table))
         summary = result.resumo() if given.json else str(result)
         if paths:
             _next_step(bar, "Gravando")
             cells = source if extension.removesuffix(".gz") == own.removesuffix(".gz") else None
             write_sides(result, paths, cells, given.sobrescrever)
+    if folder and VALIDATION not in roles and (old := folder / f"{VALIDATION}.{extension}").exists():
+        warn(f"{str(old)!r} é de uma divisão anterior, e suas linhas estão nos lados desta. Apague-o.")
     written = [str(path) for path in paths.values()]
     if isinstance(summary, dict):
         return json.dumps({**summary, "arquivos": written}, indent=2), True
@@ -52,7 +58,7 @@ def conferir(given: Namespace) -> tuple[str, bool]:
     with progress("Lendo", total=2, delay=0) as bar:
         table = _input(given)[0]
         _next_step(bar, "Dividindo no R")
-        report = trama_py.conferir(table, **_split_arguments(given))
+        report = trama_py.conferir(table, **_split_arguments(given, table))
     return str(report), report.ok
 
 
@@ -62,16 +68,52 @@ def comparar(given: Namespace) -> tuple[str, bool]:
 
 
 def auditar(given: Namespace) -> tuple[str, bool]:
-    report = trama_py.auditar(*_pair(given.treino, given.teste, given), ordem=given.ordem, grupo=given.grupo)
+    if given.teste is None:
+        sides = _stored_sides(as_path(given.treino), given)
+    else:
+        sides = Sides(*_pair(given.treino, given.teste, given))
+    groups = _columns(given.grupo, sides.treino) or ""
+    report = trama_py.auditar(sides, ordem=given.ordem, grupo=groups, resposta=given.resposta)
     return str(report), report.ok
 
 
 COMMANDS = {command.__name__: command for command in (split, conferir, comparar, auditar)}
 
 
-def _split_arguments(given: Namespace) -> dict[str, Any]:
-    names = ("resposta", "proporcao", "estrategia", "ordem", "grupo", "seed")
-    return {name: getattr(given, name) for name in names} | {"estratificar": not given.sem_estratificar}
+def _split_arguments(given: Namespace, table: pd.DataFrame) -> dict[str, Any]:
+    names = ("resposta", "proporcao", "estrategia", "ordem", "seed", "validacao", "margem", "bloco", "pacote")
+    arguments = {name: getattr(given, name) for name in names}
+    arguments |= {name: _columns(getattr(given, name), table) for name in ("grupo", "estratos", "coordenadas")}
+    return arguments | {"estratificar": not given.sem_estratificar, "corte": _cuts(given)}
+
+
+def _columns(given: list[str], table: pd.DataFrame) -> list[str]:
+    """A comma separates names, unless it is part of one."""
+    known = names_of(table)
+    return [name for text in given if text for name in ([text] if text.strip() in known else text.split(","))]
+
+
+def _cuts(given: Namespace) -> list[str]:
+    """A comma separates cuts, unless it is a decimal one."""
+    return [cut for text in given.corte for cut in (text.split(",") if as_number(text) is None else [text])]
+
+
+def _stored_sides(folder: Path, given: Namespace) -> Sides:
+    """The sides in a folder that `split` wrote."""
+    if not folder.is_dir():
+        message = f"{str(folder)!r} não é uma pasta. Passe a pasta que o split gravou, ou dois arquivos: TREINO TESTE."
+        raise error("bad_file", message)
+    found = [kind for kind in WRITERS if all((folder / f"{role}.{kind}").exists() for role in (TRAIN, TEST))]
+    if len(found) != 1:
+        fault = f"tem lados em vários formatos ({', '.join(found)})" if found else "não tem treino.<ext> e teste.<ext>"
+        raise error("bad_file", f"A pasta {str(folder)!r} {fault}. Passe os dois arquivos: TREINO TESTE.")
+    paths = {role: path for role in ROLES if (path := folder / f"{role}.{found[0]}").exists()}
+    with progress("Lendo", total=len(paths), delay=0) as bar:
+        sides = {}
+        for role, path in paths.items():
+            sides[role] = _read(str(path), given)[0]
+            bar.update()
+    return Sides(**sides)
 
 
 def _next_step(bar: Any, title: str) -> None:
@@ -96,7 +138,7 @@ def _read(path: str, given: Namespace) -> tuple[pd.DataFrame, Source | None]:
     options = Options.checked(**{name: getattr(given, name) for name in signature(Options.checked).parameters})
     table, source = read(as_path(path), options)
     if not isinstance(table, pd.DataFrame):
-        raise error("not_table", f"{path!r} guarda os dois lados de uma divisão. Salve cada um em seu arquivo.")
+        raise error("not_table", f"{path!r} guarda os lados de uma divisão. Salve cada um em seu arquivo.")
     return _with_factors(table, given.fator), source
 
 

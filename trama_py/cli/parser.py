@@ -11,10 +11,15 @@ _EXAMPLES = {
   trama-py split --exemplo iris_binaria --resposta Species
   trama-py split vendas.csv --resposta comprou --saida divisao
   trama-py split vendas.csv --resposta valor --estrategia temporal --ordem dia --datas dma
-  trama-py split exames.xlsx --resposta doente --estrategia grupo --grupo paciente --json""",
+  trama-py split exames.xlsx --resposta doente --estrategia grupo --grupo paciente --json
+  trama-py split vendas.csv --resposta valor --estrategia temporal --ordem dia --corte 2024-07-01 --margem 14D
+  trama-py split solo.csv --resposta ph --estrategia espacial --coordenadas x y --bloco 500
+  trama-py split vendas.csv --resposta comprou --proporcao 0.6 --validacao 0.2 --pacote rsample""",
     "conferir": "  trama-py conferir vendas.csv --resposta comprou --seed 7",
     "comparar": "  trama-py comparar teste_do_r.rds divisao/teste.csv",
-    "auditar": "  trama-py auditar treino.csv teste.csv --grupo paciente --ordem dia",
+    "auditar": """\
+  trama-py auditar treino.csv teste.csv --grupo paciente --ordem dia
+  trama-py auditar divisao --resposta comprou""",
 }
 _STATUS = "código de saída: 0 tudo certo, 1 diferença ou vazamento encontrado, 2 erro"
 
@@ -27,6 +32,7 @@ _WORDS = {
     "the following arguments are required": "falta informar",
     "unrecognized arguments": "argumentos desconhecidos",
     "expected one argument": "falta o valor",
+    "expected at least one argument": "falta o valor",
     "invalid choice": "opção inválida",
     "choose from": "use uma destas:",
     "invalid _number value": "não é um número",
@@ -74,7 +80,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose, epilog=_epilog(_EXAMPLES[name]))
 
-    split = command("split", "divide uma tabela, mostra o resumo e, com --saida, grava os dois lados")
+    split = command("split", "divide uma tabela, mostra o resumo e, com --saida, grava os lados")
     check = command("conferir", "divide no Python e no R, e compara")
     compare = command("comparar", "compara duas tabelas marcadas, sem precisar do R")
     audit = command("auditar", "procura vazamento numa divisão feita em qualquer lugar")
@@ -82,19 +88,28 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         _add_split_options(each)
     for name in ("a", "b"):
         compare.add_argument(name, metavar=name.upper(), help="arquivo com um lado marcado")
-    for name in ("treino", "teste"):
-        audit.add_argument(name, metavar=name.upper(), help=f"arquivo com o {name}")
+    audit.add_argument("treino", metavar="TREINO", help="arquivo com o treino, ou a pasta que o split gravou")
+    audit.add_argument("teste", metavar="TESTE", nargs="?", help="arquivo com o teste")
+    audit.add_argument("--resposta", metavar="COL", default="", help="coluna que o modelo vai prever")
     for each in (split, check, audit):
         each.add_argument("--ordem", metavar="COL", default="", help="coluna do tempo")
-        each.add_argument("--grupo", metavar="COL", default="", help="coluna do indivíduo, lote ou área")
+        about = "coluna do indivíduo, lote ou área; pode repetir, para uma combinação"
+        each.add_argument("--grupo", metavar="COL", action="append", default=[], help=about)
     output = split.add_argument_group("saída")
-    output.add_argument("--saida", metavar="PASTA", help="onde gravar treino.<ext> e teste.<ext>")
+    output.add_argument(
+        "--saida", metavar="PASTA", help="onde gravar treino.<ext>, teste.<ext> e, se houver, validacao.<ext>"
+    )
     output.add_argument("--formato", metavar="F", help="csv, tsv, xlsx, parquet, feather ou rds (padrão: o da entrada)")
     output.add_argument("--sobrescrever", action="store_true", help="substitui arquivos que já existem")
     output.add_argument("--json", action="store_true", help="mostra o resumo em JSON")
     for each in (split, check, compare, audit):
         _add_reading_options(each)
-    return parser.parse_args(argv)
+    given, rest = parser.parse_known_args(argv)
+    if getattr(given, "teste", "") is None and rest and not rest[0].startswith("-"):
+        given.teste = rest.pop(0)  # argparse gives up on an optional file once a flag comes before it.
+    if rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return given
 
 
 def _epilog(examples: str) -> str:
@@ -107,9 +122,21 @@ def _add_split_options(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--exemplo", metavar="NOME", help="iris, iris_binaria ou mtcars, no lugar de um arquivo")
     parser.add_argument("--resposta", metavar="COL", default="", help="coluna que o modelo vai prever (obrigatória)")
     parser.add_argument("--proporcao", metavar="P", type=_number, default=0.75, help="parte do treino (padrão: 0.75)")
-    parser.add_argument("--estrategia", metavar="E", help="aleatoria (padrão), temporal ou grupo")
+    about = "aleatoria (padrão), temporal, grupo, grupo_estratificado ou espacial"
+    parser.add_argument("--estrategia", metavar="E", help=about)
     parser.add_argument("--seed", metavar="N", type=_number, default=42, help="semente do sorteio (padrão: 42)")
     parser.add_argument("--sem-estratificar", action="store_true", help="sorteia sem olhar as classes")
+    design = parser.add_argument_group("desenhos que o trama.ml não tem")
+    design.add_argument("--validacao", metavar="P", type=_number, default=0, help="parte do todo para um terceiro lado")
+    for name, metavar, about in (
+        ("estratos", "COL", "estratifica por estas colunas, e não pela resposta"),
+        ("corte", "DATA", "primeiro instante do teste (2024-07-01, ou um número); com dois, o da validação vem antes"),
+        ("coordenadas", "COL", "as duas colunas da divisão espacial; projete os graus antes"),
+    ):
+        design.add_argument(f"--{name}", metavar=metavar, nargs="+", action="extend", default=[], help=about)
+    design.add_argument("--bloco", metavar="L", type=_number, help="lado de cada bloco, na unidade das coordenadas")
+    design.add_argument("--margem", metavar="M", help="tira do treino o que está até essa duração (14D) ou distância")
+    design.add_argument("--pacote", metavar="NOME", default="trama", help="as linhas do rsample, caret ou caTools")
 
 
 def _add_reading_options(parser: argparse.ArgumentParser) -> None:

@@ -37,6 +37,9 @@ def is_table(value: object) -> bool:
 
 def as_frame(table: object, argument: str = "dados", family: str = "ml") -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame):
+        if type(table).__name__ == "LazyFrame":
+            message = f"`{argument}` é um LazyFrame, que ainda não tem linhas. Passe {argument}.collect()."
+            raise error("not_table", message, family)
         try:
             if not is_table(table):
                 raise TypeError
