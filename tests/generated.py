@@ -2,6 +2,7 @@
 
 import datetime as dt
 
+import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
@@ -57,3 +58,54 @@ split_arguments = st.fixed_dictionaries(
         "seed": st.integers(0, 2**31 - 1),
     }
 )
+
+
+@st.composite
+def studies(draw):
+    """Tables large enough for every design: uneven groups, tied days, points on a grid, a gap, and repeated rows."""
+    rows, rng = draw(st.integers(40, 120)), np.random.default_rng(draw(st.integers(0, 2**32)))
+    table = pd.DataFrame(
+        {
+            "y": rng.choice(["sim", "não", "talvez"], rows, p=[0.55, 0.37, 0.08]),
+            "v": rng.normal(size=rows).round(draw(st.integers(0, 3))),
+            "dia": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 60, rows), "D"),
+            "g": (rng.random(rows) ** 2 * 30).astype(int),
+            "h": rng.choice(np.array(["a", "b", None]), rows),
+            "leste": rng.integers(-20, 20, rows) / 2,
+            "norte": rng.integers(-20, 20, rows) / 2,
+        }
+    )
+    again = table.iloc[draw(st.lists(st.integers(0, rows - 1), max_size=5))]
+    return pd.concat([table, again, *[table.drop_duplicates("y")] * 2], ignore_index=True)
+
+
+DESIGNS = {
+    "aleatoria": {},
+    "estratos": {"estratos": ["h", "v"]},
+    "temporal": {"estrategia": "temporal", "ordem": "dia"},
+    "corte": {"estrategia": "temporal", "ordem": "dia", "corte": "2024-02-15", "margem": "2D"},
+    "grupo": {"estrategia": "grupo", "grupo": "g"},
+    "combinacao": {"estrategia": "grupo", "grupo": ["g", "h"]},
+    "grupo_estratificado": {"estrategia": "grupo_estratificado", "grupo": "g"},
+    "espacial": {"estrategia": "espacial", "coordenadas": ("leste", "norte"), "bloco": 4, "margem": 1},
+    "rsample": {"pacote": "rsample"},
+}
+
+
+def study(rows=600):
+    """The columns of `studies`, with continuous measures that a model can be fitted on."""
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, rows))
+    return pd.DataFrame(
+        {
+            "y": np.where(a + rng.normal(size=rows) > 0.5, "sim", "não"),
+            "v": a - b + rng.normal(size=rows),
+            "a": a,
+            "b": b,
+            "dia": pd.Timestamp("2023-10-01") + pd.to_timedelta(rng.permutation(rows) % 170, "D"),
+            "g": rng.permutation(rows) % 60,
+            "h": rng.choice(np.array(["a", "b", None]), rows),
+            "leste": rng.uniform(-15, 15, rows),
+            "norte": rng.uniform(-15, 15, rows),
+        }
+    )

@@ -54,3 +54,9 @@ def test_a_call_that_the_package_lacks_is_refused(iris, args):
 def test_an_empty_side_is_refused(pacote, proporcao):
     with raises("tr_ml_error_empty_data", "vazio"):
         tr.tr_ml_split(pd.DataFrame({"y": list("aabb")}), "y", proporcao, pacote=pacote)
+
+
+@pytest.mark.parametrize("pacote", ["caret", "rsample"])
+def test_dates_as_strata_are_refused_as_by_the_package(pacote):
+    with raises("tr_ml_error_bad_target", "é data"):
+        tr.tr_ml_split(pd.DataFrame({"y": pd.date_range("2024-01-01", periods=50)}), "y", pacote=pacote)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import error, listed, shown
-from ...mark.mark import TEST, TRAIN
+from ...mark.mark import ROLES, TEST, TRAIN
 from ...mark.stored import decode
 from ...splitting.result import Sides
 from ..limits import gzipped
@@ -41,12 +41,14 @@ def _is_table(stored: RVector) -> bool:
 
 
 def _is_sides(stored: RVector) -> bool:
-    return stored.items().keys() == {TRAIN, TEST} and not _is_table(stored)
+    return stored.items().keys() in ({TRAIN, TEST}, set(ROLES)) and not _is_table(stored)
 
 
 def _table_or_sides(stored: RVector) -> pd.DataFrame | Sides:
     with parsing("um arquivo do R com uma tabela"):
-        return Sides(*(from_r(stored.items()[role]) for role in (TRAIN, TEST))) if _is_sides(stored) else from_r(stored)
+        if not _is_sides(stored):
+            return from_r(stored)
+        return Sides(**{role: from_r(side) for role, side in stored.items().items()})
 
 
 def from_r(table: RVector) -> pd.DataFrame:
@@ -65,7 +67,7 @@ def from_r(table: RVector) -> pd.DataFrame:
 
 
 def write_rds(table: pd.DataFrame | Sides, path: Path, _: object = None) -> Contents:
-    stored = r_list({role: _to_r(table[role]) for role in (TRAIN, TEST)}) if isinstance(table, Sides) else _to_r(table)
+    stored = r_list({role: _to_r(table[role]) for role in table.roles}) if isinstance(table, Sides) else _to_r(table)
     return {path: gzipped(serialise(stored), 1)}
 
 

@@ -44,9 +44,9 @@ def design_of(recipe: Recipe) -> type[Design]:
 def asked_recipe(estrategia: str | None, ordem: str, grupo: object) -> Recipe | None:
     """What the caller asked for, or None for nothing. The design checks the columns."""
     meant = [
-        f'estrategia="{strategy}" para usar {argument}={shown(value)}'
+        f'estrategia="{strategy}" para usar {argument}={shown(names[0] if len(names) == 1 else list(names))}'
         for strategy, argument, value in (("temporal", "ordem", ordem), ("grupo", "grupo", grupo))
-        if several(value)
+        if (names := several(value))
     ]
     if estrategia is None:
         if meant:

@@ -10,6 +10,7 @@ from ....mark.facts import Recipe
 from ....rows.stream import Stream
 from ....table.column import Column
 from ....table.frames import check_complete
+from ....table.kinds import KIND_NAMES
 from ....table.levels import as_classes, dictionary_order, observed, recoded
 from ...prepared import Draw
 from ...strata import Response, bins_of, quantiles
@@ -61,6 +62,9 @@ def with_both_sides(draw: Draw, recipe: Recipe) -> Draw:
 
 def quantile_bins(column: Column, bins: int) -> np.ndarray:
     """Cut at the distinct quantiles, with the lowest value in the first bin."""
+    if column.kind != "number":
+        message = f"Esse `pacote` não estratifica por uma coluna que é {KIND_NAMES[column.kind]}."
+        raise error("bad_target", f"{message} Converta-a em número ou em texto, ou tire `pacote`.")
     values = column.numbers()
     return bins_of(values, np.unique(quantiles(values, bins))[1:-1])
 

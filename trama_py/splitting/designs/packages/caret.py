@@ -4,6 +4,7 @@ import numpy as np
 
 from ....rows.stream import Stream
 from ....table.column import Column
+from ....table.kinds import NUMERIC
 from ....table.levels import as_classes
 from ...r_rules import undrawn_by_class
 from .base import Package, in_text_order, quantile_bins
@@ -19,7 +20,7 @@ class Caret(Package):
 
 
 def _strata(column: Column) -> np.ndarray:
-    if column.kind == "number":
+    if column.kind in NUMERIC:
         return quantile_bins(column, min(5, len(column)) - 1)
     if column.kind == "factor":
         codes, levels = as_classes(column)

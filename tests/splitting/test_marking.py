@@ -1,0 +1,65 @@
+"""`marcar`."""
+
+import pandas as pd
+import pytest
+
+import trama_py as tr
+
+from ..generated import study
+from ..recordings import raises
+
+
+def test_sides_get_the_mark_that_a_split_would_give(sides):
+    train, test = map(tr.desmarcar, sides)
+    split = tr.marcar(train, test[test.columns[::-1]].astype({"Species": str}))
+    assert [tr.origem(side).to_dict() for side in split] == [tr.origem(side).to_dict() for side in sides]
+    assert tr.origem(train) is None and "regra própria" in str(split)
+    pd.testing.assert_frame_equal(tr.desmarcar(split.treino), train)
+    assert split.linhas_teste.tolist() == list(range(74, 100))
+    with pytest.raises(tr.LeakError):
+        tr.tr_ml_cart(split.teste, "Species")
+
+
+@pytest.mark.parametrize("design", [{"ordem": "dia"}, {"grupo": "g"}, {"grupo": ["g", "h"]}], ids=str)
+def test_three_sides_behave_as_the_design(design):
+    data = study()
+    by = data["dia" if "ordem" in design else "g"].rank(pct=True)
+    train, validation, test = data[by <= 0.6], data[(by > 0.6) & (by <= 0.8)], data[by > 0.8]
+    split = tr.marcar(train, test, validation, **design)
+    assert [tr.origem(side).papel for side in split] == ["treino", "validacao", "teste"]
+    assert pd.concat([train, validation, test]).index[split.linhas_validacao].equals(validation.index)
+    assert tr.folds(split.treino, "y").estrategia == ("temporal" if "ordem" in design else "grupo")
+    assert tr.tr_models_evaluate(tr.tr_ml_linear(split.treino, "v", "a,b"), split.validacao)["valor"].notna().all()
+    with pytest.raises(tr.LeakError):
+        tr.exigir_treino(pd.concat([split.treino, test.head(1).assign(a=0.5)]))
+
+
+def test_sides_that_fail_the_audit_get_no_mark(sides):
+    data = study()
+    first, second, third = data[:400], data[400:500], data[500:]
+    for args, more in (
+        ((data, third), {}),
+        ((first, third, first[:50]), {}),
+        ((first, third, third), {}),
+        ((first, second), {"grupo": "g"}),
+        ((first, second), {"ordem": "dia"}),
+        ((sides.teste, sides.treino), {}),
+    ):
+        with pytest.raises(tr.LeakError, match="marcar"):
+            tr.marcar(*args, **more)
+
+
+def test_sides_of_a_training_side_still_keep_the_outer_test_out():
+    train, test = tr.tr_ml_split(study(), "v")
+    inner = tr.marcar(train[train["a"] < 1], train[train["a"] >= 1])
+    assert tr.tr_models_evaluate(tr.tr_ml_linear(inner.treino, "v", "a,b"), test)["valor"].notna().all()
+    assert [split.id for split in tr.origem(inner.teste).splits][0] == tr.origem(test).divisao
+
+
+def test_unlike_or_empty_sides():
+    train, test = study()[:400], study()[400:]
+    for side in (test.drop(columns="y"), test.astype({"a": str})):
+        with raises("tr_ml_error_bad_columns", "mesmas colunas"):
+            tr.marcar(train, side)
+    with raises("tr_ml_error_empty_data", "`validacao` não tem linhas"):
+        tr.marcar(train, test, test[:0])
