@@ -69,7 +69,7 @@ def test_uneven_groups_are_pointed_out_and_a_few_even_ones_are_not():
 
 
 @quiet
-@pytest.mark.parametrize(("groups", "pure"), product([30, 200, 1500], [True, False]))
+@pytest.mark.parametrize(("groups", "pure"), list(product([30, 200, 1500], [True, False])))
 def test_stratified_groups_are_as_even_as_scikit_learns(groups, pure):
     folds = pytest.importorskip("sklearn.model_selection").StratifiedGroupKFold(4)
     for seed in range(2):
