@@ -14,7 +14,7 @@ from ..mark.carrier import current_mark, marked, origem
 from ..mark.facts import Recipe
 from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION, Mark
 from ..splitting.designs import design_of, several
-from ..splitting.prepared import Draw, Prepared
+from ..splitting.prepared import Draw, Prepared, rows_by_role
 from ..splitting.recipes import check_not_in_index
 from ..splitting.result import Sides, SplitResult
 from ..table.frames import AnyTable, as_frame, columns_of, names_of
@@ -55,7 +55,7 @@ def marcar(
     draws = [Draw(np.arange(ends[n - 1]), np.arange(ends[n - 1], ends[n])) for n in range(len(sides) - 1, 0, -1)]
     joined, _ = table.sides(draws, recipe, design.unit)
     own = {role: marked(side.copy(), origem(joined[role])) for role, side in sides.items()}  # In their own dtypes.
-    return SplitResult.of(own, draws, recipe, False, [])
+    return SplitResult.of(own, rows_by_role(draws), len(table.frame), recipe, False, [])
 
 
 def _check_columns(train: pd.DataFrame, side: pd.DataFrame, role: str) -> None:

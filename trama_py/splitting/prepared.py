@@ -25,11 +25,10 @@ NO_ROWS = np.empty(0, np.intp)
 
 
 class Draw(NamedTuple):
-    """The positions on each side, and those that a margin left `out`, ascending."""
+    """Each side's positions, ascending. A row may be in neither."""
 
     train: np.ndarray
     test: np.ndarray
-    out: np.ndarray = NO_ROWS
 
     @classmethod
     def of(cls, is_test: np.ndarray) -> "Draw":
@@ -37,11 +36,15 @@ class Draw(NamedTuple):
 
     def without(self, dropped: np.ndarray) -> "Draw":
         """`dropped` is a mask over the training side."""
-        return Draw(self.train[~dropped], self.test, self.train[dropped])
+        return Draw(self.train[~dropped], self.test)
 
     def among(self, rows: np.ndarray) -> "Draw":
         """A draw of these rows alone, as positions in the whole table."""
         return Draw(*(rows[side] for side in self))
+
+
+def left_out(rows: int, *sides: np.ndarray) -> np.ndarray:
+    return NO_ROWS if sum(map(len, sides)) == rows else np.delete(np.arange(rows), np.concatenate(sides))
 
 
 def rows_by_role(draws: list[Draw]) -> dict[str, np.ndarray]:
@@ -65,7 +68,7 @@ class Prepared:
     def sides(self, draws: list[Draw], recipe: Recipe, unit_of: UnitOf) -> tuple[dict[str, pd.DataFrame], Mark]:
         """The marked sides by role, and training's mark. A second draw divides the first one's training side."""
         training = draws[-1].train
-        jobs: list[Callable[[], object]] = [partial(self._test_side, draw) for draw in draws]
+        jobs: list[Callable[[], object]] = [partial(self._test_side, *draws[: n + 1]) for n in range(len(draws))]
         jobs += [partial(self.frame.take, training), lambda: [unit_of(draw, training) for draw in draws]]
         *held_out, train, units = run_all(jobs, self.frame.size)
         sides, above = {}, self.parent
@@ -79,8 +82,9 @@ class Prepared:
         train.attrs[MARK] = encode(above)
         return {TRAIN: train, **sides}, above
 
-    def _test_side(self, draw: Draw) -> tuple[pd.DataFrame, SplitFacts]:
-        """The test's rows, and what the mark says of them. Only a row's first copy needs R's fingerprint."""
+    def _test_side(self, *draws: Draw) -> tuple[pd.DataFrame, SplitFacts]:
+        """The last draw's test, and what the mark says of it. Only a row's first copy needs R's fingerprint."""
+        draw = draws[-1]
         test = self.frame.take(draw.test)
         kinds = {name: column.kind for name, column in self.columns.items()}
         columns = columns_of(test, kinds=kinds)
@@ -92,7 +96,9 @@ class Prepared:
             columns = {name: column.take(first) for name, column in columns.items()}
             n_test, n_train = n_test[first], n_train[first]
         rows = TestRows(fingerprints(columns, len(first)), n_test, n_train)
-        facts = SplitFacts.of(rows, kinds, gap=self._gap(draw.out))
+        facts = SplitFacts.of(
+            rows, kinds, gap=self._gap(left_out(len(self.frame), draw.train, *(each.test for each in draws)))
+        )
         return test, replace(facts, train_size=len(draw.train), train_distinct=distinct, copies=copies)
 
     def _counts(self, draw: Draw) -> tuple[np.ndarray, np.ndarray, int]:

@@ -19,7 +19,7 @@ from ..table.frames import names_of
 from ..table.kinds import CLASSES
 from ..table.levels import few_whole_values
 from .designs import design_of
-from .prepared import NO_ROWS, Draw, rows_by_role
+from .prepared import NO_ROWS, left_out
 
 _CLASSES_SHOWN = 12
 # What `resumo` has only where it was used. There, "validacao" is the side.
@@ -66,9 +66,15 @@ class SplitResult(Sides):
 
     @classmethod
     def of(
-        cls, sides: dict[str, pd.DataFrame], draws: list[Draw], recipe: Recipe, stratified: bool, notes: list[str]
+        cls,
+        sides: dict[str, pd.DataFrame],
+        rows: dict[str, np.ndarray],
+        size: int,
+        recipe: Recipe,
+        stratified: bool,
+        notes: list[str],
     ) -> Self:
-        rows = rows_by_role(draws)
+        """`sides` and their `rows` are by role, and `size` is the input's."""
         return cls(
             **sides,
             linhas_treino=rows[TRAIN],
@@ -78,7 +84,7 @@ class SplitResult(Sides):
             seed=recipe.seed,
             estratificada=stratified,
             linhas_validacao=rows.get(VALIDATION, NO_ROWS),
-            linhas_fora=np.sort(np.concatenate([draw.out for draw in draws])),
+            linhas_fora=left_out(size, *rows.values()),
             notas=tuple(notes),
         )
 

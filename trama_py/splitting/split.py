@@ -130,9 +130,10 @@ class Splitter:
         table, design, response = self.table, self.design, self.response
         recipe = design.recipe if seed is None else replace(design.recipe, seed=seed)
         draws, _ = run_all([partial(design.draws, response, recipe.seed or 0), lambda: table.twins], table.frame.size)
-        advice = design.advice(response, rows_by_role(draws))
+        rows = rows_by_role(draws)
+        advice = design.advice(response, rows)
         sides, mark = table.sides(draws, recipe, design.unit)
         if copied := [facts for facts in mark.splits[-len(draws) :] if facts.copies]:
             advice["copies"] = describe_copies(copied[0].copies, copied[0].test_size)
         stratified = design.stratifies(recipe, response.column.kind)
-        return SplitResult.of(sides, draws, recipe, stratified, design.notes(response)), advice
+        return SplitResult.of(sides, rows, len(response), recipe, stratified, design.notes(response)), advice

@@ -113,7 +113,7 @@ class InSpace(ByGroup):
         return self.groups[1], "os blocos"
 
     def _folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]:
-        return [self._with_margin(Draw(*fold), "bad_folds")[:2] for fold in super()._folds(y, classes, count, stream)]
+        return [self._with_margin(Draw(*fold), "bad_folds") for fold in super()._folds(y, classes, count, stream)]
 
     @staticmethod
     def title(recipe: Recipe, stratified: bool) -> str:

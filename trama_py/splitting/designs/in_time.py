@@ -92,7 +92,7 @@ class InTime(Design):
         fold_of = self._fold_of(count)
         way_out = "O primeiro fold é o de treino mais curto: use menos folds, ou diminua `margem`."
         draws = (Draw(np.flatnonzero(fold_of < n), np.flatnonzero(fold_of == n)) for n in range(count))
-        return [self._with_margin(draw, "bad_folds", way_out)[:2] for draw in draws]
+        return [self._with_margin(draw, "bad_folds", way_out) for draw in draws]
 
     def _fold_of(self, count: int) -> np.ndarray:
         """The fold that validates each row; negative for the rows before the first."""

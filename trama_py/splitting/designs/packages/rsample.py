@@ -31,10 +31,10 @@ class Rsample(Package):
             return super().draws(response, seed)
         self.share()
         share, stream = self.recipe.proporcao or 0, Stream(seed)
-        training, rest, _ = self.draw(response, share, stream)
+        training, rest = self.draw(response, share, stream)
         column = self.column_of(response).take(rest)
         left = self.undrawn(column, self.recipe.validacao / (1 - share), stream, _POOL / (1 - share))
-        validation, test, _ = with_both_sides(Draw.of(left), self.recipe).among(rest)
+        validation, test = with_both_sides(Draw.of(left), self.recipe).among(rest)
         return [Draw(np.delete(np.arange(len(response)), test), test), Draw(training, validation)]
 
 
