@@ -148,3 +148,11 @@ def test_one_row_gives_a_number_no_interval():
     with pytest.warns(tr.TramaWarning, match="única linha"):
         result = tr.tr_models_evaluate(dados=pd.DataFrame({"v": [1], "previsto": [2]}), resposta="v", confianca=0.95)
     assert result["li"].isna().all()
+
+
+def test_blocks_count_as_groups_do():
+    table = visits().assign(leste=lambda t: t["paciente"] % 16 + 0.5, norte=lambda t: t["paciente"] // 16 + 0.5)
+    by_block = fitted(table=table, estrategia="espacial", coordenadas=("leste", "norte"), bloco=1)
+    result = tr.tr_models_evaluate(*by_block, confianca=0.95)
+    assert result.attrs["intervalo"] == "40 blocos (leste, norte)"
+    np.testing.assert_allclose(widths(*by_block), widths(*fitted(**BY_PATIENT)))
