@@ -32,7 +32,7 @@ def spans_columns(result: Table, source: Table, text: str) -> bool:
     labels = result.index
     if labels.equals(source.index):  # One column, unless the table was turned on its side.
         return labels.dtype.kind == "O" and all(label in decode(text).split.kinds for label in labels)
-    return bool(labels[:1].isin(source.axes[1]).all() and labels.isin(source.axes[1]).all())
+    return labels.equals(source.axes[1]) or all(label in source.axes[1] for label in labels)
 
 
 def taken(text: str, rows: int, positions: np.ndarray) -> str:

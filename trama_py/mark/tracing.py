@@ -4,13 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
-from ..rows.hashes import row_hashes, with_labels
-from ..table.frames import Table, columns_of, names_of
+from ..rows.hashes import cell_hashes, row_hashes, with_labels
+from ..table.column import Column
+from ..table.frames import ArrayLike, Table, arrays_of, columns_of, names_of
 
 
 def positions_in(result: Table, source: Table) -> np.ndarray | None:
     """Where each row of `result` stood in `source`, judged by its values."""
+    for guess in _guesses(result.index, source.index):
+        if _holds_rows(result, source, guess):
+            return guess
+    if len(source) > 100 * len(result) + 1000:
+        return None  # A loop over many small groups must not read the whole stack each time.
     if isinstance(result, pd.DataFrame) and isinstance(source, pd.DataFrame):
         shared = sorted(set(names_of(result)) & set(names_of(source)))
         ours, theirs = columns_of(result, shared), columns_of(source, shared)
@@ -19,14 +26,24 @@ def positions_in(result: Table, source: Table) -> np.ndarray | None:
     if not ours or ours.keys() != theirs.keys():
         return None
     hashes = row_hashes(ours.values(), len(result))
-    for guess in _guesses(result.index, source.index):
-        if np.array_equal(hashes, row_hashes((column.take(guess) for column in theirs.values()), len(guess))):
-            return guess
-    if len(source) > 100 * len(result) + 1000:
-        return None  # A loop over many small groups must not read the whole stack each time.
     source_hashes = row_hashes(theirs.values(), len(source))
     labelled = _match(with_labels(hashes, result.index), with_labels(source_hashes, source.index))
     return _match(hashes, source_hashes) if labelled is None else labelled
+
+
+def _holds_rows(result: Table, source: Table, positions: np.ndarray) -> bool:
+    """Whether the columns that both have are, in `result`, the source's at these positions."""
+    ours, theirs = arrays_of(result), arrays_of(source)
+    shared = ours.keys() & theirs.keys() if result.ndim == source.ndim else ()
+    return bool(shared) and all(_equal(ours[name], theirs[name].take(positions)) for name in shared)
+
+
+def _equal(ours: ArrayLike, theirs: ArrayLike) -> bool:
+    if isinstance(ours, np.ndarray) and ours.dtype == theirs.dtype != object:
+        return ours.tobytes() == np.asarray(theirs).tobytes()
+    if isinstance(ours, ExtensionArray) and ours.dtype == theirs.dtype:
+        return ours.equals(theirs)  # type: ignore[attr-defined]
+    return np.array_equal(cell_hashes(Column(ours)), cell_hashes(Column(theirs)))
 
 
 def _guesses(labels: pd.Index, source: pd.Index) -> Iterator[np.ndarray]:

@@ -43,7 +43,11 @@ def repeated_rows(columns: Iterable[Column], rows: int) -> Twins:
 def are_continuous(columns: Iterable[Column]) -> bool:
     """Whether two different rows of these columns could never be equal."""
     sample = [column.take(slice(_SAMPLE)) for column in columns]
-    numbers = [column.numbers() for column in sample if column.kind == "number"]
-    fractional = [values for values in numbers if (values > np.floor(values)).any()]
-    distinct = len(pd.unique(row_hashes(sample, len(sample[0])))) if fractional else 0
-    return rules.rows_cannot_coincide(distinct, sum(len(pd.unique(values)) == distinct for values in fractional))
+    numbers = (column.numbers() for column in sample if column.kind == "number")
+    counts = []
+    for values in (values for values in numbers if (values > np.floor(values)).any()):
+        counts.append(len(pd.unique(values)))
+        if rules.rows_cannot_coincide(len(values), counts.count(len(values))):
+            return True  # With no row repeated, which is the common case, two columns settle it.
+    distinct = len(pd.unique(row_hashes(sample, len(sample[0])))) if len(counts) > 1 else 0
+    return rules.rows_cannot_coincide(distinct, counts.count(distinct))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any, Protocol
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -23,6 +24,7 @@ class ArrowTable(Protocol):
 
 AnyTable = pd.DataFrame | ArrowTable  # What a user may pass.
 Table = pd.DataFrame | pd.Series  # What can carry a mark.
+ArrayLike = np.ndarray | pd.api.extensions.ExtensionArray
 Columns = dict[str, Column]
 
 PANDAS_3 = int(pd.__version__.split(".")[0]) >= 3
@@ -101,15 +103,19 @@ def names_of(table: Table) -> list[str]:
     return [str(name) for name in ([table.name] if isinstance(table, pd.Series) else table.columns.tolist())]
 
 
-def columns_of(table: Table, names: Iterable[str] | None = None, kinds: Mapping[str, str] | None = None) -> Columns:
-    """The named columns (all by default), of the `kinds` that the split decided, if any."""
-    kinds = kinds or {}
+def arrays_of(table: Table, names: Iterable[str] | None = None) -> dict[str, ArrayLike]:
+    """The named columns (all by default), as pandas holds them."""
     if isinstance(table, pd.Series):
-        return {str(table.name): Column(table.array, kinds.get(str(table.name)))}
+        return {str(table.name): table.array}
     positions = {name: position for position, name in enumerate(names_of(table))}
     # `table[name]` would build a Series, which costs more than all the work on a small column.
     read: Any = table._get_column_array
-    return {name: Column(read(positions[name]), kinds.get(name)) for name in (positions if names is None else names)}
+    return {name: read(positions[name]) for name in (positions if names is None else names)}
+
+
+def columns_of(table: Table, names: Iterable[str] | None = None, kinds: Mapping[str, str] | None = None) -> Columns:
+    """The named columns (all by default), of the `kinds` that the split decided, if any."""
+    return {name: Column(values, (kinds or {}).get(name)) for name, values in arrays_of(table, names).items()}
 
 
 def find_column(argument: str, name: object, names: Collection[str], family: str = "ml", trim: bool = True) -> str:
