@@ -39,6 +39,15 @@ def test_r_opens_what_python_saved(extension, origin, tmp_path):
     assert printed == fields + tr.impressoes(side)
 
 
+@pytest.mark.live("arrow")
+def test_a_large_mark_in_parquet_reaches_r_and_pandas(tmp_path):
+    side = tr.tr_ml_split(pd.DataFrame({"y": np.arange(50_000) / 7, "f": pd.Categorical(["a"] * 50_000)}), "y").teste
+    tr.salvar(side, path := tmp_path / "t.parquet")
+    script = "x <- arrow::read_parquet(args); stopifnot(is.factor(x$f)); say(attr(x, 'tr_ml_origem')$teste$impressao)"
+    assert rscript(script, path) == tr.impressoes(side)
+    assert tr.origem(pd.read_parquet(path)) == tr.origem(tr.ler(path)) == tr.origem(side)
+
+
 @pytest.mark.live
 @pytest.mark.parametrize("name", ["awkward", "awkward_teste", "iris_binaria_treino", "iris_binaria_both"])
 def test_an_rds_goes_back_as_it_came(name, tmp_path):

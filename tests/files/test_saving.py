@@ -16,7 +16,7 @@ import pytest
 from hypothesis import given, settings
 
 import trama_py as tr
-from trama_py.files import columnar
+from trama_py.files.columnar import writing
 from trama_py.files.text import xlsx
 
 from ..generated import tables
@@ -117,7 +117,7 @@ def test_pandas_finds_the_mark_in_our_parquet_and_we_in_its(sides, tmp_path):
 
 
 def test_a_huge_mark_is_kept_whole_in_parquet(sides, tmp_path, monkeypatch):
-    monkeypatch.setattr(columnar, "ROOM", 100)
+    monkeypatch.setattr(writing, "ROOM", 100)
     with pytest.warns(tr.TramaWarning, match=".rds"):
         assert tr.origem(round_trip(sides.teste, tmp_path / "t.parquet")) == tr.origem(sides.teste)
     assert tr.origem(pd.read_parquet(tmp_path / "t.parquet")) == tr.origem(sides.teste).without_rows()

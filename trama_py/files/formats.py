@@ -8,7 +8,8 @@ import pandas as pd
 
 from ..errors import error
 from ..splitting.result import Sides
-from .columnar import read_columnar, write_columnar
+from .columnar.reading import read_columnar
+from .columnar.writing import write_columnar
 from .options import Options
 from .r.rds import read_rdata, read_rds, write_rds
 from .sheets import Source, read_sheet, write_sheet

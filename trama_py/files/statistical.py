@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ..errors import error, install_hint
 from ..table.frames import from_arrow
-from .columnar import as_r_has_them
+from .columnar.reading import as_r_has_them
 from .labelled import unlabelled
 from .limits import check_growth, check_rows
 from .options import Options

@@ -13,7 +13,6 @@ from ...errors import error, reading_a_mark, shown, warn
 from ...mark.access import typed_columns
 from ...mark.facts import SplitFacts, TestRows
 from ...mark.mark import TEST, TRAIN, Mark
-from ...rows.fingerprints import to_hex
 from ...table.arrow import joined
 from ...table.column import Column
 from ...table.frames import TEXT_DTYPE, Columns, check_distinct
@@ -162,7 +161,12 @@ def to_attribute(mark: Mark) -> RVector:
     prints, n_test, n_train = mark.split.rows
     counts = {"n_teste": RVector(INTEGER, n_test), "n_treino": RVector(INTEGER, n_train)}
     fields = {"papel": r_text(mark.role_in_r), "divisao": r_text(mark.divisao), "colunas": r_text(*mark.colunas)}
-    return r_list({**fields, "teste": r_list({"impressao": r_text(*to_hex(prints)), **counts})})
+    return r_list({**fields, "teste": r_list({"impressao": RVector(TEXT, _hexadecimal(prints)), **counts})})
+
+
+def _hexadecimal(prints: np.ndarray) -> pa.Array:
+    digits, ends = prints.astype(">u8").tobytes().hex().encode(), np.arange(len(prints) + 1, dtype=np.int64) * 16
+    return pa.LargeStringArray.from_buffers(len(prints), pa.py_buffer(ends), pa.py_buffer(digits))
 
 
 def from_attribute(attribute: RVector, frame: pd.DataFrame) -> Mark:

@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -14,6 +15,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ...errors import error
+from ...parallel import run_all
 from ...table.arrow import whole_array
 from .. import limits
 from .layout import LOOKED_AT, Row
@@ -79,13 +81,14 @@ def parse(
     `usual` is the width of most rows, which may differ from the header's by blank cells at the end.
     """
     start, width = line_start(content, above), len(header)
+    quoted = content.find(b'"', start) >= 0
     least = max((n for n, name in enumerate(header, 1) if name.strip()), default=width)
     # Arrow takes only rows of one width. Notes are at the end, so only that, or else everything, is read slowly.
     before_notes = content.rfind(b"\n", 0, max(len(content) - _TAIL_BYTES, 0)) + 1
     cells, stop = [pa.array([], pa.large_string())] * width, start
     for end in (len(content), before_notes):
         if end > start and usual >= least and (end == len(content) or content.count(b'"', start, end) % 2 == 0):
-            found = _quickly(pa.py_buffer(content)[start:end], usual, separator, skip_empty)
+            found = _quickly(pa.py_buffer(content)[start:end], usual, separator, skip_empty, quoted)
             if found and not any((bytes_of(column)[0] > ord(" ")).any() for column in found[width:]):
                 blanks = [pa.repeat(pa.scalar("", found[0].type), len(found[0])) for _ in range(usual, width)]
                 cells, stop = found[:width] + blanks, end
@@ -95,23 +98,23 @@ def parse(
         blocks, odd = _slowly(content[stop:], count_lines(content[:stop]), separator, range(least, width), skip_empty)
         ragged = {len(cells[0]) + position: row for position, row in odd.items()}
         cells = [pa.concat_arrays(parts) for parts in zip(cells, *blocks, strict=True)]
-    if b'"' in content:
+    if quoted:
         broken = any(re.search("[\r\n]", "".join(row.raw)) for row in ragged.values())
         if broken or any(holds(column, "\r\n") for column in cells):
             _check_quotes(content[start:], separator, above)  # An unclosed quote would swallow rows.
     return cells, ragged
 
 
-def _quickly(body: pa.Buffer, width: int, separator: str, skip_empty: bool) -> list[pa.Array]:
+def _quickly(body: pa.Buffer, width: int, separator: str, skip_empty: bool, quoted: bool) -> list[pa.Array]:
     names = [str(number) for number in range(width)]
     with suppress(pa.ArrowInvalid):
         table = pyarrow.csv.read_csv(
             body,
             pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=skip_empty),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=skip_empty),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
         )
-        return [whole_array(column) for column in table.columns]
+        return run_all([partial(whole_array, column) for column in table.columns], len(table) * width)
     return []
 
 

@@ -109,9 +109,8 @@ def _quickly(cells: pa.Array, mark: str) -> Values | None:
         return None
     data, bounds = bytes_of(cells)
     starts = bounds[:-1] + (data.take(bounds[:-1], mode="clip") == ord("-"))
-    zeros = np.flatnonzero(data.take(starts, mode="clip") == ord("0"))
-    longer = starts[zeros[starts[zeros] + 1 < bounds[zeros + 1]]]
-    if (data[longer + 1] != ord(mark)).any() or (data.take(starts, mode="clip") == ord("+")).any():
+    first, second = (data[skip:].take(starts, mode="clip") for skip in (0, len(data) > 1))
+    if ((first == ord("0")) & (second != ord(mark)) & (bounds[1:] - starts > 1) | (first == ord("+"))).any():
         return None
     if mark == ",":
         pointed = data + np.uint8(ord(".") - ord(",")) * (data == ord(","))

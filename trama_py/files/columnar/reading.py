@@ -1,4 +1,4 @@
-"""Parquet and Feather, with the mark where pandas, R's arrow and `ler` each look for it."""
+"""A Parquet or Feather file as a table with its mark, whoever wrote it."""
 
 import json
 from pathlib import Path
@@ -8,24 +8,19 @@ import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet
 
-from ..errors import error, shown, warn
-from ..mark.carrier import MARK, current_mark, origem
-from ..mark.stored import decode, encode
-from ..table.arrow import whole_array
-from ..table.column import Column
-from ..table.frames import as_frame
-from ..table.kinds import DURATIONS
-from .columnar_size import check_feather, check_parquet, claimed_bytes
-from .limits import check_rows, inflated
-from .manifest import flattened, from_json, restored, retyped, to_json
-from .r.parsing import unserialise
-from .r.types import TIBBLE, as_factor, from_attribute, time_attributes, to_attribute
-from .r.vectors import LIST, RVector, r_list, r_text, serialise
-from .storage import Contents, explaining, parsing
+from ...errors import warn
+from ...mark.carrier import MARK, current_mark, origem
+from ...mark.stored import decode
+from ...table.frames import as_frame
+from ..limits import check_rows, inflated
+from ..manifest import from_json, restored, retyped
+from ..r.parsing import unserialise
+from ..r.types import from_attribute
+from ..r.vectors import RVector
+from ..storage import explaining, parsing
+from .size import check_feather, check_parquet, claimed_bytes
 
-# Parquet readers refuse a footer text past 100 MB. The schema is one such text, and holds the mark in two forms.
-ROOM = 15_000_000
-_MANIFEST, _PIECE = b"trama_py", b"trama_py.marca.%d"
+MANIFEST, PIECE = b"trama_py", b"trama_py.marca.%d"
 
 
 def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
@@ -36,7 +31,7 @@ def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
     with parsing(f"um arquivo {'Parquet' if parquet else 'Feather'}"):
         table, metadata = _parquet(data) if parquet else _feather(data)
         table.validate(full=True)  # Otherwise damaged positions are followed out of the process's memory.
-        if _MANIFEST not in metadata:
+        if MANIFEST not in metadata:
             if b"r" in metadata and b"PANDAS_ATTRS" in metadata and b"pandas" not in metadata:
                 raise ValueError  # Ours, and its manifest was lost.
             table = as_r_has_them(table, zoned=b"r" in metadata)
@@ -50,7 +45,7 @@ def _parquet(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
     reader = pyarrow.parquet.ParquetFile(data, page_checksum_verification=True, coerce_int96_timestamp_unit="us")
     metadata = reader.metadata.metadata or {}
     check_rows(reader.metadata.num_rows)
-    if _MANIFEST not in metadata:  # What we wrote was in memory once.
+    if MANIFEST not in metadata:  # What we wrote was in memory once.
         check_parquet(data, reader.metadata)
     table = reader.read()
     return table.replace_schema_metadata(_for_pandas(table)), {**(table.schema.metadata or {}), **metadata}
@@ -61,7 +56,7 @@ def _feather(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
     if data[:4].to_pybytes() != b"FEA1":  # The first version has no compression.
         reader = pa.ipc.open_file(data)
         metadata = reader.schema.metadata or {}
-        if _MANIFEST not in metadata:
+        if MANIFEST not in metadata:
             check_feather(data, _rows_in(data), len(reader.schema))
     try:
         table = pyarrow.feather.read_table(pa.BufferReader(data))
@@ -97,10 +92,10 @@ def as_r_has_them(table: pa.Table, zoned: bool) -> pa.Table:
 
 
 def _with_mark(frame: pd.DataFrame, metadata: dict[bytes, bytes], path: Path) -> pd.DataFrame:
-    if _MANIFEST in metadata:
-        pieces = [metadata.get(_PIECE % number, b"") for number in range(len(metadata))]
+    if MANIFEST in metadata:
+        pieces = [metadata.get(PIECE % number, b"") for number in range(len(metadata))]
         text = b"".join(pieces).decode() or frame.attrs.get(MARK)
-        manifest = from_json(metadata[_MANIFEST], marca=text)
+        manifest = from_json(metadata[MANIFEST], marca=text)
         frame, same = retyped(frame, manifest)
         if not same:
             warn(
@@ -121,59 +116,3 @@ def _r_attributes(text: bytes) -> dict[str, RVector]:
         text = inflated(bytes.fromhex(lines[8].decode()))
     attributes = unserialise(text).items().get("attributes")
     return attributes.items() if attributes else {}
-
-
-def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
-    columns, manifest = flattened(frame)
-    parquet, text = path.suffix.lower() == ".parquet", manifest["marca"] or ""
-    mark = decode(text) if text else None
-    if mark and parquet and len(text) > ROOM:
-        mark = mark.without_rows()
-        warn(
-            "A marca foi guardada inteira para ler(), mas é grande demais para o R e para pandas.read_parquet, que "
-            "verão só o papel e o id da divisão. Para levá-la inteira ao R, salve em .rds."
-        )
-    attributes = {"class": r_text(*TIBBLE), **({"tr_ml_origem": to_attribute(mark)} if mark else {})}
-    # Arrow has no duration in hours or days, so those go as numbers that R dresses again.
-    dressed = {
-        name: r_list({"attributes": r_list(time_attributes(column))}) if _in_own_unit(column) else RVector(LIST, [])
-        for name, column in columns.items()
-    }
-    metadata = {
-        _MANIFEST: to_json(manifest, marca=None),
-        "r": serialise(r_list({"attributes": r_list(attributes), "columns": r_list(dressed)}), ascii=True),
-        "PANDAS_ATTRS": json.dumps({MARK: encode(mark)} if mark else {}),
-    }
-    table = pa.table({name: _to_arrow(name, column) for name, column in columns.items()}, metadata=metadata)
-    file = pa.BufferOutputStream()
-    if not parquet:
-        pyarrow.feather.write_feather(table, file)
-        return {path: file.getvalue()}
-    with pyarrow.parquet.ParquetWriter(file, table.schema, write_page_checksum=True) as writer:
-        writer.write_table(table)
-        if len(text) > ROOM:
-            pieces = {_PIECE % n: text[at : at + ROOM] for n, at in enumerate(range(0, len(text), ROOM))}
-            writer.add_key_value_metadata(pieces)
-    return {path: file.getvalue()}
-
-
-def _in_own_unit(column: Column) -> bool:
-    return column.kind in DURATIONS and column.kind != "secs"
-
-
-def _to_arrow(name: str, column: Column) -> pa.Array:
-    """The Arrow type from which R's arrow makes the column's R type."""
-    if column.kind in ("factor", "text"):
-        text = as_factor(column) if column.kind == "factor" else column.text()
-        small = pa.dictionary(pa.int32(), pa.string(), text.type.ordered) if column.kind == "factor" else pa.string()
-        return text.cast(small) if text.nbytes < 2**31 else text
-    if _in_own_unit(column):
-        return pa.array(column.numbers(), from_pandas=True)
-    try:
-        array = whole_array(pa.array(column.values, from_pandas=True))
-    except (pa.ArrowException, OverflowError, TypeError) as cause:
-        message = f"A coluna {shown(name)} tem valores que Parquet e Feather não guardam."
-        raise error("bad_columns", f"{message} Converta-a em texto, com .astype(str), ou use csv.") from cause
-    if column.kind == "date" and Column(column.values).kind == "date":
-        return array.cast(pa.date32())
-    return array.cast(pa.float32()) if array.type == pa.float16() else array

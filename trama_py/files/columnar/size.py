@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from .limits import ANY_RATIO_BYTES, check_growth, check_rows
+from ..limits import ANY_RATIO_BYTES, check_growth, check_rows
 
 # Only constants shrink more than this in each format.
 _PARQUET_RATIO, _FEATHER_RATIO = 1000, 200

@@ -1,0 +1,102 @@
+"""A table and its mark as Parquet or Feather."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.feather
+import pyarrow.parquet
+
+from ...errors import error, shown, warn
+from ...mark.carrier import MARK
+from ...mark.mark import Mark
+from ...mark.stored import decode, encode
+from ...parallel import run_all
+from ...table.arrow import whole_array
+from ...table.column import Column
+from ...table.frames import Columns
+from ...table.kinds import DURATIONS
+from ..manifest import flattened, to_json
+from ..r.types import TIBBLE, as_factor, time_attributes, to_attribute
+from ..r.vectors import LIST, RVector, r_list, r_text, serialise
+from ..storage import Contents
+from .reading import MANIFEST, PIECE
+
+# Parquet readers refuse a footer text past 100 MB. The schema is one such text, and holds the mark.
+ROOM = 15_000_000
+_LARGE = 100_000  # From this size of mark, R's form of it is kept out of the schema, which Parquet stores twice.
+
+
+def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
+    columns, manifest = flattened(frame)
+    parquet, text = path.suffix.lower() == ".parquet", manifest["marca"] or ""
+    mark = decode(text) if text else None
+    if mark and parquet and len(text) > ROOM:
+        mark = mark.without_rows()
+        warn(
+            "A marca foi guardada inteira para ler(), mas é grande demais para o R e para pandas.read_parquet, que "
+            "verão só o papel e o id da divisão. Para levá-la inteira ao R, salve em .rds."
+        )
+    for_r = partial(_r_metadata, columns, mark)
+    metadata: dict[bytes, str | bytes] = {
+        MANIFEST: to_json(manifest, marca=None),
+        b"PANDAS_ATTRS": json.dumps({MARK: encode(mark)} if mark else {}),
+        **({} if parquet and len(text) > _LARGE else for_r()),
+    }
+    table = pa.table({name: _to_arrow(name, column) for name, column in columns.items()}, metadata=metadata)
+    file = pa.BufferOutputStream()
+    if not parquet:
+        pyarrow.feather.write_feather(table, file)
+        return {path: file.getvalue()}
+    repeating = [name for name in columns if _repeats(table[name])]
+    with pyarrow.parquet.ParquetWriter(
+        file, table.schema, use_dictionary=repeating, write_page_checksum=True
+    ) as writer:
+        jobs: list[Callable[[], object]] = [partial(writer.write_table, table), dict if b"r" in metadata else for_r]
+        footer = run_all(jobs, len(table) * len(columns))[1]
+        if len(text) > ROOM:
+            footer |= {PIECE % n: text[at : at + ROOM] for n, at in enumerate(range(0, len(text), ROOM))}
+        writer.add_key_value_metadata(footer)
+    return {path: file.getvalue()}
+
+
+def _repeats(column: pa.ChunkedArray) -> bool:
+    """Parquet would build a dictionary of the first 130,000 values of any column before it gave up."""
+    if not (pa.types.is_primitive(column.type) or pa.types.is_string(column.type)) or len(column) < 10_000:
+        return True
+    return len(column[:10_000].unique()) < 9_500
+
+
+def _r_metadata(columns: Columns, mark: Mark | None) -> dict[bytes, bytes]:
+    attributes = {"class": r_text(*TIBBLE), **({"tr_ml_origem": to_attribute(mark)} if mark else {})}
+    # Arrow has no duration in hours or days, so those go as numbers that R dresses again.
+    dressed = {
+        name: r_list({"attributes": r_list(time_attributes(column))}) if _in_own_unit(column) else RVector(LIST, [])
+        for name, column in columns.items()
+    }
+    return {b"r": serialise(r_list({"attributes": r_list(attributes), "columns": r_list(dressed)}), ascii=True)}
+
+
+def _in_own_unit(column: Column) -> bool:
+    return column.kind in DURATIONS and column.kind != "secs"
+
+
+def _to_arrow(name: str, column: Column) -> pa.Array:
+    """The Arrow type from which R's arrow makes the column's R type."""
+    if column.kind in ("factor", "text"):
+        text = as_factor(column) if column.kind == "factor" else column.text()
+        small = pa.dictionary(pa.int32(), pa.string(), text.type.ordered) if column.kind == "factor" else pa.string()
+        return text.cast(small) if text.nbytes < 2**31 else text
+    if _in_own_unit(column):
+        return pa.array(column.numbers(), from_pandas=True)
+    try:
+        array = whole_array(pa.array(column.values, from_pandas=True))
+    except (pa.ArrowException, OverflowError, TypeError) as cause:
+        message = f"A coluna {shown(name)} tem valores que Parquet e Feather não guardam."
+        raise error("bad_columns", f"{message} Converta-a em texto, com .astype(str), ou use csv.") from cause
+    if column.kind == "date" and Column(column.values).kind == "date":
+        return array.cast(pa.date32())
+    return array.cast(pa.float32()) if array.type == pa.float16() else array
