@@ -206,6 +206,9 @@ def test_bad_paths(read, tmp_path):
             tr.ler(path)
     with pytest.raises(tr.TramaError, match="extensões"):
         read("a", "t.doc")
+
+
+def test_excels_lock_file(read):
     with raises("tr_ml_error_bad_file", "trava.*'dados.xlsx'"):
         read(b"\x07usuario" + b" " * 150, "~$dados.xlsx")
 
