@@ -30,12 +30,14 @@ def describe(dtype: Any, kind: str) -> dict[str, Any]:
 
 def as_described(series: pd.Series, described: Mapping[str, Any] | None) -> pd.Series:
     """The saved dtype where it fits the values; a column that was edited since stays as it was read."""
-    if described:
+    if described and not _is_described(series, described):
         with suppress(ValueError, TypeError, LookupError, ArithmeticError, NotImplementedError, pa.ArrowException):
             series = _as_kind(series, described)
             cast = _as_dtype(series, described)
             kind = described["tipo"]
             if kind == "factor" or cast.dtype == series.dtype:
+                return cast
+            if str(series.dtype) == "datetime64[ms]" and str(cast.dtype) in ("datetime64[us]", "datetime64[ns]"):
                 return cast
             before, after = (cell_hashes(Column(values.array, kind)) for values in (series, cast))
             if np.array_equal(before, after):
@@ -43,13 +45,18 @@ def as_described(series: pd.Series, described: Mapping[str, Any] | None) -> pd.S
     return series
 
 
+def _is_described(series: pd.Series, described: Mapping[str, Any]) -> bool:
+    """Most columns of most formats need nothing."""
+    return described["dtype"] != "object" and describe(series.dtype, described["tipo"]) == described
+
+
 def _as_kind(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
     """Undo what a format does to a type that it lacks."""
-    column = Column(series.array)
+    column = Column(series.array, "datetime" if series.dtype.kind == "M" else None)
     kind = described.get("de", described)["tipo"]
     if column.kind == "number" and kind in DURATIONS:
         return pd.Series(ticks(column.numbers() * DURATIONS[kind], "m8"))
-    if kind in TIMES and column.missing().all():
+    if kind in TIMES and column.kind not in TIMES and column.missing().all():
         return pd.Series(np.full(len(series), "NaT", "M8[us]"))
     return series
 
@@ -66,6 +73,8 @@ def _as_dtype(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
         return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), described["ordenado"]))
     if isinstance(series.dtype, pd.DatetimeTZDtype) or series.dtype.kind == "M":
         wanted = pd.api.types.pandas_dtype(dtype)
+        if series.dt.tz is None and isinstance(wanted, np.dtype) and wanted.kind == "M":
+            return series.astype(wanted)
         instants = series.dt.tz_localize("UTC") if series.dt.tz is None else series
         if dtype == "object":
             return (instants.dt.date if kind == "date" else series.astype(object)).where(series.notna(), None)

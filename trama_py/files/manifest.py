@@ -17,11 +17,11 @@ from ..mark.stacks import by_counts
 from ..mark.stored import encode
 from ..parallel import run_all
 from ..rows.hashes import cell_hashes, mix, row_hashes
-from ..table.arrow import joined
 from ..table.column import Column
 from ..table.frames import Columns, columns_of, names_of
 from ..table.kinds import KINDS, NUMERIC
 from .dtypes import as_described, describe, keep_units
+from .text.matching import bytes_of
 
 FORMAT, _SAMPLE = 2, 128
 
@@ -144,11 +144,18 @@ def _content_hash(columns: Columns, rows: int, version: int) -> str:
 
 
 def _column_hash(column: Column) -> str:
+    values = column.values
     if column.kind == "text":
         text = column.text()
-        parts = [pc.binary_length(text).fill_null(-1).to_numpy().data, joined(text.drop_null())]
+        lengths = pc.binary_length(text).fill_null(-1).to_numpy() if text.null_count else np.diff(bytes_of(text)[1])
+        parts = [lengths.data, bytes_of(text.drop_null() if text.null_count else text)[0].data]
+    elif isinstance(values, pd.Categorical) or values.dtype == bool:  # Each level is hashed once.
+        levels = pd.Categorical([False, True]) if values.dtype == bool else values
+        codes = np.asarray(values).view(np.int8) if values.dtype == bool else values.codes
+        each = pd.Categorical.from_codes([*range(len(levels.categories)), -1], levels.categories)
+        parts = [cell_hashes(Column(each)).take(codes).data]
     else:
-        parts = [np.ascontiguousarray(cell_hashes(column)).data]
-        if column.values.dtype.kind in "iu" and (large := np.abs(column.numbers()) >= 2**53).any():
-            parts.append(np.asarray(column.values[large], column.values.dtype.kind + "8").data)  # A double rounds them.
+        parts = [(hashes := np.ascontiguousarray(cell_hashes(column))).data]
+        if values.dtype.kind in "iu" and (large := np.abs(hashes.view(np.float64)) >= 2**53).any():
+            parts.append(np.asarray(values[large], values.dtype.kind + "8").data)  # A double rounds them.
     return "".join(map(xxh3_64_hexdigest, parts))

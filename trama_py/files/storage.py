@@ -2,14 +2,16 @@
 
 import errno
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from ..errors import TramaError, error, shown
 from .limits import check_size
 
-Contents = dict[Path, bytes | None]  # What to write. None stands for a side file that must not be left behind.
+# Each file's bytes, or what writes them. None stands for a side file that must not be left behind.
+Contents = dict[Path, bytes | Callable[[BinaryIO], object] | None]
 SIDE_FILE = ".origem.json"
 
 _CAUSES = {

@@ -87,7 +87,7 @@ def _stage(run: Path, own: Contents, contents: Contents) -> None:
                 table = path.with_name(path.name.removesuffix(SIDE_FILE))
                 if like := next(filter(Path.exists, (table, path)), None):
                     shutil.copymode(like, file.name)
-                file.write(content)
+                content(file) if callable(content) else file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
         if path.name.endswith(SIDE_FILE) and path.exists():

@@ -30,7 +30,10 @@ def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
         data = data[: file.readinto(memoryview(data))]
     with parsing(f"um arquivo {'Parquet' if parquet else 'Feather'}"):
         table, metadata = _parquet(data) if parquet else _feather(data)
-        table.validate(full=True)  # Otherwise damaged positions are followed out of the process's memory.
+        # Otherwise damaged positions are followed out of the process's memory. Our Parquet's pages have checksums.
+        table.validate(full=not (parquet and MANIFEST in metadata))
+        # Arrow would copy a large mark at every step.
+        table = table.replace_schema_metadata({name: metadata[name] for name in metadata.keys() & {b"pandas"}})
         if MANIFEST not in metadata:
             if b"r" in metadata and b"PANDAS_ATTRS" in metadata and b"pandas" not in metadata:
                 raise ValueError  # Ours, and its manifest was lost.
@@ -47,8 +50,8 @@ def _parquet(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
     check_rows(reader.metadata.num_rows)
     if MANIFEST not in metadata:  # What we wrote was in memory once.
         check_parquet(data, reader.metadata)
-    table = reader.read()
-    return table.replace_schema_metadata(_for_pandas(table)), {**(table.schema.metadata or {}), **metadata}
+        metadata |= reader.schema_arrow.metadata or {}
+    return reader.read(), metadata
 
 
 def _feather(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
@@ -65,18 +68,13 @@ def _feather(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
             raise ValueError from None  # A damaged length.
         raise
     check_rows(len(table))
-    return table.replace_schema_metadata(_for_pandas(table)), metadata
+    return table, metadata
 
 
 def _rows_in(data: pa.Buffer) -> int:
     from pyarrow.dataset import IpcFileFormat
 
     return IpcFileFormat().make_fragment(data).count_rows()
-
-
-def _for_pandas(table: pa.Table) -> dict[bytes, bytes]:
-    """Arrow would copy a large mark at every step."""
-    return {name: text for name, text in (table.schema.metadata or {}).items() if name == b"pandas"}
 
 
 def as_r_has_them(table: pa.Table, zoned: bool) -> pa.Table:

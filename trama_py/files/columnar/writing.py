@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -47,20 +48,19 @@ def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
         **({} if parquet and len(text) > _LARGE else for_r()),
     }
     table = pa.table({name: _to_arrow(name, column) for name, column in columns.items()}, metadata=metadata)
-    file = pa.BufferOutputStream()
     if not parquet:
-        pyarrow.feather.write_feather(table, file)
-        return {path: file.getvalue()}
-    repeating = [name for name in columns if _repeats(table[name])]
+        return {path: partial(pyarrow.feather.write_feather, table)}
+    pieces = range(0, len(text), ROOM) if len(text) > ROOM else ()
+    footer = {PIECE % n: text[at : at + ROOM].encode() for n, at in enumerate(pieces)}
+    return {path: partial(_write_parquet, table, lambda: footer | ({} if b"r" in metadata else for_r()))}
+
+
+def _write_parquet(table: pa.Table, footer: Callable[[], dict[bytes, bytes]], file: BinaryIO) -> None:
+    repeating = [name for name in table.column_names if _repeats(table[name])]
     with pyarrow.parquet.ParquetWriter(
         file, table.schema, use_dictionary=repeating, write_page_checksum=True
     ) as writer:
-        jobs: list[Callable[[], object]] = [partial(writer.write_table, table), dict if b"r" in metadata else for_r]
-        footer = run_all(jobs, len(table) * len(columns))[1]
-        if len(text) > ROOM:
-            footer |= {PIECE % n: text[at : at + ROOM] for n, at in enumerate(range(0, len(text), ROOM))}
-        writer.add_key_value_metadata(footer)
-    return {path: file.getvalue()}
+        writer.add_key_value_metadata(run_all([partial(writer.write_table, table), footer], table.nbytes // 8)[1])
 
 
 def _repeats(column: pa.ChunkedArray) -> bool:

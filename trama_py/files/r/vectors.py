@@ -1,12 +1,12 @@
 """R's serialisation of plain vectors and lists. Written here, many times faster than rdata can."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import ArrayLike
 
 from ...table.arrow import joined
 
@@ -46,8 +46,10 @@ def serialise(vector: RVector, ascii: bool = False) -> bytes:
     """R's binary form, or the ASCII one that R's arrow keeps in a schema (which holds no doubles here)."""
     parts = [b"A\n" if ascii else b"X\n"]
 
-    def integers(values: ArrayLike) -> None:
-        if ascii:
+    def integers(values: Sequence[int] | np.ndarray) -> None:
+        if ascii and len(values) > 3 and 0 <= np.min(values) <= np.max(values) < 10:  # As a mark's counts mostly are.
+            parts.append((np.asarray(values, "<u2") + (ord("0") | ord("\n") << 8)).tobytes())
+        elif ascii:
             digits = pa.array(np.asarray(values, np.int32)).cast(pa.large_string())
             parts.append(joined(pc.utf8_replace_slice(digits, 99, 99, "\n")))
         else:
@@ -91,9 +93,13 @@ def _binary_strings(texts: pa.Array) -> bytes:
 
 
 def _ascii_strings(texts: pa.Array) -> bytes:
-    escaped = texts = texts.cast(pa.string())
-    if not joined(texts.cast(pa.large_string())).isalnum():  # Fingerprints are, and only they come in millions.
-        octal = ["".join(f"\\{byte:03o}" for byte in text.encode()) for text in texts.to_pylist()]
-        escaped = pa.array(octal, pa.string())
-    parts = str(_STRING | UTF8 << 12), pc.binary_length(texts).cast(pa.string()), escaped, ""
-    return joined(pc.binary_join_element_wise(*parts, "\n").cast(pa.large_string()))
+    sizes, content = pc.binary_length(texts).to_numpy(), joined(texts)
+    if not (content.isalnum() and (sizes == sizes[0]).all()):
+        cells = (text.encode() for text in texts.to_pylist())
+        escaped = ((len(cell), b"".join(b"\\%03o" % byte for byte in cell)) for cell in cells)
+        return b"".join(b"%d\n%d\n%s\n" % (_STRING | UTF8 << 12, *parts) for parts in escaped)
+    # Fingerprints are alike so, and only they come in millions.
+    head = b"%d\n%d\n" % (_STRING, sizes[0])
+    lines = np.tile(np.frombuffer(head + bytes(int(sizes[0])) + b"\n", np.uint8), (len(texts), 1))
+    lines[:, len(head) : -1] = np.frombuffer(content, np.uint8).reshape(len(texts), -1)
+    return lines.tobytes()

@@ -17,14 +17,13 @@ from ...table.frames import TEXT_DTYPE
 from ...table.kinds import NUMERIC, TIMES
 from ..options import Options
 from .doubts import decimal_marks
-from .matching import all_match, holds
+from .matching import holds
 from .numbers import Numbers, Values, as_numbers
 from .times import parse_times
 
 Reading = dict[str, str]  # How a column was read: what `parse_as` needs to read any of its rows the same way.
 
 _TRUE, _FALSE = ["T", "t", "TRUE", "True", "true"], ["F", "f", "FALSE", "False", "false"]
-_LOGICAL = "|".join(_TRUE + _FALSE)
 
 
 def cleaned(cells: pa.Array, options: Options) -> pa.Array:
@@ -62,7 +61,7 @@ def guess_columns(
         how = {"como": "texto"}
         if name in texts:
             return parse_as(cells[name], how), how
-        if all_match(cells[name], _LOGICAL):
+        if _are_logical(cells[name]):
             how = {"como": "logico"}
         elif name in marks:
             return numbers[name].read(marks[name]), {"como": "numero", "decimal": marks[name]}
@@ -80,7 +79,7 @@ def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options | None = 
     if how["como"] == "numero":
         return as_numbers(cells)
     if how["como"] == "logico":
-        if not all_match(cells, _LOGICAL):
+        if not _are_logical(cells):
             raise ValueError
         true = pc.is_in(cells, pa.array(_TRUE, cells.type)).to_numpy(zero_copy_only=False)
         missing = cells.is_null().to_numpy(zero_copy_only=False)
@@ -90,6 +89,11 @@ def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options | None = 
             return found[0]
         raise ValueError
     return TEXT_DTYPE.__from_arrow__(cells)
+
+
+def _are_logical(cells: pa.Array) -> bool:
+    words = pa.array(_TRUE + _FALSE, cells.type)
+    return all(pc.is_in(part, words).false_count == part.null_count for part in (cells[:64], cells[64:]))
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:

@@ -12,6 +12,7 @@ from .matching import matching
 from .numbers import MARKER, NUMBER_LIKE, PLAIN, Numbers
 
 _BARE = "[0-9.,]+"
+_WORDED = re.compile(r"[^\W\d]+[\d ]|[^\W\d]{5}").match
 _SAMPLE = 1000
 
 
@@ -51,6 +52,8 @@ def _shows_a_comma(cells: pa.Array) -> bool:
 def nearly_numbers(name: str, cells: pa.Array) -> str:
     """A column stays text, as in readr, if one cell is "-" or "n/a". That changes the split, so it gets a notice."""
     sample = [cell.strip() for cell in (cells.drop_null() if cells.null_count else cells)[:_SAMPLE].to_pylist()]
+    if len(worded := list(filter(_WORDED, sample))) > len(sample) / 10 and len(set(worded)) > 5:
+        return ""  # Most columns of text end here.
     numbers = {cell for cell in set(sample) if _is_number(cell)}
     words = {cell for cell in set(sample) - numbers if not re.fullmatch(MARKER, cell)}
     mostly = len(sample) >= 10 and sum(cell in numbers for cell in sample) >= 0.9 * len(sample)

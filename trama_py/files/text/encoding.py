@@ -4,6 +4,8 @@ import codecs
 import re
 from contextlib import suppress
 
+import pyarrow as pa
+
 from ...errors import error
 from ..options import how_to_pass
 
@@ -15,13 +17,10 @@ def as_utf8(data: bytes, encoding: str) -> tuple[bytes, str, bool]:
     """The text, an encoding that writes it back the same way, and whether it began with a BOM."""
     text, guessed = None, not encoding
     if encoding in ("", "utf-8", "utf-8-sig") and not (guessed and b"\0" in data):
-        try:
-            if not data.isascii():
-                data.decode()
+        if data.isascii() or _is_utf8(data):
             return data.removeprefix(codecs.BOM_UTF8), "utf-8", data.startswith(codecs.BOM_UTF8)
-        except UnicodeDecodeError as fault:
-            if encoding or _is_mostly_utf8(data):
-                raise error("bad_file", _at_fault(data[: fault.start].decode(), "UTF-8")) from None
+        if encoding or _is_mostly_utf8(data):
+            encoding, guessed = "utf-8", False  # So that it fails below, at the line at fault.
     if guessed:
         from charset_normalizer import from_bytes
 
@@ -33,13 +32,22 @@ def as_utf8(data: bytes, encoding: str) -> tuple[bytes, str, bool]:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as fault:
-        if b"\0" not in data:
-            raise error("bad_file", _at_fault(data[: fault.start].decode(encoding), encoding)) from None
+        if not guessed or b"\0" not in data:
+            raise error("bad_file", _at_fault(data[: fault.start].decode(encoding, "ignore"), encoding)) from None
     with suppress(UnicodeEncodeError):
         if text is not None and not (guessed and "\0" in text):
             return text.removeprefix("\ufeff").encode(), encoding, text.startswith("\ufeff")
     way_out = how_to_pass("codificacao", "utf-8", "cp1252", "utf-16-le")
     raise error("bad_file", f"O arquivo tem bytes nulos, ou que não são texto em {encoding}. É mesmo um CSV? {way_out}")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Without the copy that decoding makes."""
+    with suppress(pa.ArrowInvalid):
+        bounds = pa.array([0, len(data)]).buffers()[1]
+        pa.LargeStringArray.from_buffers(1, bounds, pa.py_buffer(data)).validate(full=True)
+        return True
+    return False
 
 
 def _is_mostly_utf8(data: bytes) -> bool:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ...errors import shown
 from .layout import LOOKED_AT, Body, Row
+from .matching import holds
 from .numbers import MARKER, Numbers
 
 _TOTAL = re.compile(r"(grand )?(total|totais|soma|sum)\b.*", re.IGNORECASE)
@@ -66,7 +67,7 @@ def select(header: Sequence[str], cells: list[pa.Array], first_line: int, ragged
 
 
 def _equal(column: pa.Array, text: str) -> pa.Array:
-    return pc.equal(pc.utf8_trim_whitespace(column), text)
+    return pc.equal(pc.utf8_trim_whitespace(column) if holds(column, " \t\r\n\xa0") else column, text)
 
 
 def _rows_equal_to(cells: list[pa.Array], row: Sequence[str]) -> np.ndarray:
