@@ -3,9 +3,11 @@
 import subprocess
 import sys
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import trama_py as tr
@@ -14,7 +16,7 @@ from .. import live
 from ..recordings import ROOT
 from .blocks import by_size
 from .splits import python
-from .timing import SIZES, standard
+from .timing import SIZES, labels, standard
 
 _USUAL_SCRIPT = """
 import sys, pandas as pd
@@ -46,6 +48,45 @@ def files():
 
     with tempfile.TemporaryDirectory() as folder:
         by_size("A marked side in a file (ms, and the speed-up over pandas, which keeps no mark)", calls, SIZES[:3])
+    _foreign_files()
+
+
+def _foreign_files():
+    def calls(rows):
+        for name, table in (("long decimals", standard(rows)), ("rounded numbers and text", _as_kept(rows))):
+            table.to_csv(path, index=False)
+            yield f"a clean CSV, {name}", partial(tr.ler, path), partial(pd.read_csv, path)
+        dialect = {"sep": ";", "decimal": ",", "encoding": "cp1252"}
+        body = table.to_csv(index=False, sep=";", decimal=",")
+        path.write_text(f"Relatório\n{body}Fonte: inventada\n", encoding="cp1252", newline="")
+        yield (
+            "a Brazilian export with a title and a note",
+            partial(tr.ler, path),
+            partial(pd.read_csv, path, skiprows=1, nrows=rows, **dialect),
+        )
+
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore", category=tr.TramaWarning):
+        path = Path(folder, "t.csv")
+        by_size(
+            "`ler` of a file that we did not write (ms, and the speed-up over pandas, told the dialect)",
+            calls,
+            SIZES[:3],
+        )
+
+
+def _as_kept(rows):
+    """Ten columns as people keep them: rounded measures, one with gaps, an id, names, classes and a flag."""
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame({f"x{places}": rng.normal(50, 20, rows).round(places) for places in range(4)})
+    table.loc[::7, "x1"] = np.nan
+    return table.assign(
+        id=np.arange(rows),
+        nome=labels("cliente ", rng.permutation(rows)),
+        uf=rng.choice(["São Paulo", "Rio de Janeiro", "Bahia"], rows),
+        ok=rng.random(rows) > 0.5,
+        k=rng.integers(0, 9, rows),
+        y=rng.choice(["sim", "não"], rows),
+    )
 
 
 def commands():

@@ -51,12 +51,12 @@ def flattened(frame: pd.DataFrame) -> tuple[Columns, Manifest]:
             flat.insert(position, column, index.get_level_values(position).array)
             levels[column] = None if name is None else str(name)
     flat.attrs = frame.attrs
-    columns = typed_columns(flat)
+    columns, dtypes = typed_columns(flat), flat.dtypes.to_dict()
     return columns, Manifest(
         formato=FORMAT,
         linhas=len(flat),
         conteudo=_content_hash(columns, len(flat), FORMAT),
-        colunas={name: describe(flat[name].dtype, column.kind) for name, column in columns.items()},
+        colunas={name: describe(dtypes[name], column.kind) for name, column in columns.items()},
         indice=levels,
         notas={name: str(frame.attrs[name]) for name in REMARKS if frame.attrs.get(name)},
         marca=encode(current_mark(frame)) or None,

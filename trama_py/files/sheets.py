@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -123,9 +124,9 @@ def _as_written(data: bytes, in_book: bool, options: Options, manifest: Manifest
     written, options = manifest["arquivo"], _as_before(options, manifest)
     readings, literal = written["leitura"], written["literal"]
     if in_book:
-        header, *rows = workbook.read_values(data, options).tolist()
-        rows += [[""] * len(header)] * blank_rows
-        grid = Grid(list(map(str, header)), [workbook.texts(row[n] for row in rows) for n in range(len(header))])
+        values = workbook.read_values(data, options)
+        rows = np.pad(values[1:], [(0, blank_rows), (0, 0)], constant_values="")
+        grid = Grid(list(map(str, values[0])), list(map(workbook.texts, rows.T)))
     else:
         grid = tables.as_written(data, Options.checked(written["separador"], None, written["codificacao"]))
     cells = dict(zip(grid.header if literal else column_names(grid.header, options.trim)[0], grid.cells, strict=True))

@@ -61,8 +61,8 @@ def as_written(data: bytes, options: Options) -> Grid:
 
 def in_sheet(data: bytes, options: Options) -> Found:
     values = workbook.read_values(data, options)
-    filled = np.flatnonzero((values != "").any(axis=1))
-    values = values[:, (values != "").any(axis=0)]
+    has_value = values != ""
+    filled, values = np.flatnonzero(has_value.any(axis=1)), values[:, has_value.any(axis=0)]
     from_header = filled[filled >= options.header - 1].tolist()
     texts = (Row(at + 1, list(map(workbook.cell_text, values[at]))) for at in from_header)
     rows = list(islice((row for row in texts if row.filled), LOOKED_AT))

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import io
-from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -59,19 +58,26 @@ def cell_text(value: object) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
-def texts(values: Iterable[object]) -> pa.Array:
-    return pa.array(list(map(cell_text, values)), pa.large_string())
+def texts(values: np.ndarray) -> pa.Array:
+    if (
+        set(map(type, values)) == {float} and np.abs(numbers := values.astype(float)).max() < 1e10
+    ):  # Past that, Arrow writes 1e+10.
+        return pa.array(numbers).cast(pa.large_string())
+    return pa.array([value if type(value) is str else cell_text(value) for value in values], pa.large_string())
 
 
 class Held:
     """A column's cells that the sheet holds as numbers, dates or durations, apart from those `typed_in` as text."""
 
     def __init__(self, values: np.ndarray, cells: pa.Array, options: Options) -> None:
-        hows = np.array([_HOW.get(type(value), "") for value in values], str)
-        self._held = (hows != "") & cells.is_valid().to_numpy(zero_copy_only=False)
+        types = list(map(type, values))
+        self._held = np.fromiter(map(_HOW.__contains__, types), bool, len(types)) & cells.is_valid().to_numpy(
+            zero_copy_only=False
+        )
         if options.zeros:
             self._held &= ~np.isin(cells.to_numpy(zero_copy_only=False), options.zeros)
-        self._values, self._cells, self._hows = values[self._held], cells, set(pd.unique(hows[self._held]))
+        self._values, self._cells = values[self._held], cells
+        self._hows = {_HOW[kind] for kind in set(map(type, self._values))}
         self.typed_in = cells.take(pa.array(np.arange(len(cells)), mask=self._held)) if self._hows else cells
         self.is_mixed = self._hows == {"numero"} and self.typed_in.null_count < len(cells)
 
@@ -95,7 +101,8 @@ class Held:
             return parse_as(self._cells, {"como": "texto"}), {"como": "texto"}
         unit = "M8[us]" if hows == {"data"} else "m8[us]"
         times = pd.Series(values).to_numpy(unit, copy=True) if some else np.full(len(self._cells), "NaT", unit)
-        times[self._held] = [_since_midnight(value) if type(value) is dt.time else value for value in self._values]
+        held = [_since_midnight(value) if type(value) is dt.time else value for value in self._values]
+        times[self._held] = pd.Series(held, dtype=unit)
         # readxl has every date as a time in UTC.
         return pd.DatetimeIndex(times, tz="UTC").array if hows == {"data"} else pd.array(times), {"como": "tempo"}
 

@@ -5,6 +5,9 @@ import re
 import zipfile
 from collections import Counter
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from ...errors import error
 from ..limits import ANY_RATIO_BYTES, check_size, room
 
@@ -31,15 +34,19 @@ def check_workbook(data: bytes) -> None:
 
 
 def _check_rectangle(sheet: bytes, stored: int) -> None:
-    if not re.search(rb""" r=["'](?:[A-Z]{3}|[A-Z]*\d{5})""", sheet):
-        return  # 702 columns of 9,999 rows always fit.
-    letters, digits = set(), 0
+    xml = pa.array([sheet], pa.large_binary())
+    for letters, digits in ((1, 5), (2, 4), (1, 7), (2, 5), (2, 6)):  # The length of their names settles most sheets.
+        if 27**letters * min(10**digits, 1 << 21) * _CELL_BYTES <= room(stored):
+            longer = rf""" r=["']([A-Z]{{{letters + 1}}}|[A-Z]*([0-9]{{{digits + 1}}}|[2-9][0-9]{{6}}))"""
+            if not pc.match_substring_regex(xml, longer)[0].as_py():
+                return
+    names, rows = set(), 0
     for found in re.finditer(_REFERENCE, sheet):
-        letters.add(found[1])
-        digits = max(digits, int(found[2]))
-    column = max(letters, key=lambda name: (len(name), name), default=b"")
+        names.add(found[1])
+        rows = max(rows, int(found[2]))
+    column = max(names, key=lambda name: (len(name), name), default=b"")
     columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(column)))
-    _check_cells(digits, columns, f"a célula {column.decode()}{digits}", stored)
+    _check_cells(rows, columns, f"a célula {column.decode()}{rows}", stored)
 
 
 def _check_ods(content: bytes, stored: int) -> None:
