@@ -66,7 +66,7 @@ def _as_dtype(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
     if dtype == "category":
         of = described["de"]
         levels = as_described(pd.Series(parse_as(pa.array(described["niveis"], pa.large_string()), of)), of)
-        found = series.astype("category").cat
+        found = series.astype("category").cat.remove_unused_categories().cat
         names = Column(as_described(pd.Series(found.categories), of).array).text().to_pylist()
         positions = {name: position for position, name in enumerate(Column(levels.array).text().to_pylist())}
         codes = np.array([*map(positions.__getitem__, names), -1])[found.codes]

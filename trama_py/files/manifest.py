@@ -92,7 +92,10 @@ def retyped(frame: pd.DataFrame, manifest: Manifest) -> tuple[pd.DataFrame, bool
     columns = columns_of(frame, kinds, kinds)
     keep_units(frame, {name: column.kind for name, column in columns.items()})
     content = _content_hash(columns, len(frame), manifest["formato"])
-    return frame, len(kinds) == len(described) and content == manifest["conteudo"]
+    # A date and its count of days have one hash.
+    other = (column for name, column in columns.items() if column.kind != kinds[name] and kinds[name] in NUMERIC)
+    recast = any(not column.missing().all() for column in other)
+    return frame, len(kinds) == len(described) and not recast and content == manifest["conteudo"]
 
 
 def restored(frame: pd.DataFrame, mark: Mark | None, same: bool, manifest: Manifest | None = None) -> pd.DataFrame:

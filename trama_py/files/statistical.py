@@ -43,15 +43,17 @@ def read_statistical(path: Path, options: Options) -> tuple[pd.DataFrame, None]:
             formats = read("sas7bcat", read_bytes(catalog))[1].value_labels
             names = {name: formats.get(used, {}) for name, used in about.variable_to_label.items()}
         missing = read(kind, data, metadataonly=True, user_missing=True)[1].missing_ranges if kind == "sav" else {}
-        frame = from_arrow(as_r_has_them(pa.table({name: _to_arrow(values) for name, values in columns.items()}), True))
+        texts = {name for name, held in about.readstat_variable_types.items() if held == "string"}
+        arrays = {name: _to_arrow(values, name in texts) for name, values in columns.items()}
+        frame = from_arrow(as_r_has_them(pa.table(arrays), zoned=True))
         for name, of_codes in names.items():
-            text = frame[name].dtype.kind not in "iuf"  # Stata and SAS also name their missing codes, .a to .z.
+            text = name in texts  # Stata and SAS also name their missing codes, .a to .z.
             usable = {code: given for code, given in of_codes.items() if isinstance(code, str) == text and code == code}
             ranges = [(span["lo"], span["hi"]) for span in missing.get(name, ())]
             frame[name] = unlabelled(frame[name], usable, ranges) if frame[name].dtype.kind not in "Mm" else frame[name]
     return frame, None
 
 
-def _to_arrow(values: list[float | str | dt.date | dt.time | None]) -> pa.Array:
+def _to_arrow(values: list[float | str | dt.date | dt.time | None], text: bool) -> pa.Array:
     array = pa.array(values, from_pandas=True)
-    return array.cast(pa.float64()) if pa.types.is_null(array.type) else array
+    return array.cast(pa.string() if text else pa.float64()) if pa.types.is_null(array.type) else array

@@ -27,6 +27,8 @@ AROUND = {
     "total of rounded parts": (TABLE + "Total;12;3,751\n", "Total"),
     "notes": (TABLE + "Fonte: inventada\nNotas:\n1. Dados de 2020, sujeitos a revisão\nFim\n", "Fim"),
     "a sentence after a gap": (TABLE + "\nDados sujeitos a revisão em março\n", "revisão"),
+    "a legend": (TABLE + "Fonte: inventada\n\nLegenda\nSímbolo;Significado\n-;Nada\nX;0\n", "Símbolo"),
+    "dated pairs": ("Origem;Censo\n\nAtualização;2024-06-28\n\n" + TABLE, "Censo"),
     "long notes": (TABLE + "Total;12;3,75\n Fonte: A, B\n" + " Em 2011, houve mudança, com mais\n" * 20, "e mais 10"),
 }
 
@@ -60,6 +62,8 @@ def test_what_surrounds_the_table_is_left_out_and_named(read, case, form):
         (TABLE + "\nDdd;;\n", 4, ""),
         (TABLE + "Nota fiscal: 12;1;2\n", 4, ""),
         (TABLE + "Fonte: x;;\nDdd;1;2\n", 5, ""),
+        (TABLE + "Fonte: x;;\nDdd;1;\n", 5, ""),
+        ("n;obs\n1;a\n2;b\n;Obs: ver\n", 3, ""),
         (f"{HEADER}\n;;\n;NA;NA\n{ROWS}", 4, ""),
         (f"{HEADER}\n;-;n/a\n{ROWS}", 4, "ausentes"),
         (f"{HEADER}\nZzz;falta;falta\n{ROWS}", 4, ""),
@@ -68,6 +72,7 @@ def test_what_surrounds_the_table_is_left_out_and_named(read, case, form):
         ("a,b\na,b\nb,a\n", 2, ""),
         ("nome,\nana,\nbia,2\ncai,3\n", 3, ""),
         (",,nome\na,u,x\nb,v,y\n", 2, ""),
+        ("x\n782\n\n2018\n1326\n", 3, ""),
         ("obs\nbom\nFonte: eu\n", 2, ""),
         ("nota,fonte\n1,a\n2,b\n", 2, ""),
         ("0,1\n5,6\n7,8\n", 2, ""),
@@ -85,6 +90,7 @@ def test_what_could_be_data_is_kept(read, text, rows, notice):
     [
         (TABLE + "Ddd;1", "linha 5"),
         (TABLE + "Dd", "linha 5"),
+        (TABLE + "Total;12;3,75;1", "linha 5"),
         (TABLE + "Santa Rita do Sul\n", "linha 5"),
         (TABLE + "Ddd\nFonte: x\n", "linha 5"),
         (TABLE + "Fonte: x\nDdd;1;2\n", "linha 5"),
@@ -117,6 +123,11 @@ def test_cabecalho_settles_the_rest(read):
 def test_names_under_groups_take_the_groups_name_where_they_repeat(read):
     table, _ = noting(read, "uf;2020;;2021;\nuf;h;m;h;m\nAaa;1;2;3;4\nBbb;5;6;7;8\n")
     assert list(table) == ["uf", "2020 h", "2020 m", "2021 h", "2021 m"] and len(table) == 2
+
+
+def test_scattered_words_are_no_header(read):
+    table, _ = noting(read, "uns;gostam;de;\nescrever;;assim;\nuf;n;m;k\nAaa;1;2;3\nBbb;4;5;6\n")
+    assert list(table) == ["uf", "n", "m", "k"] and len(table) == 2
 
 
 def test_a_title_with_a_comma_is_no_header(read):

@@ -21,6 +21,7 @@ from ..storage import explaining, parsing
 from .size import check_feather, check_parquet, claimed_bytes
 
 MANIFEST, PIECE = b"trama_py", b"trama_py.marca.%d"
+_MANIFEST_START = b'{\n "formato": 2,\n "linhas": '
 
 
 def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
@@ -35,12 +36,17 @@ def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
         # Arrow would copy a large mark at every step.
         table = table.replace_schema_metadata({name: metadata[name] for name in metadata.keys() & {b"pandas"}})
         if MANIFEST not in metadata:
-            if b"r" in metadata and b"PANDAS_ATTRS" in metadata and b"pandas" not in metadata:
+            if _MANIFEST_START in _footer(data, parquet):
                 raise ValueError  # Ours, and its manifest was lost.
             table = as_r_has_them(table, zoned=b"r" in metadata)
         frame = as_frame(table, "caminho")
         frame.attrs = json.loads(metadata.get(b"PANDAS_ATTRS", "{}")) or frame.attrs
         return _with_mark(frame, metadata, path), None
+
+
+def _footer(data: pa.Buffer, parquet: bool) -> bytes:
+    end = len(data) - len(b"PAR1" if parquet else b"ARROW1") - 4
+    return data[max(end - int.from_bytes(data[end : end + 4], "little"), 0) : end].to_pybytes()
 
 
 def _parquet(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:

@@ -126,7 +126,7 @@ def _slowly(
     with _reader(body, separator) as reader:
         for row in reader:
             if len(row) != width and any(map(str.strip, row if len(row) < least else row[width:])):
-                ragged[position], row = Row(line, row), [""]
+                ragged[position], row = Row(line, row, ragged=True), [""]
             if row or not skip_empty:
                 flat += row if len(row) == width else (row + [""] * width)[:width]
                 position += 1

@@ -32,36 +32,31 @@ def select(header: Sequence[str], cells: list[pa.Array], first_line: int, ragged
         taken = zip(*(column.take(positions).to_pylist() for column in cells), strict=True)
         return [ragged.get(at) or Row(first_line + at, row) for at, row in zip(positions.tolist(), taken, strict=True)]
 
-    blank = _rows_equal_to(cells, [""] * len(cells))
-    kept = np.delete(np.arange(len(cells[0])), np.setdiff1d(blank, list(ragged)).astype(int))
+    blank = np.setdiff1d(_rows_equal_to(cells, [""] * len(cells)), list(ragged)).astype(int)
+    kept = np.delete(np.arange(len(cells[0])), blank)
     body, left_out, doubts = Body(rows_at(kept[:20])), [], []
     if len(again := _header_again(Row(0, header), cells, body)):
         kept, left_out = np.setdiff1d(kept, again, assume_unique=True), rows_at(again)
         body = Body(rows_at(kept[:20]))
     tail = rows_at(kept[-1:])
-    if tail and not _is_data(tail[0], body, tail[0] in ragged.values()):
+    if tail and not _is_full(tail[0], body):
         tail = rows_at(kept[-LOOKED_AT:])
-    odd = [at in ragged for at in kept[len(kept) - len(tail) :]]
-    end = len(tail)  # Of the rows that can only be data.
-    while end and not _is_data(tail[end - 1], body, odd[end - 1]):
-        end -= 1
-    data = kept[: len(kept) - len(tail) + end]
-    totals: list[int] = []
-    for at in sorted({0, len(data) - 1} if len(data) > 1 else (), reverse=True):
+    above, end = len(kept) - len(tail), _end_of_data(tail, body)
+    data, total = kept[: above + end], None
+    for at in (-1, 0) if len(data) > 1 else ():
         (row,) = rows_at(data[[at]])
-        verdict = _total(row, cells, np.delete(data, at), body) if _may_be_total(row, body) and not totals else None
+        verdict = _total(row, cells, np.delete(data, at), body) if not row.ragged and _may_be_total(row, body) else None
         if verdict:
-            totals.append(data[at])
-            left_out.append(row)
-        elif verdict is not None:
+            total, left_out = data[at], [*left_out, row]
+            break
+        if verdict is not None:
             doubts.append(f"A linha {row.line} ({shown(str(row))}) ficou entre os dados. Se é um total, apague-a.")
-    if len(data) or odd[:1] == [True]:
-        closed = bool(totals) and totals[0] == data[-1]
-        gaps = np.diff(kept, prepend=-1)[len(kept) - len(tail) :] > np.diff(kept[:20], prepend=-1).min()
-        notes = (at for at in range(end, len(tail)) if _begins_notes(tail[at], body, odd[at], closed or gaps[at]))
-        start = next(notes, len(tail))
-        kept, left_out = kept[: len(kept) - len(tail) + start], left_out + tail[start:]
-    kept = kept[kept != totals[0]] if totals else kept
+    if end < len(tail) and (len(data) or tail[0].ragged):
+        apart = np.diff(kept, prepend=-1)[above:] > np.diff(kept[:20], prepend=-1).min()
+        apart |= total is not None and total == data[-1]
+        start = next((at for at in range(end, len(tail)) if _begins_notes(tail[at], body, apart[at])), len(tail))
+        kept, left_out = kept[: above + start], left_out + tail[start:]
+    kept = kept if total is None else kept[kept != total]
     named = [n for n, name in enumerate(header) if name.strip() or _equal(cells[n].take(kept), "").false_count]
     return Selection(kept, named, sorted(left_out, key=lambda row: row.line), doubts)
 
@@ -88,19 +83,43 @@ def _header_again(header: Row, cells: list[pa.Array], body: Body) -> np.ndarray:
     return found if alone and len(header.filled) > 1 and "number" not in header.types else found[:0]
 
 
-def _is_data(row: Row, body: Body, ragged: bool) -> bool:
+def _end_of_data(tail: list[Row], body: Body) -> int:
+    """Below a labelled note, only a full row is data: a legend may well explain the sign 0."""
+    end = len(tail)
+    for at in reversed(range(len(tail))):
+        if _is_full(tail[at], body):
+            break
+        if _has_label(tail[at], body) and not any(_is_data(row, body) for row in tail[at : at + 2]):
+            end = at
+    while end and not _is_data(tail[end - 1], body):
+        end -= 1
+    return end
+
+
+def _has_label(row: Row, body: Body) -> bool:
+    """In any column but the first, "Obs: ..." is a cell."""
+    return row.is_labelled_note and (row.ragged or all(row.filled[0] <= other.filled[0] for other in body.rows))
+
+
+def _is_full(row: Row, body: Body) -> bool:
     alike, unlike = body.votes(row)
-    if row.is_labelled_note and (ragged or any(cell.startswith(" ") for cell in row.raw[1:])):
+    filled = len(row.filled) >= min(3, *(len(other.filled) for other in body.rows))
+    return filled and not row.ragged and (alike > unlike or not unlike) and _is_data(row, body)
+
+
+def _is_data(row: Row, body: Body) -> bool:
+    alike, unlike = body.votes(row)
+    if row.is_labelled_note and (row.ragged or any(cell.startswith(" ") for cell in row.raw[1:])):
         return False  # A sentence that was cut at its commas.
-    if ragged or len(row.filled) == 1:
-        return alike > 0 or (len(row) == 1 and not body.typed and not ragged)
+    if row.ragged or len(row.filled) == 1:
+        return alike > 0 or (len(row) == 1 and not body.typed and not row.ragged)
     sparse = 2 * len(row.filled) <= min(len(other.filled) for other in body.rows)
     return alike > 0 or not (unlike or sparse or row.first.endswith(":"))
 
 
-def _begins_notes(row: Row, body: Body, ragged: bool, apart: bool) -> bool:
+def _begins_notes(row: Row, body: Body, apart: bool) -> bool:
     """Whether a row without data is surely no short row, nor one that was cut. `apart` is after a gap or a total."""
-    if row.is_labelled_note or (ragged and not re.search(r"[\w\"'-]", str(row))):
+    if _has_label(row, body) or (row.ragged and not re.search(r"[\w\"'-]", str(row))):
         return True
     words, misplaced = len(row.first.split()), body.votes(row)[1] > 0
     return len(row.filled) == 1 and (apart and words >= _SENTENCE or misplaced and words > 2 - apart)

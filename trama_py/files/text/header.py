@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 
 from ...errors import error, listed, shown
 from .layout import LOOKED_AT, Body, Row, usual_width
@@ -36,6 +36,8 @@ def find_header(rows: Sequence[Row], line: int, row_names: bool = False) -> Head
     header = Header(_with_row_names(rows, at, row_names), at + 1, list(rows[:at]))
     while _took_extra_row(header, rows):
         header.end += 1
+    if later := _past_prose(rows, at, header.end):
+        return Header(rows[later].raw, later + 1, list(rows[:later]))
     if len(header.cells) == len(rows[at]) and not header.extra:
         body = Body(rows[at + 1 :])
         if body.typed and body.votes(rows[at]) == (len(body.typed), 0):
@@ -60,7 +62,8 @@ def _past_preamble(rows: Sequence[Row]) -> int:
     head = rows[: LOOKED_AT // 2]
     at = next((at for at, row in enumerate(head) if len(row.filled) > 1 and not _is_remark(row)), None)
     if at is None:  # One column, whose title only a blank line can show.
-        gaps = (at + 1 for at in range(min(len(rows) - 2, 5)) if _is_apart(rows, at))
+        words = len(list(takewhile(lambda row: "text" in row.types, rows[:5])))
+        gaps = (at for at in range(1, min(words, len(rows) - 1)) if _is_apart(rows, at - 1))
         return next((at for at in gaps if Body(rows[at + 1 :]).takes_for_names(rows[at])), 0)
     # Lines of two cells are no header if a wider row of names follows them.
     wide = next((wide for wide in range(at, len(head)) if len(rows[wide].filled) > _PAIR), at)
@@ -71,10 +74,21 @@ def _past_preamble(rows: Sequence[Row]) -> int:
     if not (body.takes_for_names(rows[wide]) or set_apart):
         return at
     between = Body(rows[at + 1 : wide])
-    if between.takes_for_names(rows[at]) and all(map(between.takes_for_data, between.rows)):
+    if len(between.rows) > 1 and between.takes_for_names(rows[at]) and all(map(between.takes_for_data, between.rows)):
         message = f"Há mais de uma tabela: uma parece começar na linha {rows[at].line}, e outra na {rows[wide].line}."
         raise error("ambiguous_file", f"{message} {WAY_OUT}")
     return wide
+
+
+def _past_prose(rows: Sequence[Row], at: int, end: int) -> int:
+    """Words scattered over cells are no header, if a fuller row of names follows them before any number does."""
+    for later in range(at + 1, min(len(rows) - 1, at + 10)):
+        if {"number", "time"} & set(rows[later].types):
+            break
+        fuller = all(len(row.filled) < len(rows[later].filled) for row in rows[at:later])
+        if fuller and later > end and Body(rows[later + 1 :]).takes_for_names(rows[later]):
+            return later
+    return 0
 
 
 def _is_remark(row: Row) -> bool:

@@ -23,10 +23,10 @@ _NOTE = re.compile(
 
 
 class Row:
-    """A row's cells, and its line in the file, from 1."""
+    """A row's cells, and its line in the file, from 1. It is `ragged` if it does not have its table's width."""
 
-    def __init__(self, line: int, cells: Sequence[str]) -> None:
-        self.line, self.raw = line, list(cells)
+    def __init__(self, line: int, cells: Sequence[str], ragged: bool = False) -> None:
+        self.line, self.raw, self.ragged = line, list(cells), ragged
         self.cells = [cell.strip() for cell in cells]
         self.filled = [position for position, cell in enumerate(self.cells) if cell]
 
