@@ -129,3 +129,8 @@ def test_the_margin_drops_exactly_the_rows_that_near(side, margin):
 def test_metres_over_degrees_are_pointed_out():
     with pytest.warns(tr.TramaWarning, match="maior que toda a área.*graus"):
         in_space(study(), bloco=5000)
+
+
+def test_a_tuple_that_names_one_column_is_no_combination():
+    data = study().set_axis(pd.MultiIndex.from_product([["p"], study().columns]), axis=1)
+    assert tr.tr_ml_split(data, ("p", "v"), estrategia="grupo", grupo=("p", "g")).resumo()["teste"]["grupos"] == 15

@@ -126,7 +126,8 @@ class Design(ABC):
     def far_share(self, sides: dict[str, np.ndarray], rows: int, also_from: float | None = None) -> str:
         """Words for a training side that is far from `proporcao`, and from the share `also_from`; or else none."""
         size, asked = len(sides[TRAIN]), self.recipe.proporcao or 0
-        if min(abs(size / rows - share) for share in (asked, also_from or asked)) <= _FAR:
+        before_margin = 1 - (sum(map(len, sides.values())) - size) / rows  # A margin takes rows on purpose.
+        if min(abs(before_margin - share) for share in (asked, also_from or asked)) <= _FAR:
             return ""
         return f"O treino ficou com {size} das {rows} linhas ({percent(size, rows)}), longe de proporcao={asked}"
 

@@ -31,7 +31,10 @@ class ByGroup(Design):
 
     @staticmethod
     def _checked(recipe: Recipe, columns: Columns) -> Recipe:
-        names = tuple(dict.fromkeys(find_column("grupo", name, columns) for name in recipe.grupo or ("",)))
+        given = (
+            (str(recipe.grupo),) if str(recipe.grupo) in columns else recipe.grupo
+        )  # A column's name may be a tuple.
+        names = tuple(dict.fromkeys(find_column("grupo", name, columns) for name in given or ("",)))
         if len(names) == 1:  # In a combination, a gap is a value.
             check_complete(names[0], columns[names[0]])
         return replace(recipe, ordem="", grupo=names)
@@ -74,11 +77,13 @@ class ByGroup(Design):
         return some_row[some_row >= 0]
 
     def advice(self, response: Response, sides: dict[str, np.ndarray]) -> Advice:
-        # A few even groups cannot come near either, and no other design would help.
-        far = self.far_share(sides, len(response)) and self.far_share(
-            sides, sum(map(len, sides.values())), len(self._one_row_a_group(sides[TRAIN])) / self.groups[1]
-        )
-        return super().advice(response, sides) | ({"share": f"{far}: {self.for_far_share}"} if far else {})
+        advice = super().advice(response, sides)
+        if self.far_share(sides, len(response)):
+            # A few even groups cannot come near either, and no other design would help.
+            held_out = sum(len(self._one_row_a_group(rows)) for role, rows in sides.items() if role != TRAIN)
+            if far := self.far_share(sides, len(response), 1 - held_out / self.groups[1]):
+                advice["share"] = f"{far}: {self.for_far_share}"
+        return advice
 
     def clusters(self) -> np.ndarray:
         return self.groups[0]

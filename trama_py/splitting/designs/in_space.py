@@ -96,8 +96,6 @@ class InSpace(ByGroup):
 
     def advice(self, response: Response, sides: dict[str, np.ndarray]) -> Advice:
         advice = super().advice(response, sides)
-        if self.recipe.margem:  # It takes rows from training on purpose, and the summary counts them.
-            advice.pop("share", None)
         if self.groups[1] <= 4 and self.recipe.bloco > 2 * max(np.ptp(self.points.real), np.ptp(self.points.imag)):
             advice["unit"] = f"bloco={self.recipe.bloco} é maior que toda a área dos dados. {_OWN_UNIT}"
         return advice
