@@ -1,10 +1,11 @@
 """Both sides or neither, whatever stops the run."""
 
-import errno
+import gc
 import itertools
 import os
 import re
 import shutil
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -168,13 +169,22 @@ def test_a_read_only_file_is_refused_before_anything_changes(splits, tmp_path):
     assert files_in(tmp_path) == before
 
 
-def test_a_full_disk_under_xlsx(iris, tmp_path, monkeypatch):
-    def full(*_, **__):
-        raise OSError(errno.ENOSPC, "")
+@posix
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("extension", ["xlsx", "parquet", "feather"])
+def test_a_disk_that_fills_up_in_the_middle(extension, iris, tmp_path, monkeypatch):
+    import resource
 
-    monkeypatch.setattr("openpyxl.worksheet._writer.NamedTemporaryFile", full)
-    with raises("tr_ml_error_file_access", "cheio"):
-        tr.salvar(iris, tmp_path / "t.xlsx")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    limit = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limit[1]))
+    try:
+        with raises("tr_ml_error_file_access", "tamanho que o disco aceita"):
+            tr.salvar(iris, tmp_path / f"t.{extension}")
+        gc.collect()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    assert not files_in(tmp_path)
 
 
 @posix

@@ -3,6 +3,7 @@
 import datetime as dt
 import io
 import re
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -54,12 +55,18 @@ def write_xlsx(columns: dict[str, Column], cells: dict[str, pa.Array]) -> bytes:
 
     sheet.append([written(name, "s") for name in cells])
     typed = [zip(text.to_pylist(), _cell_kinds(columns[name]), strict=True) for name, text in cells.items()]
-    with progress("Gravando a planilha", len(next(iter(cells.values())))) as bar:
-        for row in zip(*typed, strict=True):
-            sheet.append([written(*cell) for cell in row])
-            bar.update()
-    file = io.BytesIO()
-    book.save(file)
+    try:
+        with progress("Gravando a planilha", len(next(iter(cells.values())))) as bar:
+            for row in zip(*typed, strict=True):
+                sheet.append([written(*cell) for cell in row])
+                bar.update()
+        book.save(file := io.BytesIO())
+    except BaseException:
+        # Otherwise its temporary file stays on a disk that may be full, and closing it later prints a traceback.
+        for finish in (sheet._rows.close, sheet._writer.close, sheet._writer.cleanup):
+            with suppress(Exception):
+                finish()
+        raise
     return file.getvalue()
 
 
