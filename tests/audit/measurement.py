@@ -55,7 +55,7 @@ def outcomes(entry, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("half", nargs="?", default="tuning", choices=("tuning", "held-out"))
+    parser.add_argument("half", nargs="?", default="tuning", choices=("tuning", "held-out", "fresh"))
     half = parser.parse_args().half
     warnings.simplefilter("ignore", tr.TramaWarning)
     entries = pd.read_csv(Path(__file__).with_name("tables.csv"), keep_default_na=False)

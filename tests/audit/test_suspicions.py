@@ -180,6 +180,11 @@ def test_noise_is_quiet(rng, design):
     assert sum(bool(found(data, estratificar=False, **design)) for data in tables) <= 1
 
 
+def test_many_columns_of_whole_numbers_are_quiet(rng):
+    tables = (pd.DataFrame(rng.integers(0, 25, (100, 80))).add_prefix("x") for _ in range(6))
+    assert [found(data.assign(y=rng.random(100))) for data in tables] == [[]] * 6
+
+
 def test_many_findings_of_a_kind_take_two_lines(rng):
     data = noise(rng, 300)
     findings = found(data.assign(**{f"c{n}": data["y"] * (n + 1) for n in range(6)}))

@@ -123,7 +123,7 @@ def _shift(case: Case, name: str, both: Variable, units: np.ndarray, cut: int) -
             continue
         if case.order and view == "spread" and abs(np.diff([s.mean() for s in np.split(both.ranks, [cut])])) > 0.2:
             continue  # A trend, which `place` let pass.
-        return min(float(gap / values.std()) / 2, 1), _described(name, both, view, values, cut)
+        return min(float(gap / values.std()) / 2, 1), _described(case, name, both, view, values, cut)
     return None
 
 
@@ -141,13 +141,21 @@ def _z_between_units(gap: float, values: np.ndarray, units: np.ndarray, cut: int
     return z_of_ratio(gap**2 / error, 1, freedom)
 
 
-def _described(name: str, both: Variable, view: str, values: np.ndarray, cut: int) -> str:
+def _described(case: Case, name: str, both: Variable, view: str, values: np.ndarray, cut: int) -> str:
     if both.numbers is not None and view != "gaps":
-        train, test = (_quartiles(part[~np.isnan(part)]) for part in np.split(both.numbers, [cut]))
+        train, test = (_quartiles(side[name]) for side in (case.train, case.test))
         return f"A metade central de {shown(name)} vai de {train} no treino, e de {test} no teste."
     what = "está ausente" if view == "gaps" else f"é {_level(both, int(view))}"
     return f"{shown(name)} {what} em {share(values[:cut].mean())} do treino e em {share(values[cut:].mean())} do teste."
 
 
-def _quartiles(numbers: np.ndarray) -> str:
-    return " a ".join(f"{q:.4g}".replace(".", ",") for q in np.quantile(numbers, [0.25, 0.75], method="nearest"))
+def _quartiles(column: Column) -> str:
+    column = column.take(some_rows(len(column)))
+    known = column.take(~column.missing())
+    if not len(known):
+        return "nada (está ausente)"
+    ends = known.take(np.argsort(Variable(known).codes)[[len(known) // 4, len(known) * 3 // 4]])
+    if ends.kind != "number":
+        return " a ".join(ends.text().to_pylist())
+    texts = (np.format_float_positional(end, 4, fractional=False, trim="-") for end in ends.numbers())
+    return " a ".join(texts).replace(".", ",")

@@ -26,6 +26,9 @@ class Finding:
     mensagem: str
     forca: float = field(default=0.0, repr=False)  # From 0 to 1.
 
+    def to_dict(self) -> dict[str, object]:
+        return {"tipo": self.tipo, "colunas": list(self.colunas), "mensagem": self.mensagem}
+
     def __str__(self) -> str:
         return f"[{self.tipo}] {self.mensagem}"
 

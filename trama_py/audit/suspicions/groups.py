@@ -14,7 +14,7 @@ from .finding import Finding, share
 from .hints import names_a_time, names_a_unit
 from .layout import signs_of_ids
 from .sample import Sample, Variable, some_rows
-from .statistics import Effect, within_levels
+from .statistics import Effect, best_by_chance, within_levels
 
 _FEWEST, _MANY = 5, 20  # Levels. Between the two, a column is an ordinary predictor unless it is laid out as a unit.
 _LEAST_SIZE = 0.05
@@ -36,7 +36,7 @@ def group_findings(sample: Sample, axes: list[str]) -> Iterator[Finding]:
     if axes:
         names = [name for name in names if names_a_unit(name) or not _is_a_period(sample, name, axes[0])]
     for _ in range(_MOST_FINDINGS):
-        candidates = sorted(filter(None, (_candidate(sample, name) for name in names)), reverse=True)
+        candidates = sorted(filter(None, (_candidate(sample, name, len(names)) for name in names)), reverse=True)
         found = next(((c, finding) for c in candidates if (finding := _on_both_sides(sample, c))), None)
         if not found:
             return
@@ -62,13 +62,14 @@ def _is_a_period(sample: Sample, name: str, axis: str) -> bool:
     return bool(times.count > 2 * codes.max() and (codes[1:] == codes[:-1]).mean() > 0.8)
 
 
-def _candidate(sample: Sample, name: str) -> Candidate | None:
+def _candidate(sample: Sample, name: str, rivals: int) -> Candidate | None:
     variable, named = sample.predictors[name], names_a_unit(name)
     if not named and _is_a_predictor(sample, variable):
         return None
     rows = sample.independent(variable.codes, variable.present)
     codes, looks = variable.codes[rows], [sample.scores[rows], sample.adjusted(variable.codes)[rows]]
     margin = max(np.log10(max(len(rows), 1) / 50), 0) / 2  # A long table can afford to be surer.
+    margin += 0 if named else max(best_by_chance(rivals) - 1, 0)
     margin += sample.units is not None  # Whatever is fixed within a unit borrows the unit's signs.
 
     def effect(least_z: float, beyond_trend: bool = False) -> Effect | None:

@@ -8,9 +8,11 @@ import pyarrow.compute as pc
 
 from .sample import Variable
 
+_MOST_COLUMNS = 100
+
 
 def signs_of_ids(variable: Variable, columns: Iterable[Variable]) -> int:
-    others = [other for other in columns if other is not variable and other.count > 1]
+    others = [other for other in columns if other is not variable and other.count > 1][:_MOST_COLUMNS]
     # The first individual's rows under 1, then the second's under 2, and so on.
     counts_off = (
         variable.in_runs
@@ -22,7 +24,7 @@ def signs_of_ids(variable: Variable, columns: Iterable[Variable]) -> int:
         variable.in_runs
         + counts_off * (1 + (variable.count >= 8))
         + _numbered(variable)
-        + any(_crossed(variable.codes, other.codes) for other in others)
+        + any(_crossed(variable.codes, other.codes, len(others)) for other in others)
         + any(_describes(other, variable) for other in others)
     )
 
@@ -32,10 +34,10 @@ def _equal_pairs(codes: np.ndarray) -> float:
     return float(sizes @ (sizes - 1)) / 2
 
 
-def _crossed(one: np.ndarray, other: np.ndarray) -> bool:
+def _crossed(one: np.ndarray, other: np.ndarray, tries: int) -> bool:
     """Whether two columns hardly ever repeat a combination, as individual and visit do, though chance would."""
     by_chance = _equal_pairs(one) * _equal_pairs(other) / (len(one) * (len(one) - 1) / 2)
-    return by_chance >= 4 and _equal_pairs(one * (len(one) + 1) + other) <= by_chance / 10
+    return by_chance >= 4 + np.log(tries) and _equal_pairs(one * (len(one) + 1) + other) <= by_chance / 10
 
 
 def _describes(trait: Variable, variable: Variable) -> bool:

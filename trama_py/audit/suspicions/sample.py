@@ -8,7 +8,7 @@ import pandas as pd
 from ...table.column import Column
 from ...table.kinds import NUMERIC
 from .finding import Case
-from .statistics import Effect, between_pairs, level_means, variance, within_levels
+from .statistics import Effect, best_by_chance, between_pairs, level_means, variance, within_levels
 
 _ALL_ROWS_UP_TO = 10_000
 _CLASSES = 8  # The commonest stand for the rest.
@@ -122,7 +122,7 @@ class Sample:
         usable = [v for name, v in self.predictors.items() if name not in self.case.design]
         effects = [(within_levels(self.scores, v.bins), v) for v in usable if v.bins.max() < len(self) / 2.5]
         effects.sort(key=lambda pair: -pair[0].size)
-        return [variable for effect, variable in effects if effect.z > 2][:_ADJUSTERS]
+        return [variable for effect, variable in effects if effect.z > best_by_chance(len(effects)) + 1][:_ADJUSTERS]
 
     def adjusted(self, codes: np.ndarray) -> np.ndarray:
         """The scores less what strong predictors tell: those that vary within the levels of `codes`.

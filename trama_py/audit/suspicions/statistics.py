@@ -3,6 +3,7 @@
 `scores` has a row for each of the table's: the response's rank, or an indicator for each of its classes.
 """
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -84,3 +85,8 @@ def z_of_ratio(ratio: float, above: float, below: float) -> float:
     """An F ratio with these degrees of freedom as a normal deviate, by Paulson's approximation."""
     a, b, root = 2 / (9 * above), 2 / (9 * below), ratio ** (1 / 3)
     return float(((1 - b) * root - (1 - a)) / (b * root**2 + a) ** 0.5)
+
+
+def best_by_chance(tries: int) -> float:
+    """About the largest z among so many columns of noise."""
+    return NormalDist().inv_cdf(tries / (tries + 1)) if tries else 0
