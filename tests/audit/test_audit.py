@@ -5,6 +5,7 @@ import pytest
 
 import trama_py as tr
 from trama_py import desmarcar as bare
+from trama_py.splitting.result import Sides
 
 from ..recordings import raises, table
 from ..simulation import SHAPES, make_table
@@ -74,6 +75,15 @@ def test_a_group_under_two_spellings_fails_until_the_advice_is_taken(respell):
     assert not report.ok and report.grupos_em_comum == 10
     exec(report.falhas[0][report.falhas[0].index("dados[") :], {"dados": data})
     assert data["quem"].nunique() == 30
+
+
+def test_a_validation_side_is_checked_against_both_others():
+    split = tr.tr_ml_split(table("chickweight"), "weight", 0.6, estrategia="grupo", grupo="Chick", validacao=0.2)
+    assert tr.auditar(split).ok
+    for side, place in ((split.treino, "teste"), (split.teste, "treino")):
+        sides = Sides(bare(split.treino), bare(split.teste), validacao=bare(side).assign(weight=0.5))
+        (failure,) = tr.auditar(sides, grupo="Chick").falhas
+        assert failure.startswith(f"Com a validação no lugar do {place}")
 
 
 def test_the_plot_shows_every_check():

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -200,3 +201,19 @@ def test_messages(run, file_regression):
 def test_help_has_examples(run, command):
     status, out, _ = run(f"{command} --help")
     assert status == 0 and out.startswith("uso:") and f"exemplos:\n  trama-py {command}" in out
+
+
+def test_split_prints_the_audit_and_keeps_its_status(run):
+    who = np.repeat(np.arange(40), 5)
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"quem": [f"P{n}" for n in who], "y": rng.normal(size=40)[who] + rng.normal(size=200) / 9})
+    table.to_csv("g.csv", index=False)
+    status, printed = run("split g.csv --resposta y --saida g")[:2]
+    assert status == 0 and "[grupo] 'quem'" in printed and "print(auditar" not in printed
+    status, printed = run("auditar g")[:2]
+    assert status == 0 and "[grupo] 'quem'" in printed
+    assert json.loads(run("split g.csv --resposta y --json")[1])["suspeitas"][0]["colunas"] == ["quem"]
+
+    table.assign(quem=table["quem"].where(table.index % 2 == 0, table["quem"].str.lower())).to_csv("h.csv", index=False)
+    status, printed = run("split h.csv --resposta y --estrategia grupo --grupo quem")[:2]
+    assert status == 0 and "sob outra grafia" in printed

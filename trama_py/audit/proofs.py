@@ -14,7 +14,7 @@ from ..rows.copies import copies_among, describe_copies
 from ..splitting.designs.by_group import ByGroup
 from ..splitting.designs.in_time import instants_of
 from ..table.frames import Columns
-from ..table.spellings import respelling, respelt
+from ..table.spellings import respelling
 from .sides import Pair, end_to_end
 
 COMMON, IN_GROUPS, OUT_OF_ORDER = "linhas em comum", "linhas de grupos que estão no treino", "linhas fora de ordem"
@@ -65,26 +65,24 @@ class Proofs:
         return copies.unlikely
 
     def _shared_groups(self, columns: Columns) -> int:
-        rows, count = self._on_both_sides(columns)
+        design = ByGroup(Recipe("grupo", grupo=tuple(columns)), columns)
+        rows, count = self._on_both_sides(design)
         if count:
-            self.failures.append(
-                f'{count} grupo(s) de {listed(columns)} estão nos dois lados. Divida com estrategia="grupo".'
-            )
-        if found := {name: tidy for name, column in columns.items() if (tidy := respelt(column))}:
-            rows, in_any_spelling = self._on_both_sides(columns | {name: tidy.column for name, tidy in found.items()})
-            if in_any_spelling > count or rows.sum() > self._on_both_sides(columns)[0].sum():
-                name, tidy = next(iter(found.items()))
-                self.failures.append(
-                    f"{in_any_spelling} grupo(s) estão nos dois lados, se a grafia não conta. "
-                    + respelling(name, tidy.examples)
-                )
-            count = in_any_spelling
+            shared = f"{count} grupo(s) de {listed(columns)} estão nos dois lados."
+            self.failures.append(f'{shared} Divida com estrategia="grupo".')
+        if design.respelt:
+            as_written, tidy = rows, {name: found.column for name, found in design.respelt.items()}
+            rows, count = self._on_both_sides(ByGroup(design.recipe, columns | tidy))
+            if rows.sum() > as_written.sum():
+                name, found = next(iter(design.respelt.items()))
+                shared = f"{count} grupo(s) estão nos dois lados, sob outra grafia."
+                self.failures.append(f"{shared} {respelling(name, found.examples)}")
         self._found(IN_GROUPS, rows, next(iter(columns)))
         return count
 
-    def _on_both_sides(self, columns: Columns) -> tuple[np.ndarray, int]:
+    def _on_both_sides(self, design: ByGroup) -> tuple[np.ndarray, int]:
         """The test rows whose group is in training, and how many groups those are."""
-        codes = ByGroup(Recipe("grupo", grupo=tuple(columns)), columns).clusters()
+        codes = design.clusters()
         rows = np.isin(codes[self._cut :], codes[: self._cut])
         return rows, len(pd.unique(codes[self._cut :][rows]))
 

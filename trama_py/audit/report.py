@@ -92,7 +92,7 @@ class Audit(Report, Plot):
                 name = ": ".join([kind, *(plain(column, 24) for column in finding.colunas[:1])])
                 bars.append((name, finding.forca, f"{finding.forca:.0%} {measure}"))
             if not found:
-                bars.append((kind, 0, "nada encontrado" if self.resposta or kind == "deriva" else "falta a resposta"))
+                bars.append((kind, 0, "sem suspeita" if self.resposta or kind == "deriva" else "falta a resposta"))
         return bars
 
     def _size(self) -> tuple[float, float]:

@@ -12,6 +12,7 @@ import trama_py
 
 from ..arguments import choice
 from ..display.progress import progress
+from ..display.report import Block, as_text
 from ..errors import error, warn
 from ..files.destination import side_paths, write_sides
 from ..files.formats import WRITERS, extension_of
@@ -20,7 +21,7 @@ from ..files.reading import read
 from ..files.sheets import Source
 from ..files.storage import as_path
 from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION
-from ..splitting.result import Sides
+from ..splitting.result import Sides, SplitResult
 from ..splitting.timeline import as_number
 from ..table.frames import find_column, names_of
 
@@ -37,11 +38,14 @@ def split(given: Namespace) -> tuple[str, bool]:
     folder = None if given.saida is None else as_path(given.saida)
     roles = ROLES if given.validacao or len(_cuts(given)) == 2 else (TRAIN, TEST)
     paths = side_paths(folder, roles, extension, origin, given.sobrescrever) if folder else {}
-    with progress("Lendo", total=3 if paths else 2, delay=0) as bar:
+    with progress("Lendo", total=4 if paths else 3, delay=0) as bar:
         table, source = _input(given)
         _next_step(bar, "Dividindo")
         result = trama_py.tr_ml_split(table, **_split_arguments(given, table))
-        summary = result.resumo() if given.json else str(result)
+        _next_step(bar, "Auditando")
+        audit = trama_py.auditar(result)
+        findings = {"falhas": list(audit.falhas), "suspeitas": [each.to_dict() for each in audit.suspeitas]}
+        summary = result.resumo() | findings if given.json else _with_findings(result, audit.findings())
         if paths:
             _next_step(bar, "Gravando")
             cells = source if extension.removesuffix(".gz") == own.removesuffix(".gz") else None
@@ -52,6 +56,13 @@ def split(given: Namespace) -> tuple[str, bool]:
     if isinstance(summary, dict):
         return json.dumps({**summary, "arquivos": written}, indent=2), True
     return summary + (f"\n\nGravados: {', '.join(written)}" if written else ""), True
+
+
+def _with_findings(result: SplitResult, findings: list[Block]) -> str:
+    """The summary, with the audit in place of the pointer to it."""
+    if not findings:
+        return as_text([*result.summary_blocks(), "Auditoria: nenhuma falha ou suspeita."])
+    return as_text([*result.summary_blocks(), "Auditoria (na linha de comando, grupo=X é --grupo X):", *findings])
 
 
 def conferir(given: Namespace) -> tuple[str, bool]:

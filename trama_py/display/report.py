@@ -14,24 +14,28 @@ class Report:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return "\n\n".join(_printable(block) if isinstance(block, str) else _grid(block) for block in self.blocks())
+        return as_text(self.blocks())
 
     def _repr_html_(self) -> str:
         return "".join(f"<p>{escape(b)}</p>" if isinstance(b, str) else _html_grid(b) for b in self.blocks())
+
+
+def as_text(blocks: Sequence[Block]) -> str:
+    return "\n\n".join(printable(block) if isinstance(block, str) else _grid(block) for block in blocks)
 
 
 def percent(part: float, whole: float) -> str:
     return f"{100 * part / max(whole, 1):.1f}%".replace(".", ",")
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A cell's control characters must not reach the terminal."""
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def _cell(value: object) -> str:
     text = str(value)
-    return _printable(text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "...")
+    return printable(text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "...")
 
 
 def _grid(rows: Sequence[Sequence[object]]) -> str:

@@ -3,29 +3,36 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from xxhash import xxh3_64_hexdigest
 
 from ..arguments import LARGEST_INTEGER, whole
+from ..display.plot import Plot
 from ..display.progress import progress
 from ..display.report import Block, Report
 from ..errors import error, shown, warn
 from ..rows.stream import Stream
 from ..table.frames import AnyTable
+from .pictures.spread import draw_spread
 from .split import Splitter, split_arguments
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 SEED = "seed"
 _MOST_TIMES = 100_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Repetition(Report):
+class Repetition(Report, Plot):
     """`dados` has a row for each seed, and a column for each figure."""
 
     dados: pd.DataFrame
+
+    _repr_png_ = None  # type: ignore[assignment]  # A notebook shows the figures.
 
     def blocks(self) -> list[Block]:
         grid: list[list[object]] = [["", "média", "desvio", "mínimo", "máximo"]]
@@ -35,6 +42,14 @@ class Repetition(Report):
             grid.append([name, *(f"{value:.4g}".replace(".", ",") for value in described)])
         gaps = [f"{name} falta em {count} divisão(ões)." for name, count in figures.isna().sum().items() if count]
         return [f"Variação em {len(figures)} divisões. Relate a média e o desvio, sem escolher uma seed.", grid, *gaps]
+
+    def _size(self) -> tuple[float, float]:
+        return 6.4, 1.2 + 0.6 * self.dados.shape[1]
+
+    def _draw(self, ax: "Axes") -> None:
+        figures = self.dados.drop(columns=SEED)
+        draw_spread(ax, {str(name): values.to_numpy(float) for name, values in figures.items()})
+        ax.set_title(f"Variação em {len(figures)} divisões", loc="left", fontsize="medium")
 
 
 def repetir(

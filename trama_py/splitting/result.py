@@ -1,27 +1,33 @@
 """What a split returns: the sides, their positions, and a summary."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from textwrap import fill
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
+from ..arguments import choice
+from ..display.plot import Plot, plain
 from ..display.report import Block, Report, percent
-from ..errors import TramaError
+from ..errors import error
 from ..mark.access import typed_columns
 from ..mark.carrier import TITLE, origem
 from ..mark.facts import Recipe
 from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION
 from ..table.column import Column
-from ..table.frames import names_of
-from ..table.kinds import CLASSES
-from ..table.levels import few_whole_values
+from ..table.frames import Columns, check_complete, find_column
 from .designs import design_of
+from .language import Language
+from .methods import paragraph
+from .pictures.response import draw_sizes
 from .prepared import NO_ROWS, left_out
+from .summary import class_blocks, facts_of
 
-_CLASSES_SHOWN = 12
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 # What `resumo` has only where it was used. There, "validacao" is the side.
 _OPTIONS = dict.fromkeys(("estratos", "corte", "margem", "bloco", "pacote", "propria"), "")
 _OPTIONS["validacao"] = "proporcao_validacao"
@@ -51,7 +57,7 @@ class Sides(Report):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SplitResult(Sides):
+class SplitResult(Sides, Plot):
     """Each `linhas_*` has positions in the input, from 0. `linhas_fora` are those that a margin left on no side."""
 
     linhas_treino: np.ndarray
@@ -88,6 +94,8 @@ class SplitResult(Sides):
             notas=tuple(notes),
         )
 
+    _repr_png_ = None  # type: ignore[assignment]  # A notebook shows the summary.
+
     def __setstate__(self, state: dict[str, object]) -> None:
         """A stored result may be older than the last fields."""
         vars(self).update({"linhas_validacao": NO_ROWS, "linhas_fora": NO_ROWS} | state)
@@ -110,9 +118,12 @@ class SplitResult(Sides):
             if (value := getattr(recipe, name)) != getattr(Recipe, name):
                 summary[title or name] = list(value) if isinstance(value, tuple) else value
         summary |= {"linhas_fora": len(self.linhas_fora), "notas": list(self.notas)}
-        return summary | {role: _facts_of(self[role], recipe) for role in self.roles}
+        return summary | {role: facts_of(self[role], recipe) for role in self.roles}
 
     def blocks(self) -> list[Block]:
+        return [*self.summary_blocks(), "Para ver se esta divisão serve aos seus dados: print(auditar(divisao))"]
+
+    def summary_blocks(self) -> list[Block]:
         summary = self.resumo()
         sides, left_out = [summary[role] for role in self.roles], len(self.linhas_fora)
         shared = set.intersection(*map(set, sides))
@@ -126,10 +137,39 @@ class SplitResult(Sides):
         if left_out:
             blocks.append(f"{left_out} linha(s) caem na margem e ficaram fora de todos os lados (linhas_fora).")
         if "classes" in shared:
-            blocks += self._class_blocks(sides)
+            blocks += class_blocks(self.resposta, self.roles, sides)
         if skipped := summary["linhas_de_titulo"]:
             blocks.append(f"No arquivo, {skipped} linha(s) de título acima do cabeçalho foram ignoradas.")
         return [*blocks, *self.notas]
+
+    def metodos(self, idioma: str = "pt") -> str:
+        """A paragraph for a paper, in "pt" or "en", that ends with the R call for the same rows if there is one."""
+        say = Language(choice("idioma", idioma, ("pt", "en")) == "en")
+        mark, summary = origem(self.teste), self.resumo()
+        if not mark or any(len(self[role]) != len(getattr(self, f"linhas_{role}")) for role in self.roles):
+            message = "Os lados foram alterados depois da divisão, e o texto não os descreveria. Refaça a divisão."
+            raise error("bad_mark", message)
+        recipe = replace(self.recipe, proporcao=self.proporcao, seed=self.seed, estratificar=self.estratificada)
+        by_rows = self.estratificada and not design_of(recipe).names_in(recipe)
+        strata = recipe.estratos or (recipe.resposta,)
+        return paragraph(recipe, summary, [n for n in strata if by_rows and mark.split.kinds.get(n) == "factor"], say)
+
+    def _draw(self, ax: "Axes") -> None:
+        recipe = replace(self.recipe, estratos=())
+        design, columns = design_of(recipe), {role: typed_columns(self[role]) for role in self.roles}
+        if self.resposta or design.names_in(recipe):
+            responses = {role: self._response_in(own) for role, own in columns.items() if self.resposta}
+            sides = {role: design(recipe, own) for role, own in columns.items()}
+            design.picture(ax, sides, responses, len(self.linhas_fora))
+        else:
+            draw_sizes(ax, {role: len(self[role]) for role in self.roles})
+        how = "por regra própria" if recipe.propria else design.title(self.recipe, self.estratificada)
+        ax.set_title(fill(plain(f"Divisão {how}", 110), 60), loc="left", fontsize="medium")
+
+    def _response_in(self, side: Columns) -> Column:
+        response = side[find_column("resposta", self.resposta, side, trim=False)]
+        check_complete(self.resposta, response)
+        return response
 
     def _headline(self, id: str | None) -> str:
         recipe, design = self.recipe, design_of(self.recipe)
@@ -144,34 +184,3 @@ class SplitResult(Sides):
             f"id {id}": True,
         }
         return f"Divisão {how} ({', '.join(text for text, applies in settings.items() if applies)})"
-
-    def _class_blocks(self, sides: list[dict[str, Any]]) -> list[Block]:
-        classes = list(dict.fromkeys(name for side in sides for name in side["classes"]))
-        grid: list[list[object]] = [[self.resposta, *self.roles]]
-        for name in classes[:_CLASSES_SHOWN]:
-            counts = [(side["classes"].get(name, 0), side["linhas"]) for side in sides]
-            grid.append([name, *(f"{count} ({percent(count, rows)})" for count, rows in counts)])
-        rest = len(classes) - _CLASSES_SHOWN
-        return [grid, f"E mais {rest} classe(s)."] if rest > 0 else [grid]
-
-
-def _facts_of(side: pd.DataFrame, recipe: Recipe) -> dict[str, object]:
-    """The sides are the user's to change, so a column may be gone or have gaps by now."""
-    design, facts = design_of(recipe), dict[str, object](linhas=len(side))
-    columns = typed_columns(side, {recipe.resposta, *design.names_in(recipe)} & set(names_of(side)))
-    if not len(side):
-        return facts
-    response = columns.get(recipe.resposta)
-    if response and not response.missing().any() and (response.kind in CLASSES or few_whole_values(response)):
-        facts["classes"] = _class_counts(response)
-    with suppress(TramaError):
-        facts |= design(replace(recipe, estratos=()), columns).summary()
-    return facts
-
-
-def _class_counts(column: Column) -> dict[str, int]:
-    """Rows by class, the largest first."""
-    codes, _ = column.groups()
-    _, first, counts = np.unique(codes, return_index=True, return_counts=True)
-    order = np.argsort(-counts, kind="stable")
-    return dict(zip(column.take(first[order]).text().to_pylist(), counts[order].tolist(), strict=True))

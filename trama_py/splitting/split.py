@@ -7,13 +7,14 @@ from inspect import signature
 from typing import Any, Self
 
 from .. import arguments
-from ..errors import error, listed, warn
+from ..errors import error, listed, shown, warn
 from ..guards.fitting import check_split
 from ..mark.access import typed_columns
 from ..mark.carrier import marked
 from ..parallel import run_all
 from ..rows.copies import describe_copies
 from ..table.frames import AnyTable, as_frame, check_complete, find_column
+from ..table.spellings import spelt
 from .designs import asked_recipe, design_of
 from .designs.base import Advice, Design
 from .prepared import Prepared, rows_by_role
@@ -132,6 +133,11 @@ class Splitter:
         draws, _ = run_all([partial(design.draws, response, recipe.seed or 0), lambda: table.twins], table.frame.size)
         rows = rows_by_role(draws)
         advice = design.advice(response, rows)
+        if response.near_identical:
+            advice["spellings"] = (
+                f"Em {shown(recipe.resposta)}, há classes de grafia quase igual, que contaram como diferentes: "
+                f"{spelt(response.near_identical)}. Se são a mesma, junte-as antes de dividir, com .replace()."
+            )
         sides, mark = table.sides(draws, recipe, design.unit)
         if copied := [facts for facts in mark.splits[-len(draws) :] if facts.copies]:
             advice["copies"] = describe_copies(copied[0].copies, copied[0].test_size)

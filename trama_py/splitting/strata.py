@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..table.column import Column
 from ..table.kinds import NUMERIC
 from ..table.levels import few_whole_values
+from ..table.spellings import near_identical
 
 _QUARTILES = 4
 
@@ -53,6 +55,18 @@ class Response:
     def classes(self) -> Strata:
         codes, count = self.column.groups()
         return Strata(codes, np.bincount(codes, minlength=count))
+
+    @cached_property
+    def levels(self) -> pa.Array:
+        """The text of each of `classes`."""
+        codes, sizes, _ = self.classes
+        some_row = np.empty(len(sizes), np.intp)
+        some_row[codes] = np.arange(len(codes))
+        return self.column.take(some_row).text()
+
+    @cached_property
+    def near_identical(self) -> list[list[str]]:
+        return near_identical(self.levels, self.classes.sizes) if self.column.kind in ("text", "factor") else []
 
     @cached_property
     def strata(self) -> Strata:

@@ -1,6 +1,8 @@
 """Texts that R keeps apart and a person would not: "P1", "p1" and "P1 "."""
 
+import re
 import string
+from functools import lru_cache
 from itertools import permutations
 from os.path import commonprefix
 from typing import NamedTuple
@@ -12,7 +14,6 @@ import pyarrow.compute as pc
 
 from ..errors import shown
 from .column import Column
-from .kinds import CLASSES
 
 _NOT_DIGITS = bytes(set(range(256)) - set(string.digits.encode()))
 _MOST_CLASSES = 50
@@ -46,11 +47,15 @@ def _suspects(texts: pa.Array) -> np.ndarray:
     _, bounds, content = texts.buffers()
     offsets = np.frombuffer(bounds, np.int64, len(texts) + 1, 8 * texts.offset)
     data = content[offsets[0] : offsets[-1]].to_pybytes()
-    in_both_cases = any(letter - 32 in data and letter in data for letter in string.ascii_lowercase.encode())
-    if data.isascii() and not in_both_cases and not any(space in data for space in string.whitespace.encode()):
+    in_both_cases = (letter - 32 in data and letter in data for letter in string.ascii_lowercase.encode())
+    if data.isascii() and not any(space in data for space in string.whitespace.encode()) and not any(in_both_cases):
+        return np.empty(0, np.intp)
+    is_digit = np.frombuffer(data + b"\0", np.uint8) - np.uint8(ord("0")) < 10
+    stem = re.split(r"\d", texts[0].as_py())[0]
+    only_stems = len(data) - np.count_nonzero(is_digit) == len(texts) * len(stem.encode())
+    if only_stems and pc.all(pc.starts_with(texts, stem)).as_py():  # "Paciente 1", "Paciente 2"...
         return np.empty(0, np.intp)
     # Variants have the same digits, and most ids differ in their last eight.
-    is_digit = np.frombuffer(data + b"\0", np.uint8) - np.uint8(ord("0")) < 10
     counts = np.add.reduceat(is_digit, offsets[:-1] - offsets[0], dtype=np.uint32) * (offsets[1:] > offsets[:-1])
     digits = bytes(8) + data.translate(None, _NOT_DIGITS)
     tails = np.ndarray(len(digits) - 7, ">u8", digits, strides=1)[np.cumsum(counts, dtype=np.intp)]
@@ -72,12 +77,13 @@ class Respelt(NamedTuple):
     examples: list[list[str]]
 
 
-def respelt(column: Column) -> Respelt | None:
-    """None if no two of its texts are variants."""
-    if column.kind not in CLASSES:
-        return None
-    codes, texts = column.encoded()
+def respelt(codes: np.ndarray, texts: pa.Array) -> Respelt | None:
+    """For `Column.encoded()`. None if no two texts in use are variants."""
     positions, families = variants(texts)
+    if len(positions):
+        used = np.bincount(codes, minlength=len(texts))[positions] > 0
+        kept = used & (np.bincount(families, used)[families] > 1)
+        positions, families = positions[kept], families[kept]
     if not len(positions):
         return None
     numbers = np.arange(len(texts))
@@ -97,14 +103,20 @@ def respelling(name: str, found: list[list[str]]) -> str:
 
 def near_identical(levels: pa.Array, sizes: np.ndarray) -> list[list[str]]:
     """Classes that are variants of one another, or a rare one that is a common one with a slip inside the word."""
-    levels, sizes = levels.filter(sizes > 0), sizes[sizes > 0]
-    found = examples(levels, *variants(levels))
-    if len(levels) <= _MOST_CLASSES and sizes.max() >= _RARER * sizes.min():
-        words = zip(levels.to_pylist(), folded(levels).to_pylist(), sizes, strict=True)
-        for (meant, one, common), (typed, other, rare) in permutations(words, 2):
-            if common >= _RARER * rare and _one_slip(one, other):
-                found.append([meant, typed])
-    return found[:_EXAMPLES]
+    if len(levels) > _MOST_CLASSES:
+        return examples(levels, *variants(levels))
+    texts = tuple(levels.to_pylist())
+    return [
+        [texts[one], texts[other]]
+        for one, other, is_slip in _alike(texts)
+        if (sizes[one] >= _RARER * sizes[other] if is_slip else one < other)
+    ][:_EXAMPLES]
+
+
+@lru_cache(16)  # Arrow's calls would take a tenth of a small split.
+def _alike(texts: tuple[str, ...]) -> list[tuple[int, int, bool]]:
+    pairs = permutations(enumerate(folded(pa.array(texts, pa.string())).to_pylist()), 2)
+    return [(i, j, one != other) for (i, one), (j, other) in pairs if one == other or _one_slip(one, other)]
 
 
 def _one_slip(one: str, other: str) -> bool:

@@ -13,7 +13,10 @@ from ...table.frames import Columns
 from ...table.kinds import CLASSES
 from ...table.levels import few_whole_values
 from .. import r_rules
+from ..language import Language
 from ..prepared import Draw
+from ..r_code import trama_code
+from ..shares import shares_asked
 from ..strata import Response
 from .base import Advice, Design, Fold, FoldLimit, in_words, leaving_each_out
 
@@ -89,3 +92,17 @@ class AtRandom(Design):
     @staticmethod
     def title(recipe: Recipe, stratified: bool) -> str:
         return "aleatória" + f", estratificada por {in_words(recipe.estratos) or recipe.resposta}" * stratified
+
+    @staticmethod
+    def method(recipe: Recipe, stratified: bool, say: Language) -> str:
+        names = say.names(*recipe.estratos or [recipe.resposta])
+        how = (
+            say("ao acaso", "at random")
+            + say(f", com estratificação por {names}", f", stratified by {names}") * stratified
+        )
+        shares = shares_asked(recipe, say("delas", "of them"), say)
+        return say(f"As linhas foram sorteadas {how}, {shares}.", f"Rows were drawn {how}, {shares}.")
+
+    @staticmethod
+    def r_code(recipe: Recipe) -> str:
+        return "" if recipe.estratos else trama_code(recipe, estratificar=recipe.estratificar, seed=recipe.seed)

@@ -2,9 +2,8 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
@@ -14,10 +13,17 @@ from ...mark.facts import Recipe
 from ...mark.mark import TEST, TRAIN, VALIDATION
 from ...mark.units import Unit
 from ...rows.stream import Stream
+from ...table.column import Column
 from ...table.frames import Columns, find_column
 from ...table.kinds import CLASSES
+from ..language import Language
+from ..pictures.response import draw_response
 from ..prepared import Draw
+from ..shares import shares_of
 from ..strata import Response, Strata
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Fold = tuple[np.ndarray, np.ndarray]  # The positions to fit on, and to validate on.
 FoldLimit = tuple[int, str]  # The most folds that a table allows, and what sets that.
@@ -84,21 +90,17 @@ class Design(ABC):
         """All that is not the test, added as a person would: 0.7 + 0.1 is 0.8."""
         if not self.has_validation:
             return self.recipe.proporcao or 0
-        if (both := sum(self._decimals())) >= 1:
+        if (both := shares_of(self.recipe)[0]) >= 1:
             raise error(
                 "bad_param",
                 f"`proporcao` ({self.recipe.proporcao}) e `validacao` ({self.recipe.validacao}) são partes do todo, e "
                 "não sobra nada para o teste. Use, por exemplo, proporcao=0.6 e validacao=0.2.",
             )
-        return float(both)
+        return both
 
     def for_validation(self, first: Draw) -> tuple[Self, float]:
         """The design that divides what is not the test, and training's share of that."""
-        training, validation = self._decimals()
-        return self.subset(first.train), float(training / (training + validation))
-
-    def _decimals(self) -> tuple[Fraction, Fraction]:
-        return Fraction(repr(self.recipe.proporcao)), Fraction(repr(self.recipe.validacao))
+        return self.subset(first.train), shares_of(self.recipe)[1]
 
     @staticmethod
     def stratifies(recipe: Recipe, response_kind: str) -> bool:
@@ -112,7 +114,7 @@ class Design(ABC):
         """What the user may not have meant, given each role's positions. No row changes."""
         if response.column.kind not in CLASSES:
             return {}
-        codes, levels = response.column.encoded()
+        codes, levels = response.classes.codes, response.levels
         counts = {role: np.bincount(codes[rows], minlength=len(levels)) for role, rows in sides.items()}
         present = np.any(list(counts.values()), axis=0)
         absent = [
@@ -166,6 +168,26 @@ class Design(ABC):
     def summary(self) -> dict[str, object]:
         """What the summary says of a side, given the design bound to that side."""
         return {}
+
+    @classmethod
+    def picture(cls, ax: "Axes", sides: dict[str, Self], responses: dict[str, Column], left_out: int) -> None:
+        """Draw what suits the design, given the design bound to each side."""
+        draw_response(ax, sides[TRAIN].recipe.resposta, responses)
+
+    @staticmethod
+    @abstractmethod
+    def method(recipe: Recipe, stratified: bool, say: Language) -> str:
+        """How the sides were chosen, for a paper."""
+
+    @staticmethod
+    def guarantee(recipe: Recipe, say: Language) -> str:
+        """What the sides do not share, for a paper."""
+        return ""
+
+    @staticmethod
+    def r_code(recipe: Recipe) -> str:
+        """What gives the same rows in R, if anything does."""
+        return ""
 
 
 def leaving_each_out(fold_of: np.ndarray, count: int) -> list[Fold]:

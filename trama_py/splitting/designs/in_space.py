@@ -2,21 +2,30 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from ...errors import error, listed, shown
 from ...mark.facts import Recipe
+from ...mark.mark import TRAIN
 from ...mark.plane import Points, block_hashes, by_an_edge, near
 from ...mark.units import Blocks, ends_of, points_of
 from ...rows.stream import Stream
+from ...table.column import Column
 from ...table.frames import Columns, check_complete, find_column
 from ...table.kinds import KIND_NAMES
+from ..language import Language
+from ..pictures.units import draw_blocks
 from ..prepared import Draw
+from ..shares import shares_asked
 from ..strata import Response
 from ..timeline import as_number
 from .base import Advice, Fold, FoldLimit, in_words
 from .by_group import ByGroup
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _OWN_UNIT = (
     "`bloco` e `margem` estão na unidade das próprias coordenadas. Se elas são graus, projete-as antes em metros, "
@@ -120,3 +129,25 @@ class InSpace(ByGroup):
 
     def summary(self) -> dict[str, object]:
         return {"blocos": self.groups[1]}
+
+    @classmethod
+    def picture(cls, ax: "Axes", sides: dict[str, Self], responses: dict[str, Column], left_out: int) -> None:
+        recipe = sides[TRAIN].recipe
+        draw_blocks(ax, recipe.coordenadas, {role: s.points for role, s in sides.items()}, recipe.bloco, left_out)
+
+    @staticmethod
+    def method(recipe: Recipe, stratified: bool, say: Language) -> str:
+        side, names = say.number(recipe.bloco), say.names(*recipe.coordenadas)
+        shares = shares_asked(recipe, say("dos blocos", "of the blocks"), say)
+        return say(
+            f"Foram sorteados blocos quadrados inteiros, de lado {side} na unidade de {names}, {shares}.",
+            f"Whole square blocks, of side {side} in the unit of {names}, were drawn at random, {shares}.",
+        )
+
+    @staticmethod
+    def guarantee(recipe: Recipe, say: Language) -> str:
+        margin = say.number(float(recipe.margem))
+        return say(
+            f"Linhas de lados diferentes distam mais de {margin} entre si.",
+            f"Rows of different sides are more than {margin} apart.",
+        ) * bool(recipe.margem)

@@ -1,23 +1,31 @@
 """The past for training and the future for the test. Rows of one instant stay together."""
 
 from dataclasses import replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 
 from ...errors import error, shown
 from ...mark.facts import Recipe
+from ...mark.mark import TRAIN
 from ...mark.units import Period, ends_of
 from ...rows.stream import Stream
 from ...table.column import Column
 from ...table.frames import Columns, check_complete, find_column
 from ...table.kinds import KIND_NAMES, NUMERIC
 from .. import r_rules
+from ..language import Language
+from ..pictures.timeline import draw_timeline
 from ..prepared import Draw
+from ..r_code import trama_code
+from ..shares import shares_asked
 from ..strata import Response
 from ..timeline import cut_of, length_of
 from .base import Design, Fold, FoldLimit
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class InTime(Design):
@@ -107,6 +115,33 @@ class InTime(Design):
     def summary(self) -> dict[str, object]:
         ends = self.column.take(np.array([self.instants.argmin(), self.instants.argmax()]))
         return dict(zip(("inicio", "fim"), ends.text().to_pylist(), strict=True))
+
+    @classmethod
+    def picture(cls, ax: "Axes", sides: dict[str, Self], responses: dict[str, Column], left_out: int) -> None:
+        recipe, times = sides[TRAIN].recipe, {role: side.column for role, side in sides.items()}
+        draw_timeline(ax, recipe.ordem, times, recipe.resposta, responses, left_out)
+
+    @staticmethod
+    def method(recipe: Recipe, stratified: bool, say: Language) -> str:
+        if not recipe.corte:
+            shares = shares_asked(recipe, say("das linhas", "of the rows"), say)
+            return say(f"O corte foi no tempo, {shares}.", f"The cut was in time, {shares}.")
+        cuts = say.series(map(str, recipe.corte))
+        return say(f"O tempo foi cortado em {cuts}.", f"Time was cut at {cuts}.")
+
+    @staticmethod
+    def guarantee(recipe: Recipe, say: Language) -> str:
+        name = say.names(recipe.ordem)
+        length = say.duration(recipe.margem) if isinstance(recipe.margem, str) else say.number(recipe.margem)
+        margin = say(f", com margem de {length}", f", with a margin of {length}") * bool(recipe.margem)
+        return say(
+            f"Em {name}, cada lado vem inteiro depois do anterior{margin}.",
+            f"By {name}, each side comes wholly after the one before{margin}.",
+        )
+
+    @staticmethod
+    def r_code(recipe: Recipe) -> str:
+        return "" if recipe.corte or recipe.margem else trama_code(recipe, estrategia="temporal", ordem=recipe.ordem)
 
     def span(self) -> str:
         return "{} vai de {inicio} a {fim}".format(shown(self.recipe.ordem), **self.summary())

@@ -52,6 +52,10 @@ class Package(AtRandom):
         return []
 
 
+def stratum_name(recipe: Recipe) -> str:
+    return recipe.estratos[0] if recipe.estratos else recipe.resposta
+
+
 def with_both_sides(draw: Draw, recipe: Recipe) -> Draw:
     if not len(draw.train) or not len(draw.test):
         rows = len(draw.train) + len(draw.test)

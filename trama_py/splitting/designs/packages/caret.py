@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from ....mark.facts import Recipe
 from ....rows.stream import Stream
 from ....table.column import Column
 from ....table.kinds import NUMERIC
 from ....table.levels import as_classes
+from ...r_code import r_call, r_column, seeded
 from ...r_rules import undrawn_by_class
-from .base import Package, in_text_order, quantile_bins
+from .base import Package, in_text_order, quantile_bins, stratum_name
 
 
 class Caret(Package):
@@ -17,6 +19,11 @@ class Caret(Package):
         counts = np.where(sizes > 1, np.ceil(sizes * share), 0).astype(np.intp)
         left = undrawn_by_class(strata, sizes, counts, stream)
         return left & (sizes > 1)[strata] if 1 in sizes else left  # A lone row trains, with no draw.
+
+    @staticmethod
+    def r_code(recipe: Recipe) -> str:
+        call = r_call("caret::createDataPartition", r_column(stratum_name(recipe)), p=recipe.proporcao, list=False)
+        return seeded(recipe, "no_treino", call)
 
 
 def _strata(column: Column) -> np.ndarray:

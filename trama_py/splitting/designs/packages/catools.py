@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from ....mark.facts import Recipe
 from ....rows.stream import Stream
 from ....table.column import Column
 from ....table.kinds import NUMERIC
+from ...r_code import r_call, r_column, seeded
 from ...r_rules import rows_by_class
-from .base import Package
+from .base import Package, stratum_name
 
 
 class CaTools(Package):
@@ -21,6 +23,11 @@ class CaTools(Package):
         left = np.empty(rows, bool)
         left[rows_by_class(strata, len(sizes))] = ~_smallest(stream.uniforms(rows), sizes, counts)
         return left
+
+    @staticmethod
+    def r_code(recipe: Recipe) -> str:
+        call = r_call("caTools::sample.split", r_column(stratum_name(recipe)), SplitRatio=recipe.proporcao)
+        return seeded(recipe, "no_treino", call)
 
 
 def _strata(column: Column) -> np.ndarray | None:

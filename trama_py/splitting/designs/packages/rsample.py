@@ -3,14 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from ....mark.facts import Recipe
 from ....rows.stream import Stream
 from ....table.column import Column
 from ....table.kinds import NUMERIC
 from ...prepared import Draw
+from ...r_code import r_call, seeded
 from ...r_rules import undrawn_by_class
 from ...strata import Response
 from ..by_group import ByGroup
-from .base import Package, in_text_order, quantile_bins, with_both_sides
+from .base import Package, in_text_order, quantile_bins, stratum_name, with_both_sides
 
 _POOL = 0.1  # A rarer class is no stratum.
 _FEW_VALUES = 5
@@ -37,6 +39,13 @@ class Rsample(Package):
         validation, test = with_both_sides(Draw.of(left), self.recipe).among(rest)
         return [Draw(np.delete(np.arange(len(response)), test), test), Draw(training, validation)]
 
+    @staticmethod
+    def r_code(recipe: Recipe) -> str:
+        function = "rsample::initial_validation_split" if recipe.validacao else "rsample::initial_split"
+        shares = (recipe.proporcao, recipe.validacao) if recipe.validacao else recipe.proporcao
+        strata = {"strata": stratum_name(recipe)} if recipe.estratificar else {}
+        return seeded(recipe, "divisao", r_call(function, "dados", prop=shares, **strata))
+
 
 class RsampleGroups(ByGroup):
     takes = ()
@@ -53,6 +62,11 @@ class RsampleGroups(ByGroup):
         in_test = np.ones(count, bool)
         in_test[order[: last + 1 - nearer_without]] = False
         return in_test
+
+    @staticmethod
+    def r_code(recipe: Recipe) -> str:
+        call = r_call("rsample::group_initial_split", "dados", group=recipe.grupo[0], prop=recipe.proporcao)
+        return seeded(recipe, "divisao", call) if len(recipe.grupo) == 1 else ""
 
 
 def _strata(column: Column, pool: float, stream: Stream) -> np.ndarray:

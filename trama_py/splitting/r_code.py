@@ -1,0 +1,61 @@
+"""Values as R code. A user's text is only ever a string in it."""
+
+from fractions import Fraction
+
+from ..mark.facts import Recipe
+from .shares import shares_of
+
+
+def r_call(function: str, *first: str, **arguments: object) -> str:
+    """`first` are code, and `arguments` are values."""
+    named = (f"{name} = {r_value(value)}" for name, value in arguments.items())
+    return f"{function}({', '.join([*first, *named])})"
+
+
+def r_value(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, str):
+        return '"' + "".join(map(_escaped, value)) + '"'
+    if isinstance(value, tuple):
+        return f"c({', '.join(map(r_value, value))})"
+    if isinstance(value, float) and len(repr(value)) > 8:
+        # R may read a long decimal as the next double, and the floor rule would then give a row more or less.
+        ratio = Fraction(value).limit_denominator(10**9)
+        return f"{ratio.numerator} / {ratio.denominator}" if float(ratio) == value else value.hex()
+    return repr(value)
+
+
+def _escaped(character: str) -> str:
+    if character in '"\\':
+        return "\\" + character
+    return character if character.isprintable() else f"\\U{{{ord(character):x}}}"
+
+
+def r_column(name: str) -> str:
+    return f"dados[[{r_value(name)}]]"
+
+
+def r_can_name(name: str) -> bool:
+    return bool(name) and not any(character == "\0" or "\ud800" <= character <= "\udfff" for character in name)
+
+
+def trama_code(recipe: Recipe, **design: object) -> str:
+    """trama.ml's call. It has no validation side, which is the test of a second call."""
+    if any(name != name.strip() for name in (recipe.ordem, *recipe.grupo)):
+        return ""  # R trims these.
+
+    def call(table: str, share: object) -> str:
+        return r_call("tr_ml_split", table, resposta=recipe.resposta, proporcao=share, **design)
+
+    if not recipe.validacao:
+        return f"divisao <- {call('dados', recipe.proporcao)}"
+    first, second = shares_of(recipe)
+    return (
+        f"divisao <- {call('dados', first)}; resto <- {call('divisao$treino', second)}; "
+        "divisao <- list(treino = resto$treino, validacao = resto$teste, teste = divisao$teste)"
+    )
+
+
+def seeded(recipe: Recipe, variable: str, call: str) -> str:
+    return f"set.seed({recipe.seed}); {variable} <- {call}"
