@@ -62,6 +62,7 @@ def test_the_same_rows_with_other_fingerprints_are_told_from_other_rows():
     assert not tr.comparar(train, train.round(17)).ok
 
 
+@pytest.mark.filterwarnings("ignore:.*grafia quase igual")
 def test_spaces_that_one_reader_keeps_are_blamed_for_other_rows():
     data = DATA.assign(y=["a", "a ", "b"] * 20)
     report = tr.comparar(side_of(data), side_of(data.assign(y=data["y"].str.strip())))
