@@ -146,6 +146,18 @@ def test_an_interrupt_at_any_step_leaves_one_split_and_nothing_hidden(splits, tm
     assert at > 10
 
 
+def test_an_old_validation_side_goes_with_its_split_but_another_file_of_that_name_stays(iris, splits, tmp_path):
+    old, folder = tr.tr_ml_split(iris, "Species", 0.6, validacao=0.2), tmp_path / "s"
+    write_sides(old, side_paths(folder, old.roles, "csv", None, False), None, False)
+    for copy in killed_at_each_step(lambda: write(splits[0], folder), folder):
+        shutil.rmtree(copy / ".trama_py", ignore_errors=True)
+        assert len({tr.origem(tr.ler(path)).divisao for path in copy.glob("*.csv")}) <= 1
+    assert len(files_in(folder)) == 4
+    (folder / "validacao.csv").write_text("a\n1\n")
+    write(splits[1], folder)
+    assert len(files_in(folder)) == 5
+
+
 def test_of_two_runs_into_one_folder_only_one_succeeds(splits, tmp_path):
     together = threading.Barrier(2)
 

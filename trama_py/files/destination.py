@@ -5,9 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import error
+from ..errors import TramaError, error
+from ..mark.carrier import origem
+from ..mark.mark import ROLES
 from ..splitting.result import SplitResult
 from .formats import FORMATS, WRITERS, extension_of
+from .reading import ler
 from .sheets import Source
 from .storage import Contents, explaining, side_file_of
 from .text import xlsx
@@ -20,7 +23,7 @@ def side_paths(folder: Path, roles: Iterable[str], extension: str, origin: Path 
     with explaining("gravar em", folder):
         recover(paths.values())
         side_files = map(side_file_of, paths.values()) if FORMATS[extension].side_file else ()
-        for path in filter(Path.exists, (*paths.values(), *side_files)):
+        for path in filter(Path.exists, (*paths.values(), *side_files, *_left_over(paths))):
             if origin and origin.exists() and path.samefile(origin):
                 message = f"{str(path)!r} é o arquivo de entrada, que nunca é substituído. Use outra --saida."
                 raise error("file_exists", message)
@@ -29,9 +32,20 @@ def side_paths(folder: Path, roles: Iterable[str], extension: str, origin: Path 
     return paths
 
 
+def _left_over(paths: dict[str, Path]) -> list[Path]:
+    """An earlier split's side, and its side file, in a role that this one lacks. Its rows are in the new sides."""
+    some, found = next(iter(paths.values())), []
+    for role in set(ROLES) - paths.keys():
+        path = some.with_name(f"{role}.{extension_of(some)}")
+        with suppress(TramaError):
+            if path.exists() and (mark := origem(ler(path))) and mark.papel == role:
+                found += [path, side_file_of(path)]
+    return found
+
+
 def write_sides(split: SplitResult, paths: dict[str, Path], source: Source | None, force: bool) -> None:
     """With the `source` that was split, each side keeps its cells as they were."""
-    files: Contents = {}
+    files: Contents = dict.fromkeys(_left_over(paths))
     for role, path in paths.items():
         if path.suffix == ".xlsx":
             xlsx.check_fits(max(map(len, split)), split.treino.shape[1])

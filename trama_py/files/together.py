@@ -105,7 +105,7 @@ def _swap(contents: Contents, runs: dict[Path, Path]) -> None:
     for path in sorted(contents, key=tables.__contains__):
         with explaining("gravar", path):
             if contents[path] is None:
-                path.unlink()
+                path.unlink(missing_ok=True)
             else:
                 os.replace(runs[path.parent] / _NEW / path.name, path)
 
