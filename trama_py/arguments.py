@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from numbers import Real
-from typing import cast
 
 import numpy as np
 
@@ -14,9 +14,9 @@ LARGEST_INTEGER = 2147483647
 
 def number(name: str, value: object, fits: Callable[[float], bool], wanted: str) -> float:
     if isinstance(value, Real) and not isinstance(value, bool):
-        checked = cast(float, value)  # Not converted yet: 10**400 would overflow.
-        if abs(checked) < 1e308 and fits(checked):
-            return float(value)
+        with suppress(OverflowError):  # As 10**400 does.
+            if math.isfinite(checked := float(value)) and fits(checked):
+                return checked
     raise error("bad_param", f"`{name}` deve ser {wanted}, mas veio {shown(value)}.")
 
 

@@ -9,13 +9,13 @@ from importlib.metadata import version
 import trama_py as tr
 
 from .. import live
-from . import audit, blocks, files, splits
+from . import audit, blocks, designs, explaining, files, splits
 
 PARTS = {
     part.__name__: part
     for part in (splits.sizes, splits.shapes, splits.strategies, splits.footprint)
     + (blocks.mark, blocks.guarding, blocks.models, blocks.functions, files.files, files.commands)
-    + (audit.audit, audit.spellings)
+    + (designs.designs, designs.packages, explaining.explaining, explaining.engines, audit.audit, audit.spellings)
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

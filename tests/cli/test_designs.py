@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -39,11 +40,11 @@ def test_each_design_is_written_and_audited(run, flags, name):
     assert run("auditar d")[0] == run("auditar d/treino.csv --resposta y d/teste.csv")[0] == 0
 
 
-def test_a_pair_of_cuts_and_a_validation_file_left_behind(run):
+def test_a_pair_of_cuts_and_no_validation_file_left_behind(run):
     command = "split e.csv --resposta y --estrategia temporal --ordem dia --saida d --sobrescrever --corte"
     assert "validacao.csv" in run(f"{command} 2024-01-01 2024-02-01")[1]
-    assert "divisão anterior" in run(f"{command} 2024-02-01")[2]
-    assert run("auditar d")[0] == 1
+    assert run(f"{command} 2024-02-01")[0] == run("auditar d")[0] == 0
+    assert not list(Path("d").glob("validacao*"))
 
 
 @pytest.mark.parametrize(("path", "words"), [("e.csv", "não é uma pasta"), (".", "não tem treino")])

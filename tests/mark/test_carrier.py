@@ -119,7 +119,7 @@ COMBINE = {
         lambda a, b: b[X].reset_index(drop=True) - a[X].head(26).reset_index(drop=True),
         "teste",
     ),
-    "plain_minus_rows": (lambda a, b: KEEP["parquet"](b)[[X]] - a[[X]].head(1), None),
+    "unmarked_minus_rows": (lambda a, b: tr.desmarcar(b)[[X]] - a[[X]].head(1), None),
     "plain_centred": (lambda a, b: KEEP["parquet"](b)[[X]] - a[[X]].mean(), "teste"),
     "unmarked_centred": (lambda a, b: tr.desmarcar(b)[[X]] - a[[X]].quantile(0.5), None),
 }

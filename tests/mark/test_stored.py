@@ -68,6 +68,15 @@ def test_the_history_of_format_1(sides):
         tr.tr_ml_split(tr.ler(FORMAT_1 / "scaled.csv"), "Sepal.Length")
 
 
+@pytest.mark.parametrize("name", ["by_group", "in_time", "in_space"])
+def test_three_sides_and_their_unit_of_format_2(name):
+    train, validation, test = pd.read_pickle(FORMAT_1.parent.parent / "format-2" / "more" / f"{name}.pickle")
+    assert [tr.origem(side).papel for side in (train, validation, test)] == ["treino", "validacao", "teste"]
+    assert "nota" not in tr.tr_models_evaluate(fit(train), validation)
+    with pytest.raises(tr.LeakError):
+        fit(pd.concat([train, tr.desmarcar(test).assign(**{"Petal.Width": 9.0})]))
+
+
 def test_the_design_and_its_unit_are_stored(panel):
     in_time = tr.tr_ml_split(panel, "Species", 0.6, estrategia="temporal", ordem="t", seed=3)
     split = decode(in_time.treino.attrs[MARK]).split

@@ -13,14 +13,14 @@ import trama_py
 from ..arguments import choice
 from ..display.progress import progress
 from ..display.report import Block, as_text
-from ..errors import error, warn
+from ..errors import error
 from ..files.destination import side_paths, write_sides
 from ..files.formats import WRITERS, extension_of
 from ..files.options import Options
 from ..files.reading import read
 from ..files.sheets import Source
 from ..files.storage import as_path
-from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION
+from ..mark.mark import ROLES, TEST, TRAIN
 from ..splitting.result import Sides, SplitResult
 from ..splitting.timeline import as_number
 from ..table.frames import find_column, names_of
@@ -50,8 +50,6 @@ def split(given: Namespace) -> tuple[str, bool]:
             _next_step(bar, "Gravando")
             cells = source if extension.removesuffix(".gz") == own.removesuffix(".gz") else None
             write_sides(result, paths, cells, given.sobrescrever)
-    if folder and VALIDATION not in roles and (old := folder / f"{VALIDATION}.{extension}").exists():
-        warn(f"{str(old)!r} é de uma divisão anterior, e suas linhas estão nos lados desta. Apague-o.")
     written = [str(path) for path in paths.values()]
     if isinstance(summary, dict):
         return json.dumps({**summary, "arquivos": written}, indent=2), True

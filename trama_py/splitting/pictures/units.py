@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...display.plot import BLACK, GREY, decimal, decimal_commas, plain
 from ...errors import ml_extra
-from .style import FILLS, counted, legend_below, percents
+from .style import FILLS, LINES, counted, legend_below, percents
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,10 +64,15 @@ def draw_blocks(ax: "Axes", names: tuple[str, ...], points: dict[str, np.ndarray
         if few_blocks:
             squares = (own[:, None] + np.array([0, 1, 1 + 1j, 1j])) * side
             style = FILLS[role] | {"linewidth": 0.3} | ({} if few_rows else {"facecolor": "none"})
+            if few_rows and left_out:
+                style = {"facecolor": "none", "edgecolor": GREY, "linewidth": 0.3}
             outlines = np.stack([squares.real, squares.imag], axis=-1)
             ax.add_collection(ml_extra("matplotlib.collections").PolyCollection(outlines, **style))
-    if few_rows and few_blocks:
-        size = float(np.clip(3000 / len(every_point), 3, 10))
+    size = float(np.clip(3000 / len(every_point), 3, 10))
+    if few_rows and few_blocks and left_out:  # Filled blocks would hide the gap.
+        for (role, own), marker in zip(points.items(), "o^s", strict=False):
+            ax.scatter(own.real, own.imag, 3 * size, LINES[role]["color"], marker=marker, linewidths=0)
+    elif few_rows and few_blocks:
         dots = ax.scatter(every_point.real, every_point.imag, size, BLACK, edgecolors="white", linewidths=size / 20)
         entries["linhas"] = dots
     else:
