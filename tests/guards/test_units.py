@@ -122,3 +122,70 @@ def test_copies_of_an_oversampled_row_stay_in_one_fold(renumbered):
             assert not set(table["a"].iloc[training]) & set(table["a"].iloc[validation])
     model = tr.tr_ml_cart(pd.concat([train, *[rare] * 5]), "y", X, max_depth=20, min_n=1, poda="nenhuma")
     assert tr.tr_models_evaluate(model)["valor"][0] < 0.7
+
+
+def held_out_anew(side):
+    """Other visits of the same groups, or on the same days."""
+    return bare(side).head(4).assign(a=[0.1, 0.2, 0.3, 0.4]).set_axis(range(1000, 1004))
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_fit_that_lost_the_mark_is_held_to_the_unit_when_it_meets_the_side(design):
+    treino, validacao, teste = tr.tr_ml_split(visits(0), "y", 0.6, validacao=0.2, **DESIGNS[design])
+    for side, refusal in ((teste, tr.LeakError), (validacao, tr.TrainEvalError)):
+        with pytest.raises(refusal):
+            tr.tr_models_evaluate(fit(pd.concat([held_out_anew(side), bare(treino)])), side)
+        assert "nota" not in tr.tr_models_evaluate(fit(pd.concat([held_out_anew(treino), bare(treino)])), side)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("route", ROUTES)
+def test_rows_in_the_validation_unit_spoil_its_score_by_any_route(design, route):
+    treino, validacao, teste = tr.tr_ml_split(visits(0), "y", 0.6, validacao=0.2, **DESIGNS[design])
+    model = fit(ROUTES[route](treino, held_out_anew(validacao)))
+    assert "nota" not in tr.tr_models_evaluate(model, teste)
+    with pytest.raises(tr.TrainEvalError):
+        tr.tr_models_evaluate(model, validacao)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_unit_is_found_in_the_index(design):
+    treino, teste = tr.tr_ml_split(visits(0, np.arange(200) // 2), "y", **DESIGNS[design])
+    with pytest.raises(tr.LeakError):
+        fit(pd.concat([treino.set_index(design), held_out_anew(teste).set_index(design)]))
+    fit(pd.concat([treino.set_index(design), held_out_anew(treino).set_index(design)]))
+    for table, indexed in ((teste, teste.set_index(design)), (None, None)):
+        expected = tr.tr_models_evaluate(fit(treino), table, confianca=0.95)
+        assert tr.tr_models_evaluate(fit(treino.set_index(design)), indexed, confianca=0.95).equals(expected)
+        assert expected["li"].notna().all()
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_validation_side_may_be_divided_but_not_mixed_with_training_first(design):
+    treino, validacao, _ = tr.tr_ml_split(visits(0), "y", 0.6, validacao=0.2, **DESIGNS[design])
+    assert "nota" not in tr.tr_models_evaluate(fit(treino), tr.tr_ml_split(validacao, "y").teste)
+    with pytest.raises(tr.SplitMismatchError):
+        tr.tr_models_evaluate(fit(treino), tr.tr_ml_split(pd.concat([treino, validacao]), "y", 0.5).teste)
+    with pytest.raises(tr.LeakError):
+        tr.tr_models_evaluate(
+            fit(treino), tr.tr_ml_split(pd.concat([treino, validacao.head(1)]).tail(30), "y", 0.5).teste
+        )
+
+
+@pytest.mark.parametrize("share", [1, 0.9])
+def test_a_final_fit_cannot_score_its_validation_side_however_few_the_values(share):
+    table = (visits(0)[[*X, "y"]] > 0).astype(int)
+    treino, validacao, teste = tr.tr_ml_split(table, "y", 0.6, estratificar=False, validacao=0.2)
+    both = pd.concat([treino, validacao], ignore_index=True)
+    model = fit(both.sample(frac=share, random_state=0, ignore_index=True))
+    with pytest.raises(tr.TrainEvalError):
+        tr.tr_models_evaluate(model, validacao)
+    assert "nota" not in tr.tr_models_evaluate(model, teste)
+    assert "nota" not in tr.tr_models_evaluate(fit(both.head(len(treino))), validacao)
+
+
+def test_exigir_treino_checks_each_table_of_a_pair():
+    treino, teste = tr.tr_ml_split(visits(0), "y", **DESIGNS["g"])
+    assert tr.exigir_treino(pair := (treino[X], treino["y"])) is pair
+    with pytest.raises(tr.LeakError):
+        tr.exigir_treino((teste[X], teste["y"]))

@@ -143,7 +143,7 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
         for name, value in self.estimador.get_params().items():
             if isinstance(value, Iterator):  # `cv=splitter.split(...)` cannot be copied.
                 self.estimador.set_params(**{name: list(value)})
-        fresh = (deepcopy if continues else clone)(self.estimador)
+        fresh = (deepcopy if continues or _holds_prefit(self.estimador) else clone)(self.estimador)
         if context := getattr(self.estimador, "_parent_callback_ctx", None):  # An outer estimator's, for this fit.
             fresh._parent_callback_ctx = context
         return fresh, False
@@ -161,6 +161,12 @@ def _settings(estimator: BaseEstimator) -> Keywords:
 def _change(estimator: BaseEstimator, old: Keywords, new: Keywords) -> None:
     if changed := {name: value for name, value in new.items() if name not in old or repr(old[name]) != repr(value)}:
         estimator.set_params(**changed)
+
+
+def _holds_prefit(estimator: BaseEstimator) -> bool:
+    """Whether a part was fitted beforehand, which a clone would forget."""
+    settings = {(name.rpartition("__")[2], value) for name, value in _settings(estimator).items()}
+    return not settings.isdisjoint({("cv", "prefit"), ("prefit", True)})
 
 
 def _starts_warm(estimator: object) -> bool:

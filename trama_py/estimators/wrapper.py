@@ -95,7 +95,7 @@ class Protegido(Delegate):
         follow_split(inner, given, mark, beneath_folds=fold is not None)
         memory = memory_of(given, mark)  # Now, since a fit may overwrite X.
         if method == "partial_fit":
-            _ = memory.prints  # Or else it would keep every batch alive, to fingerprint it later.
+            memory = memory.without_tables()  # Or else it would keep every batch alive.
         result = getattr(inner, method)(*args, **{name: steps.bare(value) for name, value in kwargs.items()})
 
         if watched and steps.stopped_early(inner):

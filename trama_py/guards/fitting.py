@@ -17,7 +17,8 @@ _STOPPING = "Pare o treino com um lado de validação: tr_ml_split(..., validaca
 
 def exigir_treino(tabela: Carried) -> Carried:
     """Refuse a table that holds test rows, or else return it: the fit check, for what `proteger` cannot wrap."""
-    check_fit(tabela)
+    for table in tabela if isinstance(tabela, tuple) else [tabela]:  # As in `X, y = exigir_treino((X, y))`.
+        check_fit(table)
     return tabela
 
 

@@ -32,6 +32,7 @@ class Memory:
     # For each batch, R's fingerprints or, until someone asks for those, the tables that they are of.
     printed: list[np.ndarray | Sequence[Table]]
     stopped: tuple["Memory", ...] = ()  # The tables that decided when its training stopped.
+    unmarked: Table | None = None  # A fitted table with no mark, whose rows a test's unit may yet be found to hold.
 
     @classmethod
     def of(cls, predictors: Columns, index: pd.Index, mark: Mark | None, *whole: Table) -> "Memory":
@@ -42,6 +43,7 @@ class Memory:
         jobs = [lambda: np.sort(hashes), lambda: np.sort(with_labels(hashes, labels))]
         ranked, labelled = run_all(jobs, len(hashes) * len(ordered))
         names = {name for table in whole for name in names_of(table)}
+        tables = [table.copy(deep=not PANDAS_3) for table in whole]
         return cls(
             len(index),
             is_numbered(index),
@@ -52,7 +54,8 @@ class Memory:
             ranked,
             labelled,
             mark.colunas if mark and names >= set(mark.colunas) else sorted(names),
-            [[table.copy(deep=not PANDAS_3) for table in whole]],
+            [tables],
+            unmarked=tables[0] if tables and not mark else None,
         )
 
     @classmethod
@@ -82,6 +85,9 @@ class Memory:
     def stopped_on(self, *others: "Memory") -> "Memory":
         return replace(self, stopped=(*self.stopped, *others))
 
+    def without_tables(self) -> "Memory":
+        return replace(self, printed=[self.prints], unmarked=None)
+
     @property
     def prints(self) -> np.ndarray:
         """R's fingerprints over `print_names`, sorted. They cost ten times the hashes, and few calls need them."""
@@ -101,7 +107,7 @@ class Memory:
         return fingerprints({name: found[name] for name in self.print_names}, len(part[0]) if found else 0)
 
     def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "printed": [self.prints]}  # A pickled model holds none of the other columns.
+        return vars(self.without_tables())  # A pickled model holds none of the other columns.
 
 
 def is_numbered(index: pd.Index) -> bool:

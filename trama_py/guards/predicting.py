@@ -8,8 +8,8 @@ from .. import guard_rules as rules
 from ..errors import LeakError, SplitMismatchError
 from ..mark.carrier import SUPERVISED
 from ..mark.facts import SplitFacts
-from ..mark.mark import TEST, Mark
-from ..mark.matching import has_columns, is_proven, leaked_prints, prints_under
+from ..mark.mark import TEST, TRAIN, Mark
+from ..mark.matching import has_columns, in_unit, is_proven, leaked_prints, prints_under
 from ..mark.units import Period
 from ..table.frames import Table
 from .fitting import check_folds
@@ -40,6 +40,11 @@ def check_predict(memory: Memory, table: Table, mark: Mark | None) -> None:
             f"O modelo já viu {count} das {len(table)} linha(s) deste teste (divisão {mark.divisao}). Provavelmente "
             f"{how}. Ajuste-o só no treino e preveja só o teste."
         )
+    if (unit := mark.split.unit) and (count := rows_in_unit(memory, mark.split)):
+        raise LeakError(
+            f"O modelo foi ajustado numa tabela sem a marca, com {count} linha(s) que caem {unit.describe()} (divisão "
+            f"{mark.divisao}). Tire-as do ajuste ou, se são de outra população, preveja desmarcar(teste)."
+        )
     if len(mark.tested) == 1 and (count := sum(rows_seen(stopped, table, mark) for stopped in memory.stopped)):
         raise LeakError(
             f"{count} das {len(table)} linha(s) deste teste (divisão {mark.divisao}) decidiram quando o treino do "
@@ -67,6 +72,12 @@ def rows_seen(memory: Memory, table: Table, mark: Mark) -> int:
 
 
 @lru_cache(maxsize=2)  # Predicting row by row asks the same question each time.
+def rows_in_unit(memory: Memory, split: SplitFacts) -> int:
+    """How many fitted rows fall in what the split holds out, where no mark was there to stop the fit."""
+    return 0 if memory.unmarked is None else int(in_unit(memory.unmarked, split).sum())
+
+
+@lru_cache(maxsize=2)
 def _leaked_into(memory: Memory, split: SplitFacts) -> tuple[np.ndarray, bool]:
     if memory.print_names != list(split.kinds) or not split.packed:
         return np.empty(0, np.uint64), False
@@ -79,7 +90,15 @@ def _other_split(fitted: Mark, test: Mark) -> str:
         return min(others)
     # A side that has been through R keeps its id, but nothing of a gap.
     same = test.split.identity in fitted.identities or any(test.divisao == split.id for split in fitted.tested)
-    return "" if same or _comes_after(fitted, test.split) else test.divisao
+    return "" if same or _divides_validation(fitted, test) or _comes_after(fitted, test.split) else test.divisao
+
+
+def _divides_validation(fitted: Mark, test: Mark) -> bool:
+    """Whether the test's split may be of the model's validation side. The model's memory then has the last word."""
+    own, divided = fitted.splits[-1], test.split.test_size + (test.split.train_size or 0)
+    beside = own.is_validation and fitted.papel == TRAIN and not fitted.met_validation
+    ours, theirs = ([split.identity for split in mark.splits[:-1]] for mark in (fitted, test))
+    return beside and ours == theirs and divided <= own.test_size
 
 
 def _comes_after(fitted: Mark, test: SplitFacts) -> bool:

@@ -11,7 +11,7 @@ from ..mark.matching import has_columns, prints_under
 from ..table.frames import Table
 from .memory import Memory
 from .overlap import overlap_of
-from .predicting import rows_seen
+from .predicting import rows_in_unit, rows_seen
 
 NOTE = "Avaliação no treino é otimista"
 
@@ -82,6 +82,8 @@ def _is_unseen_fold(memory: Memory, table: Table, mark: Mark) -> bool:
     fitted, side = memory.mark, mark.side_size
     if fitted and not fitted.identities & mark.identities:
         return False
+    if fitted and fitted.papel == VALIDATION:  # It calibrates a model that the training side made.
+        return False
     # Row counts say something only while no step has added rows.
     countable = side and not mark.grown and not (fitted and fitted.grown)
     if countable and len(table) == side:
@@ -100,9 +102,11 @@ def _is_unseen_validation(memory: Memory, table: Table, mark: Mark) -> bool:
         return False
     if fitted and fitted.papel == VALIDATION and not fitted.grown and memory.rows + len(table) > mark.split.test_size:
         return False
-    if fitted and fitted.splits[-1] == parent and memory.rows == parent.train_size:
-        return False  # Training and validation, put together for the final fit.
-    return not rows_seen(memory, table, mark)
+    if fitted and fitted.splits[-1].identity == parent.identity:  # Training and validation, put together.
+        beyond_training = fitted.pristine and memory.rows > (mark.split.train_size or memory.rows)
+        if beyond_training or memory.rows == parent.train_size:
+            return False
+    return not (rows_seen(memory, table, mark) or rows_in_unit(memory, mark.split))
 
 
 def _lost_its_copies(memory: Memory, table: Table, mark: Mark) -> bool:

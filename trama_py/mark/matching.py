@@ -1,5 +1,7 @@
 """What R's fingerprints prove about a set of rows: that they are a split's test rows, or hold them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -56,10 +58,16 @@ def beyond_counts(prints: np.ndarray, split: SplitFacts, allowed: np.ndarray) ->
     return ~np.isnan(limit), pd.Series(prints).groupby(prints, sort=False).cumcount().to_numpy() >= limit
 
 
+def with_index_as_columns(table: Table, names: Iterable[str]) -> Table:
+    """The table, with any of the named columns that `set_index` took from it."""
+    moved = [name for name in names if name in table.index.names and name not in names_of(table)]
+    return pd.DataFrame(table).reset_index(moved) if moved else table
+
+
 def in_unit(table: Table, split: SplitFacts, rows: np.ndarray | None = None) -> np.ndarray:
     """Which rows fall in what the split holds out: among `rows`, or else among all, if the columns are intact."""
     unit, found = split.unit, np.zeros(len(table), bool)
-    if unit and set(unit.names) <= set(names_of(table)):
+    if unit and set(unit.names) <= set(names_of(table := with_index_as_columns(table, unit.names))):
         columns = columns_of(table, unit.names, split.kinds)
         if rows is not None:
             found[rows] = unit.covers({name: column.take(rows) for name, column in columns.items()})

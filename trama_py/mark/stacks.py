@@ -80,6 +80,8 @@ def with_rows_from_outside(table: Table, mark: Mark, before: pd.Index) -> Mark:
         return mark.as_stack(_pack(np.r_[roles, added]) if appended else "")
     if mark.papel == TEST:
         return mark
+    if mark.papel == TRAIN and any(in_unit(table, split).any() for split in mark.splits if split.is_validation):
+        mark = mark.met_validation_unit()
     held_out = np.logical_or.reduce([in_unit(table, split) for split in mark.tested])
     return mark.as_stack(_pack(np.where(held_out, TEST_ROW, TRAIN_ROW))) if held_out.any() else mark
 

@@ -1,8 +1,13 @@
 """`tr_ml_fit` and its helpers, with R's arguments in R's order."""
 
+from dataclasses import replace
+
+import pandas as pd
+
 from ..arguments import flag
 from ..errors import error, ml_extra
 from ..guards.fitting import check_fit
+from ..mark.mark import Mark
 from ..splitting.target import CLASSIFICATION, REGRESSION
 from ..table.frames import AnyTable, as_frame
 from .model import Model
@@ -55,7 +60,19 @@ def _fit(dados: AnyTable, resposta: str, preditores: Names, tarefa: str, prepara
     if settings.modelo == "forest" and settings.mtry > (count := len(sample.problem.predictors)):
         message = f"`mtry` é {settings.mtry}, mas há {count} preditor(es). Use de 1 a {count}, ou 0 para o padrão."
         raise error("bad_param", message)
+    if for_estimator:
+        settings = replace(settings, modelo=_following_split(settings.modelo, frame, mark, sample))
     return Model.of(frame, mark, sample, settings)
+
+
+def _following_split(estimator: object, frame: pd.DataFrame, mark: Mark | None, sample: Sample) -> Estimator:
+    """A copy whose every `cv` keeps to the split's unit. The fit gets the predictors alone, and could not tell."""
+    copy: Estimator = ml_extra("sklearn.base").clone(estimator)
+    from ..estimators import folding, steps, tables
+
+    y = pd.Series(sample.y, frame.index, name=sample.response)
+    folding.follow_split(steps.bare(copy), tables.Given(frame, y, {}), mark, beneath_folds=False)
+    return copy
 
 
 def tr_ml_linear(

@@ -13,6 +13,7 @@ from ..guards.memory import Memory
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
 from ..mark.mark import Mark
+from ..mark.matching import with_index_as_columns
 from ..rows.fingerprints import to_hex
 from ..splitting.designs import design_of
 from ..splitting.designs.base import Design
@@ -58,8 +59,8 @@ class Model(Report):
     def of(
         cls, frame: pd.DataFrame, mark: Mark | None, sample: Sample, settings: Settings, tuned_by: Recipe | None = None
     ) -> Self:
-        fit, columns = Fit.of(sample, settings), typed_columns(frame)
         recipe = tuned_by if tuned_by and design_names(tuned_by) else inherited_recipe(mark)
+        fit, columns = Fit.of(sample, settings), columns_with_design(frame, recipe)
         title = {**_TITLES, "linear": "Logística" if sample.levels else "Linear"}.get(settings.name, settings.name)
         return cls(
             fit.engine,
@@ -131,6 +132,12 @@ class Model(Report):
 
 def design_names(recipe: Recipe) -> tuple[str, ...]:
     return design_of(recipe).names_in(recipe)
+
+
+def columns_with_design(table: Table, recipe: Recipe) -> Columns:
+    """The table's columns, and those of the design that stand in its index."""
+    placed = with_index_as_columns(table, design_names(recipe))
+    return typed_columns(table) if placed is table else typed_columns(placed) | typed_columns(table)
 
 
 def remember(frame: pd.DataFrame, columns: Columns, mark: Mark | None, predictors: list[str]) -> Memory:

@@ -88,6 +88,10 @@ def cross_validated(model: Model | Protected) -> pd.DataFrame:
             "Avalie no teste, ou use tr_ml_nested_cv."
         )
         raise error("not_applicable", message, "models")
+    parameters = {} if isinstance(estimator := model.settings.modelo, str) else estimator.get_params(deep=True)
+    if any(name.endswith("cv") and isinstance(value, list) for name, value in parameters.items()):
+        message = "O `cv` deste estimador tem posições fixas, que não valem dentro de um fold. Avalie no teste."
+        raise error("not_applicable", message, "models")
     sample = model.sample
     if isinstance(design := model.design, TramaError):
         raise design

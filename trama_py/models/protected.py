@@ -8,14 +8,14 @@ import pandas as pd
 
 from ..errors import TramaError, error, ml_extra
 from ..guards.memory import Memory
-from ..mark.access import desmarcar, typed_columns
+from ..mark.access import desmarcar
 from ..splitting.designs.base import Design
 from ..splitting.folds import inherited_recipe
 from ..table.column import Column
 from ..table.frames import Columns, as_frame, is_table, names_of
 from ..table.levels import as_classes
 from .engines.run import Fit
-from .model import inherited_design
+from .model import columns_with_design, inherited_design
 from .sample import Sample
 from .settings import Settings
 
@@ -62,7 +62,7 @@ class Protected:
 
     @property
     def design_columns(self) -> Columns:
-        return typed_columns(self._training[0])
+        return columns_with_design(self._training[0], self.recipe)
 
     @property
     def design(self) -> Design | TramaError:
@@ -71,9 +71,6 @@ class Protected:
     @property
     def sample(self) -> Sample:
         """X keeps its mark, so that a search inside follows the split in each fold too."""
-        if any(name.endswith("cv") and isinstance(value, list) for name, value in self._wrapper.get_params().items()):
-            message = "O `cv` deste estimador tem posições fixas, que não valem dentro de um fold. Avalie no teste."
-            raise error("not_applicable", message, "models")
         X, y = self._training
         classes = self.fitted.classes
         target = y.to_numpy(float) if classes is None else classes.get_indexer(pd.Index(y.to_numpy()))

@@ -15,7 +15,7 @@ from ...splitting.folds import inherited_recipe
 from ...table.frames import AnyTable, Columns, as_frame, find_column
 from ...table.levels import as_classes, recoded
 from ...table.printing import printed
-from ..model import Model
+from ..model import Model, columns_with_design
 from ..predict import VALIDATIONS, cross_validated, predicted, usable
 from ..protected import Protected
 from .units import Units
@@ -65,7 +65,7 @@ class Scored:
         note = check_evaluate(model.memory if model else None, table, mark, allowed)
         # Rows that lost their mark, or never had one, are taken to be of the kind that the model was fitted on.
         recipe = model.recipe if model and not mark else inherited_recipe(mark)
-        design_columns = model.design_columns if model and dados is None else columns
+        design_columns = model.design_columns if model and dados is None else columns_with_design(table, recipe)
         response = find_column("resposta", resposta, columns, "models")
         return cls(model, columns, response, note, recipe, design_columns, _folds_of(table))
 
