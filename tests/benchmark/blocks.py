@@ -39,6 +39,10 @@ def mark():
             "a merge": lambda a, b: a.merge(key),
             "concat of both sides": lambda a, b: pd.concat([a, b]),
             "that concat, then a filter": lambda a, b: pd.concat([a, b]).query("x0 > 0"),
+            "that concat, then group means": lambda a, b: pd.concat([a, b]).groupby("n")["x0"].mean(),
+            "that concat, then a function on each of 1,000 groups": lambda a, b: (
+                pd.concat([a, b]).groupby("n")["x0"].transform(lambda x: x - x.mean())
+            ),
         }.items():
             yield name, partial(operation, train, test), partial(operation, tr.desmarcar(train), tr.desmarcar(test))
 
@@ -153,10 +157,9 @@ def functions():
             partial(tr.tr_ml_linear, train, "y", X),
             partial(LogisticRegression().fit, train[X], train["y"]),
         )
-        if rows <= 1_000_000:
-            yield "tr_ml_cart", partial(tr.tr_ml_cart, train, "y", X), None
-            yield "tr_ml_figs", partial(tr.tr_ml_figs, train, "y", X), None
-            yield from intervals(table, model)
+        yield "tr_ml_cart", partial(tr.tr_ml_cart, train, "y", X), None
+        yield "tr_ml_figs", partial(tr.tr_ml_figs, train, "y", X), None
+        yield from intervals(table, model)
         yield "tr_models_predict", partial(tr.tr_models_predict, model, test), None
         yield (
             "tr_models_evaluate",

@@ -139,6 +139,8 @@ def strategies():
                 partial(ours, estrategia="aleatoria"),
                 partial(train_test_split, table),
             )
+        rounded = standard(1_000_000).round({f"x{n}": n % 3 for n in range(6)}).astype({"y": "str"})
+        yield "stratified, rounded numbers", partial(tr.tr_ml_split, rounded, "y"), partial(train_test_split, rounded)
         table = standard(1_000_000).assign(g=labels("g", np.random.default_rng(0).permutation(1_000_000)))
         yield (
             "grupo, a million groups",

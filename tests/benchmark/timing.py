@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pandas as pd
 
-SIZES = (100, 10_000, 1_000_000, 10_000_000)
+SIZES = (100, 10_000, 1_000_000)
 
 
 def standard(rows, classes="category"):
