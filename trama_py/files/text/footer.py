@@ -45,16 +45,19 @@ def select(header: Sequence[str], cells: list[pa.Array], first_line: int, ragged
     data, total = kept[: above + end], None
     for at in (-1, 0) if len(data) > 1 else ():
         (row,) = rows_at(data[[at]])
-        verdict = _total(row, cells, np.delete(data, at), body) if not row.ragged and _may_be_total(row, body) else None
+        verdict = _total(row, cells, np.delete(data, at)) if not row.ragged and _may_be_total(row, body) else None
         if verdict:
             total, left_out = data[at], [*left_out, row]
             break
-        if verdict is not None:
+        if verdict is not None or (at and _follows_subtotals(row, cells, data[:-1])):
             doubts.append(f"A linha {row.line} ({shown(str(row))}) ficou entre os dados. Se é um total, apague-a.")
     if end < len(tail) and (len(data) or tail[0].ragged):
         apart = np.diff(kept, prepend=-1)[above:] > np.diff(kept[:20], prepend=-1).min()
         apart |= total is not None and total == data[-1]
         start = next((at for at in range(end, len(tail)) if _begins_notes(tail[at], body, apart[at])), len(tail))
+        last = tail[-1]
+        if start == len(tail) - 1 and str(last).isalpha() and not (last.ragged or apart[-1]):
+            start += 1  # "Fonte" heads no note here, and may be a name.
         kept, left_out = kept[: above + start], left_out + tail[start:]
     kept = kept if total is None else kept[kept != total]
     named = [n for n, name in enumerate(header) if name.strip() or _equal(cells[n].take(kept), "").false_count]
@@ -97,8 +100,13 @@ def _end_of_data(tail: list[Row], body: Body) -> int:
 
 
 def _has_label(row: Row, body: Body) -> bool:
-    """In any column but the first, "Obs: ..." is a cell."""
-    return row.is_labelled_note and (row.ragged or all(row.filled[0] <= other.filled[0] for other in body.rows))
+    """In any column but the first, or under full rows that begin so too, "Obs: ..." is a cell."""
+    usual = sum(other.is_labelled_note and len(other.filled) > 1 for other in body.rows) > len(body.rows) / 2
+    return row.is_labelled_note and (row.ragged or (_is_leftmost(row, body) and not usual))
+
+
+def _is_leftmost(row: Row, body: Body) -> bool:
+    return all(row.filled[0] <= other.filled[0] for other in body.rows)
 
 
 def _is_full(row: Row, body: Body) -> bool:
@@ -121,7 +129,7 @@ def _begins_notes(row: Row, body: Body, apart: bool) -> bool:
     """Whether a row without data is surely no short row, nor one that was cut. `apart` is after a gap or a total."""
     if _has_label(row, body) or (row.ragged and not re.search(r"[\w\"'-]", str(row))):
         return True
-    words, misplaced = len(row.first.split()), body.votes(row)[1] > 0
+    words, misplaced = len(row.first.split()), body.votes(row)[1] > 0 and (apart or _is_leftmost(row, body))
     return len(row.filled) == 1 and (apart and words >= _SENTENCE or misplaced and words > 2 - apart)
 
 
@@ -133,7 +141,18 @@ def _may_be_total(row: Row, body: Body) -> bool:
     return bool(_TOTAL.fullmatch(row.first)) and all(map(_TOTAL.fullmatch, texts))
 
 
-def _total(row: Row, cells: list[pa.Array], others: np.ndarray, body: Body) -> bool | None:
+def _follows_subtotals(row: Row, cells: list[pa.Array], others: np.ndarray) -> bool:
+    """Whether it is the sum of the last group of rows, or of all rows but the subtotals."""
+    if row.ragged or not _TOTAL.fullmatch(row.first):
+        return False
+    names = cells[row.filled[0]].take(others)
+    alike = pc.match_substring_regex(names, rf"^\s*(sub-?)?{_TOTAL.pattern}", ignore_case=True)
+    subtotals = np.flatnonzero(alike.to_numpy(zero_copy_only=False))
+    summed = (np.delete(others, subtotals), others[subtotals[-1] + 1 :]) if len(subtotals) else ()
+    return any(_total(row, cells, part) is not None for part in summed if len(part) > 1)
+
+
+def _total(row: Row, cells: list[pa.Array], others: np.ndarray) -> bool | None:
     """True if each of its numbers is the sum of the `others`, False if that is in doubt, and None if none is."""
     sums = []
     for position in (position for position in row.filled if row.type_at(position) == "number"):

@@ -108,13 +108,22 @@ def _above_data(rows: Sequence[Row], at: int, row_names: bool) -> int:
     row, upper = rows[at], rows[at - 1]
     if len(upper) == len(row) and upper.filled == [len(row) - 1]:  # Only an index has no name.
         return at - 1
-    if not Body(rows[at + 1 :] or [row]).takes_for_data(row):
+    body = Body(rows[at + 1 :] or [row])
+    if at == 1 and not body.typed and _names_every_column(upper, row):  # In a table of text, any row could be data.
+        return 0
+    if not body.takes_for_data(row):
         return at
     if row_names and len(upper) == len(row) - 1:
         return at - 1
     while at and len(rows[at - 1]) == len(row) and not _is_apart(rows, at - 1):
         at -= 1
     return at
+
+
+def _names_every_column(upper: Row, row: Row) -> bool:
+    """As "# name,city" does. A sentence that was cut at its commas does not, nor does a key and its value."""
+    cut = any(cell.startswith(" ") for cell in upper.raw[1:])
+    return len(upper.filled) == len(row) > 1 and not cut and not upper.first.endswith(":")
 
 
 def _with_row_names(rows: Sequence[Row], at: int, allowed: bool) -> list[str]:
@@ -152,7 +161,8 @@ def _are_units(row: Row, body: Body) -> bool:
     if any(position not in body.typed for position in row.filled if position < len(row.types)):
         return False
     words = len(set(cells)) > 1 and not any(re.search(r"^\W*\d", cell) for cell in cells)
-    return words or all(map(_UNIT.fullmatch, cells))
+    # Plain words alone, such as "refused" and "unknown", may be answers.
+    return (any if words else all)(map(_UNIT.fullmatch, cells))
 
 
 def _or_last(last: str, cell: str) -> str:
