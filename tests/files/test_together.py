@@ -109,6 +109,16 @@ def test_a_kill_at_every_step(splits, tmp_path, extension, first):
         assert files_in(copy) == files_in(folder)
 
 
+def test_a_kill_leaves_a_lone_file_whole_and_the_next_write_clears_what_it_left(iris, tmp_path):
+    (folder := tmp_path / "s").mkdir()
+    tr.salvar(iris, folder / "t.parquet")
+    copies = killed_at_each_step(lambda: tr.salvar(iris[:9], folder / "t.parquet"), folder)
+    assert {len(tr.ler(copy / "t.parquet")) for copy in copies} == {len(iris), 9}
+    for copy in copies:
+        tr.salvar(iris, copy / "t.parquet")
+        assert list(files_in(copy)) == ["t.parquet"]
+
+
 def test_the_next_run_first_puts_the_old_sides_back_and_can_be_killed_too(splits, tmp_path):
     write(splits[0], folder := tmp_path / "s")
     before = files_in(folder)

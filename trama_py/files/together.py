@@ -78,11 +78,11 @@ def _check_target(path: Path, overwrite: bool) -> None:
 
 def _stage(run: Path, own: Contents, contents: Contents) -> None:
     run.parent.mkdir(exist_ok=True)
-    for folder in (run, run / _NEW, *[run / _OLD] * (len(contents) > 1)):
+    for folder in (run, run / _NEW, run / _OLD) if len(contents) > 1 else ():
         folder.mkdir()
     for path, content in own.items():
         if content is not None:
-            with explaining("gravar", path), (run / _NEW / path.name).open("xb") as file:
+            with explaining("gravar", path), _staged(run, path).open("xb") as file:
                 # A side file tells of the rows, so it is as private as its table.
                 table = path.with_name(path.name.removesuffix(SIDE_FILE))
                 if like := next(filter(Path.exists, (table, path)), None):
@@ -90,11 +90,16 @@ def _stage(run: Path, own: Contents, contents: Contents) -> None:
                 content(file) if callable(content) else file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-        if path.name.endswith(SIDE_FILE) and path.exists():
+        if path.name.endswith(SIDE_FILE) and path.exists() and len(contents) > 1:
             shutil.copy2(path, run / _OLD)  # So that the old table has its mark in either place.
     if len(contents) > 1:  # A lone file is replaced in one step.
         (run / "plano").write_text(json.dumps({path.name: _stamp(run / _NEW / path.name) for path in own}))
         os.replace(run / "plano", run / _PLAN)
+
+
+def _staged(run: Path, path: Path) -> Path:
+    """A lone file waits under the run's own name: removing a folder can take longer than writing a small table."""
+    return run / _NEW / path.name if run.is_dir() else run
 
 
 def _swap(contents: Contents, runs: dict[Path, Path]) -> None:
@@ -107,7 +112,7 @@ def _swap(contents: Contents, runs: dict[Path, Path]) -> None:
             if contents[path] is None:
                 path.unlink(missing_ok=True)
             else:
-                os.replace(runs[path.parent] / _NEW / path.name, path)
+                os.replace(_staged(runs[path.parent], path), path)
 
 
 def _settle(runs: Iterable[Path]) -> None:
@@ -124,7 +129,7 @@ def _settle(runs: Iterable[Path]) -> None:
             (os.replace if path == table else shutil.copy2)(old, path)
     for run in runs:
         with suppress(OSError):
-            (run / _PLAN).unlink(missing_ok=True)
+            (run / _PLAN if run.is_dir() else run).unlink(missing_ok=True)
             shutil.rmtree(run, ignore_errors=True)
             run.parent.rmdir()
 

@@ -47,7 +47,9 @@ def serialise(vector: RVector, ascii: bool = False) -> bytes:
     parts = [b"A\n" if ascii else b"X\n"]
 
     def integers(values: Sequence[int] | np.ndarray) -> None:
-        if ascii and len(values) > 3 and 0 <= np.min(values) <= np.max(values) < 10:  # As a mark's counts mostly are.
+        if ascii and len(values) < 100:
+            parts.append(b"".join(b"%d\n" % value for value in values))
+        elif ascii and 0 <= np.min(values) <= np.max(values) < 10:  # As a mark's counts mostly are.
             parts.append((np.asarray(values, "<u2") + (ord("0") | ord("\n") << 8)).tobytes())
         elif ascii:
             digits = pa.array(np.asarray(values, np.int32)).cast(pa.large_string())

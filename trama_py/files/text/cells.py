@@ -53,7 +53,7 @@ def guess_columns(
     cells: Mapping[str, pa.Array], options: Options, texts: Collection[str], commas_likely: bool
 ) -> dict[str, tuple[Values, Reading]]:
     """Each `cleaned` column's values, and how they were read. `texts` are the columns known to be text."""
-    unknown = {name: column for name, column in cells.items() if name not in texts}
+    unknown = {name: column for name, column in cells.items() if name not in texts and column.null_count < len(column)}
     numbers = each_column(lambda name: Numbers.of(_with_zeros(cells[name], options)), unknown)
     marks = decimal_marks(numbers, options.decimal, commas_likely)
 
@@ -92,6 +92,8 @@ def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options | None = 
 
 
 def _are_logical(cells: pa.Array) -> bool:
+    if cells.null_count == len(cells):
+        return True
     words = pa.array(_TRUE + _FALSE, cells.type)
     return all(pc.is_in(part, words).false_count == part.null_count for part in (cells[:64], cells[64:]))
 

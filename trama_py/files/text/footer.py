@@ -29,7 +29,8 @@ def select(header: Sequence[str], cells: list[pa.Array], first_line: int, ragged
     """The data among `cells`. `ragged` has, by position, the rows that did not have the header's width."""
 
     def rows_at(positions: np.ndarray) -> list[Row]:
-        taken = zip(*(column.take(positions).to_pylist() for column in cells), strict=True)
+        indices = pa.array(positions)
+        taken = zip(*(column.take(indices).to_pylist() for column in cells), strict=True)
         return [ragged.get(at) or Row(first_line + at, row) for at, row in zip(positions.tolist(), taken, strict=True)]
 
     blank = np.setdiff1d(_rows_equal_to(cells, [""] * len(cells)), list(ragged)).astype(int)

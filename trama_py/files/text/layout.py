@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import dropwhile, islice, pairwise, takewhile
+from itertools import compress, dropwhile, islice, pairwise, takewhile, zip_longest
 
 from .numbers import MARKER, NUMBER_LIKE
 
@@ -27,8 +27,8 @@ class Row:
 
     def __init__(self, line: int, cells: Sequence[str], ragged: bool = False) -> None:
         self.line, self.raw, self.ragged = line, list(cells), ragged
-        self.cells = [cell.strip() for cell in cells]
-        self.filled = [position for position, cell in enumerate(self.cells) if cell]
+        self.cells = list(map(str.strip, cells))
+        self.filled = list(compress(range(len(cells)), self.cells))
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -69,13 +69,16 @@ class Body:
         rows = list(islice(rows, _ROWS_JUDGED))
         # A row of one cell may begin the notes.
         self.rows = list(takewhile(_is_wide, dropwhile(lambda row: not _is_wide(row), rows))) or rows
-        self.typed: dict[int, str] = {}  # The columns that hold mostly one type other than text.
-        for position in range(max((len(row.types) for row in self.rows), default=0)):
-            types = Counter(row.type_at(position) for row in self.rows)
-            del types["none"]
-            for name, count in types.items():
-                if name != "text" and count > types.total() / 2:
-                    self.typed[position] = name
+
+    @cached_property
+    def typed(self) -> dict[int, str]:
+        """The columns that hold mostly one type other than text."""
+        return {
+            position: name
+            for position, types in enumerate(zip_longest(*(row.types for row in self.rows), fillvalue="none"))
+            for name in set(types) - {"text", "none"}
+            if 2 * types.count(name) > len(types) - types.count("none")
+        }
 
     def votes(self, row: Row) -> tuple[int, int]:
         """In how many typed columns the row holds such a value, and in how many something else."""
