@@ -312,3 +312,13 @@ class TestSideFile:
         assert json.loads(path.with_name("teste.csv.origem.json").read_text())["formato"] == 2
         tr.salvar(tr.desmarcar(self.side), path)
         assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(("places", "compressed"), [(0, True), (17, False)])
+def test_a_large_feather_is_compressed_only_if_that_shrinks_it(places, compressed, tmp_path):
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=100_000).round(places)})
+    tr.salvar(table, path := tmp_path / "t.feather")
+    assert (path.stat().st_size < table["x"].nbytes) == compressed
+    assert (read := tr.ler(path)).equals(table)
+    read.loc[0, "x"] = 7  # Not a read-only view of the file's bytes.
+    assert read["x"][0] == 7

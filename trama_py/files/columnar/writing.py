@@ -29,6 +29,7 @@ from .reading import MANIFEST, PIECE
 # Parquet readers refuse a footer text past 100 MB. The schema is one such text, and holds the mark.
 ROOM = 15_000_000
 _LARGE = 100_000  # From this size of mark, R's form of it is kept out of the schema, which Parquet stores twice.
+_SAMPLE = 10_000  # Rows.
 
 
 def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
@@ -49,10 +50,18 @@ def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
     }
     table = pa.table({name: _to_arrow(name, column) for name, column in columns.items()}, metadata=metadata)
     if not parquet:
-        return {path: partial(pyarrow.feather.write_feather, table)}
+        return {path: partial(pyarrow.feather.write_feather, table, compression=_feather_compression(table))}
     pieces = range(0, len(text), ROOM) if len(text) > ROOM else ()
     footer = {PIECE % n: text[at : at + ROOM].encode() for n, at in enumerate(pieces)}
     return {path: partial(_write_parquet, table, lambda: footer | ({} if b"r" in metadata else for_r()))}
+
+
+def _feather_compression(table: pa.Table) -> str:
+    """Long decimals hardly shrink, and trying takes longer than writing them."""
+    if len(table) < 10 * _SAMPLE:
+        return "lz4"
+    sample = table[:_SAMPLE].replace_schema_metadata().to_batches()[0].serialize()
+    return "lz4" if len(pa.compress(sample, "lz4")) < 0.75 * len(sample) else "uncompressed"
 
 
 def _write_parquet(table: pa.Table, footer: Callable[[], dict[bytes, bytes]], file: BinaryIO) -> None:
@@ -65,9 +74,9 @@ def _write_parquet(table: pa.Table, footer: Callable[[], dict[bytes, bytes]], fi
 
 def _repeats(column: pa.ChunkedArray) -> bool:
     """Parquet would build a dictionary of the first 130,000 values of any column before it gave up."""
-    if not (pa.types.is_primitive(column.type) or pa.types.is_string(column.type)) or len(column) < 10_000:
+    if not (pa.types.is_primitive(column.type) or pa.types.is_string(column.type)) or len(column) < _SAMPLE:
         return True
-    return len(column[:10_000].unique()) < 9_500
+    return len(column[:_SAMPLE].unique()) < 0.95 * _SAMPLE
 
 
 def _r_metadata(columns: Columns, mark: Mark | None) -> dict[bytes, bytes]:
