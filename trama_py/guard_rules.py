@@ -95,6 +95,11 @@ def twins_are_copies(chances: np.ndarray, rows: int, train_rows: int, near_twins
     return np.zeros(len(chances), bool)
 
 
+def is_loaded_again(counts: np.ndarray) -> bool:
+    """Whether every distinct row's count is a multiple of one number. By chance, at most half of them are even."""
+    return bool(np.gcd.reduce(counts) > 1) and 0.5 ** len(counts) < IMPROBABLE
+
+
 def copies_matter(copies: int, test_rows: int) -> bool:
     """Fewer move a score by less than its last digit, and most real tables have a few."""
     return copies >= max(FEW_ROWS, COPIED_SHARE * test_rows)

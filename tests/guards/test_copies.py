@@ -15,6 +15,13 @@ def measures(rows):
     return make_table("all distinct", rows, np.random.default_rng(0))
 
 
+def coarse():
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {"a": rng.integers(0, 40, 300), "b": rng.integers(0, 20, 300), "y": rng.choice(["n", "s"], 300)}
+    )
+
+
 def oversampled(data):
     return pd.concat([data, data.head(40).sample(300, replace=True, random_state=0)])
 
@@ -25,6 +32,7 @@ COPIED = {
     "a fifth repeated": lambda: (make_table("some repeats", 3000, np.random.default_rng(0)), "y"),
     "rounded measures, twice": lambda: (pd.concat([tr.tr_ml_example()] * 2), "Species"),
     "whole numbers, twice": lambda: (pd.concat([table("chickweight")] * 2), "Diet"),
+    "rows that may each coincide, twice": lambda: (pd.concat([coarse()] * 2), "y"),
 }
 
 
@@ -58,6 +66,7 @@ def test_coincidences_stay_quiet():
     town, mood = rng.integers(0, 300, 5000), rng.normal(size=(5000, 1))
     tables = [
         table("titanic_repeats"),
+        coarse(),
         pd.DataFrame(
             {"code": town, "name": town.astype(str), "people": town * 7.3, "area": town / 9, "year": town * 0}
         ).assign(year=rng.integers(2000, 2020, 5000), y=rng.choice(["a", "b"], 5000)),

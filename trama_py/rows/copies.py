@@ -10,7 +10,7 @@ import pandas as pd
 from .. import guard_rules as rules
 from ..table.column import Column
 from .duplicates import are_continuous
-from .hashes import cell_hashes, mix, row_hashes
+from .hashes import cell_hashes, mix, row_hashes, run_lengths
 
 _SAMPLE = 20_000
 _GLANCE = 256
@@ -25,6 +25,8 @@ def copies_among(columns: Sequence[Column], twins: np.ndarray, test_rows: int, t
     """`twins` are the positions, in `columns`, of the test rows that have an identical row in training."""
     if not len(twins) or _has_few_patterns(columns, train_rows):
         return Copies()
+    if rules.copies_matter(len(twins), test_rows) and _is_loaded_again(columns):
+        return Copies(len(twins), len(twins))
     sample, (looked_at, patterns, codes) = _distinct(columns, np.arange(len(columns[0])))[1], _distinct(columns, twins)
     cells = [cell_hashes(column.take(sample)) for column in columns]
     chances = np.full(len(patterns), float(train_rows))
@@ -55,6 +57,13 @@ def _has_few_patterns(columns: Sequence[Column], train_rows: int) -> bool:
     rows = _spread(np.arange(len(columns[0])), _GLANCE)
     counts = [len(pd.unique(cell_hashes(column.take(rows)))) for column in columns]
     return max(counts) ** 2 < len(rows) and math.prod(counts) * rules.UNLIKELY_TWIN < train_rows
+
+
+def _is_loaded_again(columns: Sequence[Column]) -> bool:
+    """Its rows may each be likely to have a twin, but not all of them at once. One column settles most tables."""
+    if np.gcd.reduce(np.bincount((cell_hashes(columns[0]) % np.uint64(251)).view(np.int64))) == 1:
+        return False
+    return rules.is_loaded_again(run_lengths(np.sort(row_hashes(columns, len(columns[0])))))
 
 
 def _spread(rows: np.ndarray, most: int) -> np.ndarray:
