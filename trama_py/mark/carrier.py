@@ -90,7 +90,8 @@ class _Carrier:
                 _store(self, own.get(MARK) or operations.inherited(self, other, text, method))
         elif inputs:
             parts = [(table, current_mark(table)) for table in inputs]
-            _store(self, own.get(MARK) or encode(operations.combined(self, parts, method)))
+            settled = method != "merge" and own.get(MARK)  # Inside pandas 2's merge, a concat has marked it already.
+            _store(self, settled or encode(operations.combined(self, parts, method)))
         for attrs in (*(table.attrs for table in reversed(inputs)), own):
             self.attrs.update({name: attrs[name] for name in REMARKS if name in attrs})
         return self
