@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from numbers import Real
-from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -153,10 +152,9 @@ def _folds_made(cv: object, given: Given, groups: object) -> list[Fold] | None:
     """The folds that the fit will get; None if the splitter needs something that only the fit has."""
     state = np.random.get_state()
     try:
-        with catch_warnings(action="ignore"):  # The fit gives them again.
-            made = check_cv(deepcopy(cv)).split(given.X, given.y, *([] if groups is None else [groups]))
-            rows = np.arange(row_count(given.X))
-            return [(rows[training], rows[validation]) for training, validation in made]
+        made = check_cv(deepcopy(cv)).split(given.X, given.y, *([] if groups is None else [groups]))
+        rows = np.arange(row_count(given.X))
+        return [(rows[training], rows[validation]) for training, validation in made]
     except (ValueError, TypeError, LookupError, AttributeError):
         return None
     finally:

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import math
-import warnings
+import re
 from contextlib import suppress
 from decimal import Decimal
 from numbers import Integral, Real
@@ -19,6 +19,7 @@ Length = str | float | dt.timedelta | np.timedelta64
 Cut = str | float | dt.date | np.datetime64 | pd.Period
 
 _SECONDS = {"date": 86400, "datetime": 1, **DURATIONS}  # In one unit of each kind.
+_OLD_UNITS = re.compile(r"^([\d. ]+)([dwHS])$")
 _SUFFIXES = {"D": 86400, "h": 3600, "min": 60}
 
 
@@ -79,9 +80,10 @@ def as_number(given: object) -> float | None:
 
 def _seconds(given: Any) -> float | None:
     if isinstance(given, str | dt.timedelta | np.timedelta64):
-        with suppress(ValueError, OverflowError), warnings.catch_warnings(action="ignore"):  # Old spellings: "14d".
-            # pandas would read "1,5D" as 15 days.
-            if pd.notna(duration := pd.Timedelta(given.replace(",", ".") if isinstance(given, str) else given)):
+        with suppress(ValueError, OverflowError):
+            if isinstance(given, str):  # pandas would read "1,5D" as 15 days, and warn of "14d".
+                given = _OLD_UNITS.sub(lambda found: found[1] + found[2].swapcase(), given.replace(",", "."))
+            if pd.notna(duration := pd.Timedelta(given)):
                 return duration / pd.Timedelta(seconds=1)
     return None
 
