@@ -107,6 +107,7 @@ COMBINE = {
     "merge_of_both": (lambda a, b: a.merge(b, on="Species"), "teste"),
     "union_by_merge": (lambda a, b: b.merge(a, how="outer"), "pilha"),
     "combine_first": (lambda a, b: a.combine_first(b)[[X]], "pilha"),
+    "filled_stack": (lambda a, b: pd.concat([a, b]).combine_first(a).loc[b.index], "teste"),
     "combine_first_and_back": (lambda a, b: b.combine_first(a).loc[a.index], "treino"),
     "target_encoding": (
         lambda a, b: b.join(a.groupby("Species", observed=True)[X].mean().rename("m"), on="Species"),

@@ -41,7 +41,8 @@ def test_a_result_and_a_series_of_format_1(sides):
     assert (str(result), result.resumo()) == (str(sides), sides.resumo())
     assert result.linhas_teste.tolist() == sides.linhas_teste.tolist()
     series = pd.read_pickle(FORMAT_1 / "series.pickle")
-    assert series.equals(sides.teste["Species"]) and tr.origem(series.head()) == tr.origem(sides.teste)
+    assert (series.dtype, series.to_dict()) == ("category", sides.teste["Species"].to_dict())
+    assert tr.origem(series.head()) == tr.origem(sides.teste)
 
 
 @pytest.mark.filterwarnings("ignore::trama_py.TramaWarning")

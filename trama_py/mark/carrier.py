@@ -227,4 +227,6 @@ def _note_outside_cells(result: Table, source: Table, other: object, before: pd.
     text = source.attrs.get(MARK)
     foreign = pd.api.types.is_list_like(other) and not (isinstance(other, Table) and other.attrs.get(MARK) == text)
     if isinstance(text, str) and (foreign or len(result) > len(before)):
+        if len(result) <= len(before):  # Its rows may have moved, and its own mark has followed them.
+            text = result.attrs.get(MARK, text)
         _store(result, encode(operations.filled(result, before, decode(text), other, current_mark(other))))
