@@ -10,7 +10,7 @@ from ..arguments import is_blank
 from ..errors import error
 from ..mark.carrier import origem
 from ..mark.facts import Recipe
-from ..splitting.designs import design_of
+from ..splitting.designs import design_names, design_of
 from ..splitting.designs.by_group import ByGroup
 from ..splitting.result import Sides, SplitResult
 from ..table.frames import AnyTable, as_frame, find_column
@@ -78,7 +78,7 @@ def _recipe(pair: Pair, ordem: object, grupo: object, resposta: object) -> Recip
     """What the caller says of the split, and for the rest what the mark does, while its columns last."""
     mark = origem(pair.frames[1]) or origem(pair.frames[0])
     recipe = own = mark.split.recipe if mark else Recipe()
-    if not pair.has(*design_of(recipe).names_in(recipe)):
+    if not pair.has(*design_names(recipe)):
         recipe = Recipe()
     if not is_blank(ordem):
         recipe = replace(recipe, ordem=find_column("ordem", ordem, pair.columns[0]))

@@ -11,7 +11,7 @@ from .. import guard_rules as rules
 from ..errors import LeakError, TramaError, listed
 from ..mark.mark import Mark
 from ..rows.stream import Stream
-from ..splitting.designs import design_of
+from ..splitting.designs import design_names
 from ..splitting.designs.base import Design, Fold, leaving_each_out
 from ..splitting.designs.in_time import InTime
 from ..splitting.folds import Folds, fold_design, inherited_recipe
@@ -26,7 +26,7 @@ class Holdout:
 
     def __init__(self, given: Given, mark: Mark) -> None:
         self.recipe = inherited_recipe(mark)
-        self.names = design_of(self.recipe).names_in(self.recipe)
+        self.names = design_names(self.recipe)
         self.rows, self._y = row_count(given.X), given.y
         self.design: Design | None = None
         tables = given.tables

@@ -10,7 +10,7 @@ import pandas as pd
 from ..errors import TrainEvalError, listed, warn
 from ..mark.carrier import current_mark
 from ..mark.mark import TRAIN
-from ..splitting.designs import design_of
+from ..splitting.designs import design_names
 from ..splitting.folds import inherited_recipe
 from .folding import SplitFolds
 from .holdout import Holdout, design_over, unit_columns
@@ -54,7 +54,7 @@ def check_held_out(fitted: Given, scored: Given, allow_training: bool) -> None:
     """Refuse to score a part of the training side that shares the split's unit with the fitted part."""
     mark = current_mark(scored.rows)
     recipe = inherited_recipe(mark)
-    names = design_of(recipe).names_in(recipe)
+    names = design_names(recipe)
     if not (mark and names and mark.papel == TRAIN and current_mark(fitted.rows)) or outer_fold():
         return
     seen, new = (unit_columns(names, *given.tables) for given in (fitted, scored))

@@ -29,6 +29,18 @@ class Overlap:
         self.by_value = self._copies > 0
 
     @cached_property
+    def _ranked(self) -> np.ndarray:
+        return np.sort(self._hashes)
+
+    @cached_property
+    def _repeated(self) -> float:
+        return repeated_share(self._ranked)
+
+    @cached_property
+    def _distinct_hits(self) -> int:
+        return len(pd.unique(self._hashes[self.by_value]))
+
+    @cached_property
     def _labelled_hashes(self) -> np.ndarray:
         return with_labels(self._hashes, self._index)
 
@@ -44,20 +56,19 @@ class Overlap:
         """Whether far more rows match than repeats explain. The table's `split` knows of more repeats."""
         if not self.by_value.any():
             return False
-        ranked = np.sort(self._hashes)
-        if self._seen_by_label(ranked, split):
+        if self._seen_by_label(split):
             return True
-        fitted, rows = len(self._memory.hashes), len(ranked)
-        own_repeats = repeated_share(ranked) * max(1, fitted / rows)
+        fitted, rows = len(self._memory.hashes), len(self._hashes)
+        own_repeats = self._repeated * max(1, fitted / rows)
         repeated = max(self._memory.repeats[0], own_repeats, split.twin_share if split else 0)
-        hits, trials = len(pd.unique(self._hashes[self.by_value])), len(run_lengths(ranked))
+        hits, trials = self._distinct_hits, len(run_lengths(self._ranked))
         if split and hits == trials:
-            repeats = max(repeated_share(ranked), split.twin_share)
+            repeats = max(self._repeated, split.twin_share)
             if rules.fitted_the_test_alone(hits, len(run_lengths(self._memory.hashes)), repeats):
                 return True
         return rules.improbable(hits, trials, rules.chance_of_a_twin(fitted, repeated, self._crowding()))
 
-    def _seen_by_label(self, ranked: np.ndarray, split: SplitFacts | None) -> bool:
+    def _seen_by_label(self, split: SplitFacts | None) -> bool:
         memory, hits, rows = self._memory, int(self.by_label.sum()), len(self._index)
         if not hits or not memory.repeats[1] or repeated_share(np.sort(self._labelled_hashes)):
             return False
@@ -66,7 +77,7 @@ class Overlap:
         if whole_sides and rules.whole_sides_share_labels(hits, rows):
             return True
         # A label meets the same values by chance as often as those values are common.
-        chances = np.maximum(self._copies / len(memory.hashes), copies_in(ranked, self._hashes) / rows)
+        chances = np.maximum(self._copies / len(memory.hashes), copies_in(self._ranked, self._hashes) / rows)
         if not rules.improbable(hits, rows, np.exp(np.log(chances).mean()) if hits == rows else chances.mean()):
             return False
         # A side that was renumbered lines up with the other by itself where the data is sorted or periodic.
@@ -79,7 +90,7 @@ class Overlap:
 
         Between pristine sides they were near copies all along (one case under two ids), unless labels match too.
         """
-        memory, fitted, hits = self._memory, self._memory.mark, len(pd.unique(self._hashes[self.by_value]))
+        memory, fitted, hits = self._memory, self._memory.mark, self._distinct_hits
         if not memory.continuous or hits <= (mark.split.twins if mark else memory.twins):
             return False
         if self._shares_labels():
@@ -88,7 +99,7 @@ class Overlap:
         if not ((fitted and fitted.mixed) or (mark and not (mark.pristine and fitted and fitted.pristine))):
             return False
         repeated = memory.repeats[0]
-        if repeated and repeated_share(np.sort(self._hashes)) and not (mark and mark.grown):
+        if repeated and self._repeated and not (mark and mark.grown):
             return False
         multiplied = fitted.grown if fitted else bool(mark and memory.rows > (mark.split.train_size or memory.rows))
         return multiplied or not rules.repeats_are_the_tables_own(hits, len(self._hashes), memory.rows, repeated)

@@ -32,12 +32,12 @@ PARQUET_ROOM = 30_000_000
 Carried = TypeVar("Carried", bound=Table)
 
 
-def _taking_cells(name: str) -> Callable[..., Any]:
+def _taking_cells(name: str, other_at: int = 0) -> Callable[..., Any]:
     """A method that fills a table from another, and does not show that other to `__finalize__`."""
 
     def method(self: Any, *args: Any, **kwargs: Any) -> Any:
         result = getattr(super(_Carrier, self), name)(*args, **kwargs)
-        other = kwargs.get("other", args[name == "_where"] if len(args) > (name == "_where") else None)
+        other = kwargs.get("other", args[other_at] if len(args) > other_at else None)
         _note_outside_cells(self if result is None else result, self, other, self.index)
         return result
 
@@ -66,7 +66,8 @@ class _Attrs(dict[Any, Any]):
 class _Carrier:
     _attrs: dict[Any, Any]
     _from_mgr: Any
-    combine, combine_first, _where = map(_taking_cells, ("combine", "combine_first", "_where"))
+    combine, combine_first = _taking_cells("combine"), _taking_cells("combine_first")
+    _where = _taking_cells("_where", other_at=1)
 
     @property
     def attrs(self) -> dict[Any, Any]:

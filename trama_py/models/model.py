@@ -15,7 +15,7 @@ from ..mark.facts import Recipe
 from ..mark.mark import Mark
 from ..mark.matching import with_index_as_columns
 from ..rows.fingerprints import to_hex
-from ..splitting.designs import design_of
+from ..splitting.designs import design_names, design_of
 from ..splitting.designs.base import Design
 from ..splitting.folds import fold_design, inherited_recipe
 from ..splitting.target import CLASSIFICATION, REGRESSION, target_of
@@ -128,10 +128,6 @@ class Model(Report):
             [["parâmetro", "valor"], *self.extras["parametros"].items()],
             *(self.ajuste.blocks() if isinstance(self.settings.modelo, str) and hasattr(self.ajuste, "blocks") else ()),
         ]
-
-
-def design_names(recipe: Recipe) -> tuple[str, ...]:
-    return design_of(recipe).names_in(recipe)
 
 
 def columns_with_design(table: Table, recipe: Recipe) -> Columns:

@@ -8,7 +8,7 @@ from ..errors import error, listed, shown
 from ..mark.facts import Recipe
 from ..mark.mark import Mark
 from ..table.frames import Columns, Table
-from .designs import DESIGNS, PACKAGES, design_of, several
+from .designs import DESIGNS, PACKAGES, design_names, design_of, several
 
 WRITE_RANDOM = 'passe estrategia="aleatoria"'
 _PLAIN = Recipe()
@@ -20,7 +20,7 @@ def inherited_recipe(mark: Mark | None) -> Recipe:
     """That of the nearest split, among those that made the table, that holds out more than rows; or else its strata."""
     recipes = [split.recipe for split in reversed(mark.splits if mark else ())]
     for recipe in recipes:
-        if design_of(recipe).names_in(recipe):
+        if design_names(recipe):
             return replace(recipe, corte=(), validacao=0, pacote=_PLAIN.pacote, propria=False)
     return Recipe(estratos=recipes[0].estratos) if recipes else _PLAIN
 
@@ -30,9 +30,9 @@ def followed_recipe(
 ) -> Recipe:
     """Writing out the design that the table already has changes nothing, so its margin and its blocks stay."""
     recipe = inherited_recipe(mark)
-    names = design_of(recipe).names_in(recipe)
+    names = design_names(recipe)
     if asked:
-        written = [str(name).strip() for name in design_of(asked).names_in(asked) if not is_blank(name)]
+        written = [str(name).strip() for name in design_names(asked) if not is_blank(name)]
         if not names or asked.estrategia != recipe.estrategia or written not in ([], list(names)):
             return asked
     if gone := [name for name in names if name not in columns]:
@@ -72,7 +72,7 @@ def package_named(pacote: object) -> str:
 
 def check_not_in_index(table: Table, recipe: Recipe, columns: Columns) -> None:
     """The index is no part of a row, so no design can go by it."""
-    for name in (*design_of(recipe).names_in(recipe), *recipe.estratos):
+    for name in (*design_names(recipe), *recipe.estratos):
         if str(name) in columns or str(name).strip() in columns:
             continue
         has_dates = "corte" in design_of(recipe).takes and table.index.inferred_type.startswith(("date", "period"))

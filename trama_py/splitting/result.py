@@ -18,7 +18,7 @@ from ..mark.facts import Recipe
 from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION
 from ..table.column import Column
 from ..table.frames import Columns, check_complete, find_column
-from .designs import design_of
+from .designs import design_names, design_of
 from .language import Language
 from .methods import paragraph
 from .pictures.response import draw_sizes
@@ -111,7 +111,7 @@ class SplitResult(Sides, Plot):
             name: getattr(self, name) for name in ("resposta", "proporcao", "seed", "estratificada")
         }
         mark, recipe = origem(self.teste), self.recipe
-        names = design_of(recipe).names_in(recipe)
+        names = design_names(recipe)
         summary |= {"estrategia": recipe.estrategia, "coluna": ", ".join(names) or None}
         summary |= {"divisao": mark and mark.divisao, "linhas_de_titulo": self.treino.attrs.get(TITLE, 0)}
         for name, title in _OPTIONS.items():
@@ -150,7 +150,7 @@ class SplitResult(Sides, Plot):
             message = "Os lados foram alterados depois da divisão, e o texto não os descreveria. Refaça a divisão."
             raise error("bad_mark", message)
         recipe = replace(self.recipe, proporcao=self.proporcao, seed=self.seed, estratificar=self.estratificada)
-        by_rows = self.estratificada and not design_of(recipe).names_in(recipe)
+        by_rows = self.estratificada and not design_names(recipe)
         strata = recipe.estratos or (recipe.resposta,)
         return paragraph(recipe, summary, [n for n in strata if by_rows and mark.split.kinds.get(n) == "factor"], say)
 

@@ -41,6 +41,11 @@ def design_of(recipe: Recipe) -> type[Design]:
     return designs[recipe.estrategia]
 
 
+def design_names(recipe: Recipe) -> tuple[str, ...]:
+    """The columns that the recipe's design goes by; none if it holds out rows alone."""
+    return design_of(recipe).names_in(recipe)
+
+
 def asked_recipe(estrategia: str | None, ordem: str, grupo: object) -> Recipe | None:
     """What the caller asked for, or None for nothing. The design checks the columns."""
     meant = [
