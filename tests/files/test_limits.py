@@ -75,3 +75,12 @@ def test_what_we_saved_opens_however_well_it_shrank(extension, tmp_path, monkeyp
     monkeypatch.setattr(limits, "ANY_RATIO_BYTES", 1000)
     tr.salvar(pd.DataFrame({"x": np.zeros(200_000)}), tmp_path / f"t.{extension}")
     assert len(tr.ler(tmp_path / f"t.{extension}")) == 200_000
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_long_file_is_refused_by_its_exact_count_of_lines(read, newline, monkeypatch):
+    content = f"abcdefghijklmnopqrs{newline}" * 150_001
+    monkeypatch.setattr(limits, "MOST_ROWS", 150_000)
+    assert len(read(content.encode())) == 150_000
+    with pytest.raises(tr.TramaError, match="150001 linhas"):
+        read(f"{content}a{newline}".encode())

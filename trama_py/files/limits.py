@@ -26,16 +26,16 @@ _OPENERS: dict[bytes, Callable] = {
 }
 
 
-def expanded(data: bytes) -> bytes:
+def expanded(data: memoryview) -> memoryview:
     """The content of gzip, bzip2, xz or zstd bytes; other bytes as they are."""
-    opener = next((opener for magic, opener in _OPENERS.items() if data.startswith(magic)), None)
+    opener = next((opener for magic, opener in _OPENERS.items() if data[: len(magic)] == magic), None)
     if opener is None:
         return data
     content = io.BytesIO()
     with opener(io.BytesIO(data)) as file:
         while content.write(file.read(1 << 22)):
             check_size(content.tell(), len(data))
-    return content.getvalue()
+    return memoryview(content.getvalue())
 
 
 def gzipped(content: bytes, level: int) -> bytes:

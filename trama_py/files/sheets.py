@@ -60,13 +60,13 @@ def read_sheet(path: Path, options: Options) -> tuple[pd.DataFrame, Source | Non
 
 def _manifest_in(side: Path) -> Manifest | None:
     try:
-        return from_json(read_bytes(side)) if side.exists() else None
+        return from_json(bytes(read_bytes(side))) if side.exists() else None
     except TramaError as cause:
         message = f"O arquivo {side.name!r}, ao lado, não pôde ser usado; apague-o para ler a tabela sem marca."
         raise error("bad_side_file", f"{message} {cause.args[0]}") from cause
 
 
-def _with_manifest(data: bytes, in_book: bool, options: Options, manifest: Manifest, name: str) -> _Attempt:
+def _with_manifest(data: memoryview, in_book: bool, options: Options, manifest: Manifest, name: str) -> _Attempt:
     """Read the file as it was written. If it was edited since, guessing may come closer."""
     attempts = []
     with suppress(ValueError, LookupError, TypeError, AttributeError):
@@ -103,7 +103,7 @@ def _retyped(attempt: _Attempt, manifest: Manifest) -> _Attempt:
     return attempt
 
 
-def _guessed(data: bytes, in_book: bool, options: Options, manifest: Manifest | None = None) -> _Attempt:
+def _guessed(data: memoryview, in_book: bool, options: Options, manifest: Manifest | None = None) -> _Attempt:
     described = manifest["colunas"] if manifest else {}
     texts = {name for name, column in described.items() if column.get("de", column)["tipo"] in ("text", "other")}
     options = _as_before(options, manifest) if manifest else options
@@ -120,7 +120,7 @@ def _as_before(options: Options, manifest: Manifest) -> Options:
     return replace(options, missing=missing, zeros=zeros, trim=written.get("aparar", True))
 
 
-def _as_written(data: bytes, in_book: bool, options: Options, manifest: Manifest, blank_rows: int = 0) -> _Attempt:
+def _as_written(data: memoryview, in_book: bool, options: Options, manifest: Manifest, blank_rows: int = 0) -> _Attempt:
     written, options = manifest["arquivo"], _as_before(options, manifest)
     readings, literal = written["leitura"], written["literal"]
     if in_book:
@@ -152,7 +152,7 @@ def write_sheet(frame: pd.DataFrame, path: Path, source: Source | None) -> Conte
         source = Source(Grid(list(cells), list(cells.values()), separator), readings, literal=True)
     with explaining("gravar", path):  # openpyxl works in a temporary file.
         data, side = xlsx.write_xlsx(columns, cells) if in_book else write_grid(source.grid), None
-    if manifest["marca"] or manifest["notas"] or not _reads_back(data, in_book, manifest):
+    if manifest["marca"] or manifest["notas"] or not _reads_back(memoryview(data), in_book, manifest):
         dialect = {"separador": source.grid.separator, "codificacao": source.grid.encoding}
         cleaning = {"ausentes": source.options.missing, "zeros": source.options.zeros, "aparar": source.options.trim}
         manifest["arquivo"] = {**dialect, **cleaning, "literal": source.literal, "leitura": source.readings}
@@ -169,7 +169,7 @@ def _filled(cells: pa.Array, reading: Reading) -> tuple[pa.Array, Reading]:
     return cells.fill_null(missing), {**reading, "ausente": missing} if missing else reading
 
 
-def _reads_back(data: bytes, in_book: bool, manifest: Manifest) -> bool:
+def _reads_back(data: memoryview, in_book: bool, manifest: Manifest) -> bool:
     """Whether the file alone gives the same values and dtypes."""
     if manifest["indice"] or not _GUESSED.issuperset(column["dtype"] for column in manifest["colunas"].values()):
         return False

@@ -28,7 +28,7 @@ def read_statistical(path: Path, options: Options) -> tuple[pd.DataFrame, None]:
     kind, data = READERS[path.suffix.lower()[1:]], read_bytes(path)
     encoding = {"encoding": options.encoding} if options.encoding and kind != "por" else {}
 
-    def read(reader: str, content: bytes, **more: object) -> tuple[dict[str, list], Any]:
+    def read(reader: str, content: memoryview, **more: object) -> tuple[dict[str, list], Any]:
         return getattr(pyreadstat, f"read_{reader}")(io.BytesIO(content), output_format="dict", **encoding, **more)
 
     with parsing("um arquivo do SPSS, do Stata ou do SAS, ou os seus textos pedem outra `codificacao`"):

@@ -3,9 +3,11 @@
 import datetime as dt
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import trama_py as tr
+from trama_py.files.text.matching import BLOCK, holds
 
 from ...recordings import raises
 from ..helpers import noting, plain, workbook
@@ -92,3 +94,16 @@ def test_text_is_never_garbled(read, newline):
         with raises("tr_ml_error_bad_file", f"linha {line} "):
             read(newline.join([b"a;b", *lines]))
     assert read("a;b\n“MAÇÃ”, é só;1\n".encode("cp1252"))["a"][0] == "“MAÇÃ”, é só"
+
+
+@pytest.mark.parametrize("shift", range(-2, 3))
+def test_a_character_is_found_across_the_blocks_of_a_search(shift):
+    cells = pa.array(["a" * (BLOCK + shift - 1), "€"], pa.large_string())
+    assert holds(cells, "$€") and not holds(cells, "$£")
+
+
+def test_columns_can_be_written_to(read):
+    table = read("x,n,gaps,ok\n" + "0.5,1,,T\n1.5,2,3,f\n" * 50)
+    assert plain(table[:2]) == {"x": [0.5, 1.5], "n": [1, 2], "gaps": [None, 3], "ok": [True, False]}
+    table.loc[0] = table.loc[1]
+    assert plain(table[:1]) == {"x": [1.5], "n": [2], "gaps": [3], "ok": [False]}

@@ -17,7 +17,7 @@ from ..manifest import from_json, restored, retyped
 from ..r.parsing import unserialise
 from ..r.types import from_attribute
 from ..r.vectors import RVector
-from ..storage import explaining, parsing
+from ..storage import parsing, read_whole
 from .size import check_feather, check_parquet, claimed_bytes
 
 MANIFEST, PIECE = b"trama_py", b"trama_py.marca.%d"
@@ -25,10 +25,7 @@ _MANIFEST_START = b'{\n "formato": 2,\n "linhas": '
 
 
 def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
-    parquet = path.suffix.lower() == ".parquet"
-    with explaining("ler", path), path.open("rb") as file:
-        data = pa.allocate_buffer(path.stat().st_size)
-        data = data[: file.readinto(memoryview(data))]
+    parquet, data = path.suffix.lower() == ".parquet", read_whole(path)
     with parsing(f"um arquivo {'Parquet' if parquet else 'Feather'}"):
         table, metadata = _parquet(data) if parquet else _feather(data)
         # Otherwise damaged positions are followed out of the process's memory. Our Parquet's pages have checksums.

@@ -19,13 +19,13 @@ _LATIN1 = 1 << 2
 _STRING_HEAD = struct.Struct(">ii")
 
 
-def unserialise(data: bytes) -> RVector:
+def unserialise(content: bytes | memoryview) -> RVector:
     """Anything that is not a plain vector, such as a function, comes back empty. An RData is a list of its objects."""
     from rdata.parser import parse_data
 
-    stored = len(data)
+    stored = len(content)
     with parsing("um arquivo do R com uma tabela"):
-        data = expanded(data)
+        data = bytes(expanded(memoryview(content)))
         constructors = _compact_vectors(len(data), stored)
         if workspace := data.startswith(b"RD"):
             data = data[5:]

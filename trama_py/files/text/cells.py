@@ -17,7 +17,7 @@ from ...table.frames import TEXT_DTYPE
 from ...table.kinds import NUMERIC, TIMES
 from ..options import Options
 from .doubts import decimal_marks
-from .matching import holds
+from .matching import bytes_of, holds
 from .numbers import Numbers, Values, as_numbers
 from .times import parse_times
 
@@ -38,10 +38,13 @@ def cleaned(cells: pa.Array, options: Options) -> pa.Array:
 
 
 def without(cells: pa.Array, missing: Iterable[str]) -> pa.Array:
-    gone = reduce(pc.or_, (pc.equal(cells, pa.scalar(text, cells.type)) for text in missing))
-    if not gone.true_count:
+    equal = {text: pc.equal(cells, pa.scalar(text, cells.type)) for text in missing}
+    if not (found := {text: same for text, same in equal.items() if same.true_count}):
         return cells
-    return cells.take(pa.array(np.arange(len(cells)), mask=gone.to_numpy(zero_copy_only=False)))
+    gone = reduce(pc.or_, found.values())
+    if any(found) or cells.offset:  # A null cell must have no bytes, since `holds` would see them.
+        return cells.take(pa.array(np.arange(len(cells)), mask=gone.to_numpy(zero_copy_only=False)))
+    return pa.Array.from_buffers(cells.type, len(cells), [pc.invert(gone).buffers()[1], *cells.buffers()[1:]])
 
 
 def each_column(job: Callable[[str], Any], columns: Mapping[str, pa.Array]) -> dict[str, Any]:
@@ -53,23 +56,31 @@ def guess_columns(
     cells: Mapping[str, pa.Array], options: Options, texts: Collection[str], commas_likely: bool
 ) -> dict[str, tuple[Values, Reading]]:
     """Each `cleaned` column's values, and how they were read. `texts` are the columns known to be text."""
-    unknown = {name: column for name, column in cells.items() if name not in texts and column.null_count < len(column)}
-    numbers = each_column(lambda name: Numbers.of(_with_zeros(cells[name], options)), unknown)
-    marks = decimal_marks(numbers, options.decimal, commas_likely)
+    numbers: dict[str, Numbers] = {}
 
-    def guess(name: str) -> tuple[Values, Reading]:
-        how = {"como": "texto"}
-        if name in texts:
-            return parse_as(cells[name], how), how
-        if _are_logical(cells[name]):
-            how = {"como": "logico"}
-        elif name in marks:
-            return numbers[name].read(marks[name]), {"como": "numero", "decimal": marks[name]}
-        elif found := parse_times(name, cells[name] if options.trim else _trimmed(cells[name]), options.dates):
+    def otherwise(name: str) -> tuple[Values, Reading]:
+        column = cells[name]
+        if name not in texts and (logicals := _logicals(column)) is not None:
+            return logicals, {"como": "logico"}
+        if name not in texts and (
+            found := parse_times(name, column if options.trim else _trimmed(column), options.dates)
+        ):
             return found[0], {"como": "tempo", "datas": found[1]}
-        return parse_as(cells[name], how), how
+        return parse_as(column, {"como": "texto"}), {"como": "texto"}
 
-    return each_column(guess, cells)
+    def unless_numbers(name: str) -> tuple[Values, Reading] | None:
+        if name not in texts and cells[name].null_count < len(cells[name]):
+            numbers[name] = Numbers.of(_with_zeros(cells[name], options))
+        return None if name in numbers and numbers[name].marks else otherwise(name)
+
+    def as_decided(name: str) -> tuple[Values, Reading]:
+        if name in marks:
+            return numbers[name].read(marks[name]), {"como": "numero", "decimal": marks[name]}
+        return settled[name] or otherwise(name)
+
+    settled = each_column(unless_numbers, cells)  # Numbers wait for the other columns, which may show their mark.
+    marks = decimal_marks({name: numbers[name] for name in cells if name in numbers}, options.decimal, commas_likely)
+    return each_column(as_decided, cells)
 
 
 def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options | None = None) -> Values:
@@ -79,11 +90,9 @@ def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options | None = 
     if how["como"] == "numero":
         return as_numbers(cells)
     if how["como"] == "logico":
-        if not _are_logical(cells):
+        if (logicals := _logicals(cells)) is None:
             raise ValueError
-        true = pc.is_in(cells, pa.array(_TRUE, cells.type)).to_numpy(zero_copy_only=False)
-        missing = cells.is_null().to_numpy(zero_copy_only=False)
-        return pd.arrays.BooleanArray(true, missing) if cells.null_count else true
+        return logicals
     if how["como"] == "tempo" and cells.null_count < len(cells):
         if found := parse_times("", _trimmed(cells), how.get("datas", "")):
             return found[0]
@@ -91,11 +100,13 @@ def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options | None = 
     return TEXT_DTYPE.__from_arrow__(cells)
 
 
-def _are_logical(cells: pa.Array) -> bool:
-    if cells.null_count == len(cells):
-        return True
+def _logicals(cells: pa.Array) -> Values | None:
     words = pa.array(_TRUE + _FALSE, cells.type)
-    return all(pc.is_in(part, words).false_count == part.null_count for part in (cells[:64], cells[64:]))
+    if any(pc.is_in(part, words).false_count > part.null_count for part in (cells[:64], cells[64:])):
+        return None
+    data, bounds = bytes_of(cells)
+    true = data.take(bounds[:-1], mode="clip") | 32 == ord("t") if len(data) else np.zeros(len(cells), bool)
+    return pd.arrays.BooleanArray(true, cells.is_null().to_numpy(zero_copy_only=False)) if cells.null_count else true
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:

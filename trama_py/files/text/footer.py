@@ -34,7 +34,7 @@ def select(header: Sequence[str], cells: list[pa.Array], first_line: int, ragged
         return [ragged.get(at) or Row(first_line + at, row) for at, row in zip(positions.tolist(), taken, strict=True)]
 
     blank = np.setdiff1d(_rows_equal_to(cells, [""] * len(cells)), list(ragged)).astype(int)
-    kept = np.delete(np.arange(len(cells[0])), blank)
+    kept = np.delete(np.arange(len(cells[0])), blank) if len(blank) else np.arange(len(cells[0]))
     body, left_out, doubts = Body(rows_at(kept[:20])), [], []
     if len(again := _header_again(Row(0, header), cells, body)):
         kept, left_out = np.setdiff1d(kept, again, assume_unique=True), rows_at(again)

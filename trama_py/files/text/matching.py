@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+BLOCK = 1 << 17  # Bytes that stay in the processor's cache.
 _FIRST = 64
 
 
@@ -32,11 +33,15 @@ def bytes_of(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 def holds(cells: pa.Array, characters: str) -> bool:
     """Whether any cell has any of the characters."""
-    data, sought = bytes_of(cells)[0], [character.encode() for character in characters]
-    first = data[:4096].tobytes()
-    if any(piece in first for piece in sought) or len(data) == len(first):
-        return any(piece in first for piece in sought)
-    least, most = data.min(), data.max()  # Far quicker than a search, and enough for a column of numbers.
-    sought = [piece for piece in sought if least <= piece[0] <= most]
-    whole = data.tobytes() if sought else b""
-    return any(piece in whole for piece in sought)
+    data = bytes_of(cells)[0].data
+    if (early := occur(data[:4096], characters)) or len(data) <= 4096:
+        return early
+    least = np.asarray(data).min()  # Far quicker than a search, and enough for a column of numbers.
+    return occur(data, "".join(character for character in characters if ord(character) >= least))
+
+
+def occur(text: memoryview, characters: str) -> bool:
+    """Only `bytes` has a quick search, and it is quick only for one byte. Blocks overlap by a character."""
+    sought = [character.encode() for character in characters]
+    blocks = (bytes(text[start : start + BLOCK + 3]) for start in range(0, len(text) if sought else 0, BLOCK))
+    return any(piece[0] in block and piece in block for block in blocks for piece in sought)

@@ -97,10 +97,17 @@ def as_numbers(cells: pa.Array) -> Values:
             whole = cells.cast(pa.int64())
             if whole.null_count:
                 return whole.to_pandas(types_mapper=lambda _: pd.Int64Dtype()).array
-            return whole.to_numpy(zero_copy_only=False, writable=True)
+            return _writable(whole)
         if all_match(cells, "-?[0-9]{1,301}"):
             return np.array([cell and int(cell) for cell in cells.to_pylist()], dtype=object)
-    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    return _writable(cells.cast(pa.float64()))
+
+
+def _writable(numbers: pa.Array) -> np.ndarray:
+    """Nothing else holds what a cast made, so it need not be copied."""
+    if numbers.null_count or not len(numbers):
+        return numbers.to_numpy(zero_copy_only=False, writable=True)
+    return np.frombuffer(numbers.buffers()[1], numbers.type.to_pandas_dtype(), len(numbers))
 
 
 def _quickly(cells: pa.Array, mark: str) -> Values | None:
@@ -109,8 +116,9 @@ def _quickly(cells: pa.Array, mark: str) -> Values | None:
         return None
     data, bounds = bytes_of(cells)
     starts = bounds[:-1] + (data.take(bounds[:-1], mode="clip") == ord("-"))
-    first, second = (data[skip:].take(starts, mode="clip") for skip in (0, len(data) > 1))
-    if ((first == ord("0")) & (second != ord(mark)) & (bounds[1:] - starts > 1) | (first == ord("+"))).any():
+    first = data.take(starts, mode="clip")
+    zeros = np.flatnonzero((first == ord("0")) & (data[len(data) > 1 :].take(starts, mode="clip") != ord(mark)))
+    if (bounds[zeros + 1] - starts[zeros] > 1).any() or (first == ord("+")).any():
         return None
     if mark == ",":
         pointed = data + np.uint8(ord(".") - ord(",")) * (data == ord(","))

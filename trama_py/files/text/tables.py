@@ -10,7 +10,6 @@ import pandas as pd
 import pyarrow as pa
 
 from ...errors import TramaError, error, shown
-from .. import limits
 from ..options import Options, how_to_pass
 from . import delimited, workbook
 from .cells import Reading, cleaned, each_column, guess_columns
@@ -32,11 +31,11 @@ class Found:
     held: Sequence[np.ndarray] = ()  # A sheet's columns as it holds them: numbers, dates and texts.
 
 
-def in_text(data: bytes, options: Options) -> Found:
+def in_text(data: memoryview, options: Options) -> Found:
     content, grid, lines = _opened(data, options)
     rows, ends = delimited.first_rows(content, grid.separator, options.header or 1)
     # Under commas, a cell too many in each row is far more often a decimal comma than a row's name.
-    row_names = grid.separator != "," or all(line[:1] == b'"' for line in content[:4096].splitlines()[:2])
+    row_names = grid.separator != "," or all(line[:1] == b'"' for line in bytes(content[:4096]).splitlines()[:2])
     header = find_header(rows, options.header, row_names)
     if not options.separator:
         _check_separator(header, rows, grid.separator)
@@ -49,7 +48,7 @@ def in_text(data: bytes, options: Options) -> Found:
     return found
 
 
-def as_written(data: bytes, options: Options) -> Grid:
+def as_written(data: memoryview, options: Options) -> Grid:
     """Of a file that we wrote: the first row is the header and every other is data, however blank."""
     content, grid, _ = _opened(data, options)
     header, above = delimited.first_row(content, grid.separator)
@@ -59,7 +58,7 @@ def as_written(data: bytes, options: Options) -> Grid:
     return replace(grid, header=header, cells=cells)
 
 
-def in_sheet(data: bytes, options: Options) -> Found:
+def in_sheet(data: memoryview, options: Options) -> Found:
     values = workbook.read_values(data, options)
     has_value = values != ""
     filled, values = np.flatnonzero(has_value.any(axis=1)), values[:, has_value.any(axis=0)]
@@ -95,12 +94,12 @@ def typed(found: Found, options: Options, texts: Collection[str] = ()) -> tuple[
     return frame, {name: how for name, (_, how) in guessed.items()}
 
 
-def _opened(data: bytes, options: Options) -> tuple[bytes, Grid, int]:
+def _opened(data: memoryview, options: Options) -> tuple[memoryview, Grid, int]:
     content, encoding, bom = as_utf8(data, options.encoding)
-    limits.check_rows((lines := delimited.count_lines(content)) - 1)
+    lines = delimited.lines_within_limit(content)
     start = delimited.line_start(content, options.header - 1) if options.header > 1 else 0
-    separator = options.separator or delimited.sniff(content[start : start + (1 << 17)])
-    newline = "\r\n" if content[: delimited.line_start(content, 1)].endswith(b"\r\n") else "\n"
+    separator = options.separator or delimited.sniff(bytes(content[start : start + (1 << 17)]))
+    newline = "\r\n" if content[: delimited.line_start(content, 1)][-2:] == b"\r\n" else "\n"
     return content, Grid([], [], separator, encoding, bom, newline), lines
 
 

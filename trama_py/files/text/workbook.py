@@ -19,12 +19,12 @@ from .workbook_size import check_workbook
 _HOW = {float: "numero", int: "numero", dt.date: "data", dt.datetime: "data", dt.time: "hora", dt.timedelta: "hora"}
 
 
-def read_values(data: bytes, options: Options) -> np.ndarray:
+def read_values(data: memoryview, options: Options) -> np.ndarray:
     """The sheet's cells from A1, as objects. An empty one is an empty text."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with parsing("uma planilha xlsx, xls ou ods sem senha"):
-        check_workbook(data)
+        check_workbook(bytes(data))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         load = partial(book.get_sheet_by_name, load_merged_cells=False)
         if options.sheet:
