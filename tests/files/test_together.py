@@ -1,5 +1,6 @@
 """Both sides or neither, whatever stops the run."""
 
+import errno
 import gc
 import itertools
 import os
@@ -15,6 +16,7 @@ import pytest
 
 import trama_py as tr
 from trama_py.files.destination import side_paths, write_sides
+from trama_py.files.together import write_together
 
 from ..recordings import raises
 
@@ -224,3 +226,18 @@ def test_the_mark_follows_a_symbolic_link(sides, tmp_path):
     assert tr.origem(tr.ler(link)).papel == "teste"
     tr.salvar(sides.treino, link)
     assert link.is_symlink() and tr.origem(tr.ler(real)).papel == "treino"
+
+
+def test_a_failure_of_the_disk_during_a_long_write_is_not_lost(tmp_path, monkeypatch):
+    (path := tmp_path / "t.parquet").write_bytes(b"old")
+    failed = threading.Event()
+
+    def fails_once(_):
+        if not failed.is_set():
+            failed.set()
+            raise OSError(errno.ENOSPC, "")
+
+    monkeypatch.setattr(os, "fsync", fails_once)
+    with raises("tr_ml_error_file_access", "disco está cheio"):
+        write_together({path: lambda file: (file.write(b"new"), failed.wait())})
+    assert files_in(tmp_path) == {"t.parquet": b"old"}

@@ -14,7 +14,7 @@ from ..mark.access import typed_columns
 from ..mark.carrier import LEARNT, REMARKS, current_mark, marked
 from ..mark.mark import Mark
 from ..mark.stacks import by_counts
-from ..mark.stored import encode
+from ..mark.stored import decode, encode
 from ..parallel import run_all
 from ..rows.hashes import cell_hashes, mix, row_hashes
 from ..table.column import Column
@@ -84,18 +84,26 @@ def from_json(text: str | bytes, **replaced: str | None) -> Manifest:
         return stored
 
 
-def retyped(frame: pd.DataFrame, manifest: Manifest) -> tuple[pd.DataFrame, bool]:
-    """The frame in the manifest's dtypes, and whether its content is still what was saved."""
+def mark_in(manifest: Manifest) -> Mark | None:
+    return decode(manifest["marca"]) if manifest["marca"] else None
+
+
+def retyped(frame: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+    """The frame in the manifest's dtypes."""
     described = manifest["colunas"]
     frame = pd.DataFrame({name: as_described(frame[name], described.get(name)) for name in names_of(frame)}, copy=False)
-    kinds = {name: column["tipo"] for name, column in described.items() if name in frame}
-    columns = columns_of(frame, kinds, kinds)
-    keep_units(frame, {name: column.kind for name, column in columns.items()})
-    content = _content_hash(columns, len(frame), manifest["formato"])
+    keep_units(frame, {name: column.kind for name, column in _as_saved(frame, manifest).items()})
+    return frame
+
+
+def is_as_saved(frame: pd.DataFrame, manifest: Manifest) -> bool:
+    """Whether a `retyped` frame's content is still what was saved."""
+    columns, kinds = _as_saved(frame, manifest), _kinds(manifest)
     # A date and its count of days have one hash.
     other = (column for name, column in columns.items() if column.kind != kinds[name] and kinds[name] in NUMERIC)
-    recast = any(not column.missing().all() for column in other)
-    return frame, len(kinds) == len(described) and not recast and content == manifest["conteudo"]
+    if len(columns) < len(kinds) or any(not column.missing().all() for column in other):
+        return False
+    return _content_hash(columns, len(frame), manifest["formato"]) == manifest["conteudo"]
 
 
 def restored(frame: pd.DataFrame, mark: Mark | None, same: bool, manifest: Manifest | None = None) -> pd.DataFrame:
@@ -121,15 +129,24 @@ def sample_of(columns: Columns, rows: int) -> np.ndarray:
 
 def resembles(frame: pd.DataFrame, manifest: Manifest) -> bool:
     """Whether one of the two tables is mostly rows of the other, as after sorting, deleting or adding rows."""
-    kinds = {name: column["tipo"] for name, column in manifest["colunas"].items()}
-    if not all(name in frame for name in kinds):
+    if not all(name in frame for name in manifest["colunas"]):
         return False
     with reading_a_mark():
         saved = np.array(manifest["amostra"].split(), np.int64)
-    samples = sample_of(columns_of(frame, kinds, kinds), len(frame)), saved
+    samples = sample_of(_as_saved(frame, manifest), len(frame)), saved
     top = min(sample[-1] if len(sample) == _SAMPLE else 1 << 48 for sample in samples)
     ours, theirs = (sample[sample <= top] for sample in samples)
     return len(np.intersect1d(ours, theirs)) > min(len(ours), len(theirs)) / 2
+
+
+def _kinds(manifest: Manifest) -> dict[str, str]:
+    return {name: column["tipo"] for name, column in manifest["colunas"].items()}
+
+
+def _as_saved(frame: pd.DataFrame, manifest: Manifest) -> Columns:
+    """The saved columns that the frame still has, in their saved kinds."""
+    kinds = _kinds(manifest)
+    return columns_of(frame, [name for name in kinds if name in frame], kinds)
 
 
 def _checksum(manifest: Manifest) -> str:

@@ -11,9 +11,19 @@ import pyarrow.compute as pc
 
 from ..errors import TramaError, error, warn
 from ..mark.carrier import TITLE
-from ..mark.stored import decode
 from .limits import expanded, gzipped
-from .manifest import Manifest, flattened, from_json, resembles, restored, retyped, sample_of, to_json
+from .manifest import (
+    Manifest,
+    flattened,
+    from_json,
+    is_as_saved,
+    mark_in,
+    resembles,
+    restored,
+    retyped,
+    sample_of,
+    to_json,
+)
 from .options import Options
 from .storage import Contents, explaining, parsing, read_bytes, side_file_of
 from .text import tables, workbook, xlsx
@@ -79,7 +89,7 @@ def _with_manifest(data: memoryview, in_book: bool, options: Options, manifest: 
             attempts.append(_retyped(_guessed(data, in_book, options, manifest), manifest))
     found = next((attempt for attempt in attempts if attempt.same), None)
     found = found or next((attempt for attempt in attempts if resembles(attempt.frame, manifest)), None)
-    mark = decode(manifest["marca"]) if manifest["marca"] else None
+    mark = mark_in(manifest)
     if found is None and mark:
         raise error(
             "bad_side_file",
@@ -99,7 +109,8 @@ def _with_manifest(data: memoryview, in_book: bool, options: Options, manifest: 
 
 
 def _retyped(attempt: _Attempt, manifest: Manifest) -> _Attempt:
-    attempt.frame, attempt.same = retyped(attempt.frame, manifest)
+    attempt.frame = retyped(attempt.frame, manifest)
+    attempt.same = is_as_saved(attempt.frame, manifest)
     return attempt
 
 

@@ -10,17 +10,21 @@ import json
 import os
 import shutil
 import sys
+import threading
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from ..errors import error
 from .storage import SIDE_FILE, Contents, explaining
 
 _WORK, _NEW, _OLD, _PLAN = ".trama_py", "novo", "antigo", "plano.json"
 _PATIENCE = 120  # Seconds that Windows waits for another writer.
+_SYNC_EVERY = 0.01  # Seconds.
 
 Plan = dict[str, list[int] | None]  # Each file's name, and the size and time by which its new version is known.
 
@@ -87,7 +91,7 @@ def _stage(run: Path, own: Contents, contents: Contents) -> None:
                 table = path.with_name(path.name.removesuffix(SIDE_FILE))
                 if like := next(filter(Path.exists, (table, path)), None):
                     shutil.copymode(like, file.name)
-                content(file) if callable(content) else file.write(content)
+                _stream(content, file) if callable(content) else file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
         if path.name.endswith(SIDE_FILE) and path.exists() and len(contents) > 1:
@@ -95,6 +99,23 @@ def _stage(run: Path, own: Contents, contents: Contents) -> None:
     if len(contents) > 1:  # A lone file is replaced in one step.
         (run / "plano").write_text(json.dumps({path.name: _stamp(run / _NEW / path.name) for path in own}))
         os.replace(run / "plano", run / _PLAN)
+
+
+def _stream(write: Callable[[BinaryIO], object], file: BinaryIO) -> None:
+    """The disk takes the first part of a long file while the rest is being written."""
+    written = threading.Event()
+
+    def keep_up() -> None:
+        while not written.wait(_SYNC_EVERY):
+            os.fsync(file.fileno())
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            syncing = pool.submit(keep_up)
+            write(file)
+        finally:
+            written.set()
+    syncing.result()  # The system reports a failed write only once.
 
 
 def _staged(run: Path, path: Path) -> Path:

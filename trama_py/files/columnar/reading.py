@@ -1,6 +1,7 @@
 """A Parquet or Feather file as a table with its mark, whoever wrote it."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -10,14 +11,14 @@ import pyarrow.parquet
 
 from ...errors import warn
 from ...mark.carrier import MARK, current_mark, origem
-from ...mark.stored import decode
-from ...table.frames import as_frame
+from ...table.frames import as_frame, from_arrow
 from ..limits import check_rows, inflated
-from ..manifest import from_json, restored, retyped
+from ..manifest import from_json, is_as_saved, mark_in, restored, retyped
 from ..r.parsing import unserialise
 from ..r.types import from_attribute
 from ..r.vectors import RVector
 from ..storage import parsing, read_whole
+from .sealed import footer_start, unsealed
 from .size import check_feather, check_parquet, claimed_bytes
 
 MANIFEST, PIECE = b"trama_py", b"trama_py.marca.%d"
@@ -27,23 +28,22 @@ _MANIFEST_START = b'{\n "formato": 2,\n "linhas": '
 def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
     parquet, data = path.suffix.lower() == ".parquet", read_whole(path)
     with parsing(f"um arquivo {'Parquet' if parquet else 'Feather'}"):
+        if parquet and (sealed := unsealed(data)):
+            check_rows(sealed.manifest["linhas"])
+            frame = retyped(from_arrow(pyarrow.parquet.ParquetFile(sealed.plain).read()), sealed.manifest)
+            return restored(frame, mark_in(sealed.manifest), True, sealed.manifest), None
         table, metadata = _parquet(data) if parquet else _feather(data)
         # Otherwise damaged positions are followed out of the process's memory. Our Parquet's pages have checksums.
         table.validate(full=not (parquet and MANIFEST in metadata))
         # Arrow would copy a large mark at every step.
         table = table.replace_schema_metadata({name: metadata[name] for name in metadata.keys() & {b"pandas"}})
         if MANIFEST not in metadata:
-            if _MANIFEST_START in _footer(data, parquet):
+            if _MANIFEST_START in data[footer_start(data, b"PAR1" if parquet else b"ARROW1") :].to_pybytes():
                 raise ValueError  # Ours, and its manifest was lost.
             table = as_r_has_them(table, zoned=b"r" in metadata)
         frame = as_frame(table, "caminho")
         frame.attrs = json.loads(metadata.get(b"PANDAS_ATTRS", "{}")) or frame.attrs
         return _with_mark(frame, metadata, path), None
-
-
-def _footer(data: pa.Buffer, parquet: bool) -> bytes:
-    end = len(data) - len(b"PAR1" if parquet else b"ARROW1") - 4
-    return data[max(end - int.from_bytes(data[end : end + 4], "little"), 0) : end].to_pybytes()
 
 
 def _parquet(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
@@ -59,13 +59,14 @@ def _parquet(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
 
 def _feather(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
     metadata: dict[bytes, bytes] = {}
+    read = partial(pyarrow.feather.read_table, pa.BufferReader(data))
     if data[:4].to_pybytes() != b"FEA1":  # The first version has no compression.
         reader = pa.ipc.open_file(data)
-        metadata = reader.schema.metadata or {}
+        metadata, read = reader.schema.metadata or {}, reader.read_all
         if MANIFEST not in metadata:
             check_feather(data, _rows_in(data), len(reader.schema))
     try:
-        table = pyarrow.feather.read_table(pa.BufferReader(data))
+        table = read()
     except MemoryError:
         if claimed_bytes(data) < 1 << 36:
             raise ValueError from None  # A damaged length.
@@ -94,16 +95,17 @@ def as_r_has_them(table: pa.Table, zoned: bool) -> pa.Table:
 
 def _with_mark(frame: pd.DataFrame, metadata: dict[bytes, bytes], path: Path) -> pd.DataFrame:
     if MANIFEST in metadata:
+        # Files without a seal keep a huge mark in pieces.
         pieces = [metadata.get(PIECE % number, b"") for number in range(len(metadata))]
         text = b"".join(pieces).decode() or frame.attrs.get(MARK)
         manifest = from_json(metadata[MANIFEST], marca=text)
-        frame, same = retyped(frame, manifest)
-        if not same:
+        frame = retyped(frame, manifest)
+        if not (same := is_as_saved(frame, manifest)):
             warn(
                 f"O conteúdo de {path.name!r} já não é o que foi salvo: outro programa o alterou, ou o arquivo está "
                 "corrompido. Se ninguém o alterou, não confie nos valores, e use uma cópia boa."
             )
-        return restored(frame, decode(text) if text else None, same, manifest)
+        return restored(frame, mark_in(manifest), same, manifest)
     if MARK in frame.attrs:  # From pandas' own `to_parquet`.
         stored, judged = origem(frame), current_mark(frame)
         return restored(frame, stored if stored and judged and stored.stack == judged.stack else judged, True)

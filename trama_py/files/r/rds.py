@@ -10,7 +10,7 @@ from ...mark.mark import ROLES, TEST, TRAIN
 from ...mark.stored import decode
 from ...splitting.result import Sides
 from ..limits import gzipped
-from ..manifest import flattened, from_json, restored, retyped, to_json
+from ..manifest import flattened, from_json, is_as_saved, mark_in, restored, retyped, to_json
 from ..options import Options, how_to_pass
 from ..storage import Contents, parsing, read_bytes
 from ..text.workbook import chosen
@@ -58,11 +58,10 @@ def from_r(table: RVector) -> pd.DataFrame:
     if not table.attribute("trama_py"):
         return restored(frame, mark, False)
     manifest = from_json(table.attribute("trama_py")[0])
-    frame, same = retyped(frame.reset_index(drop=True), manifest)
-    ours = decode(manifest["marca"]) if manifest["marca"] else None
+    frame, ours = retyped(frame.reset_index(drop=True), manifest), mark_in(manifest)
     # R carries our attribute along without knowing it, even into the sides of a new split.
     if mark and ours and (ours.role_in_r, ours.split.digest) == (mark.papel, mark.split.digest):
-        return restored(frame, ours, same, manifest)
+        return restored(frame, ours, is_as_saved(frame, manifest), manifest)
     return restored(frame, mark, False, manifest)
 
 
