@@ -1,6 +1,7 @@
 """Threads for the steps in which NumPy and Arrow release the interpreter lock."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,20 +12,30 @@ _WORTHWHILE_CELLS = 400_000
 # The hashing loop holds the lock, so more threads than this only wait for it.
 _MOST_THREADS = 4
 
+_own = threading.local()
+
+
+def threads_for(cells: int) -> int:
+    """`cells` is the size of the table that is worked on. One of a long queue of jobs leaves no core idle."""
+    alone = cells < _WORTHWHILE_CELLS or getattr(_own, "is_queued", False)
+    return 1 if alone else min(os.cpu_count() or 1, _MOST_THREADS)
+
 
 def run_all(jobs: Sequence[Callable[[], Any]], cells: int) -> list[Any]:
-    """The jobs' results, in order. `cells` is the size of the table that they work on."""
-    threads = min(len(jobs), os.cpu_count() or 1, _MOST_THREADS) if cells >= _WORTHWHILE_CELLS else 1
+    """The jobs' results, in order."""
+    threads = min(len(jobs), threads_for(cells))
     if threads <= 1:
         return [job() for job in jobs]
     results: list[Any] = [None] * len(jobs)
     waiting = enumerate(jobs)
 
     def work() -> None:
+        _own.is_queued = len(jobs) > 2 * threads
         try:
             for position, job in waiting:
                 results[position] = job()
         finally:
+            _own.is_queued = False
             deque(waiting, maxlen=0)  # After an error or Ctrl-C, no other job starts.
 
     # The caller works too: each new thread keeps memory of its own.

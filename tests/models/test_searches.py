@@ -1,5 +1,9 @@
 """A search given as `modelo` keeps to the split's unit."""
 
+import os
+import warnings
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +11,8 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsRegressor
 
 import trama_py as tr
+from trama_py import parallel
+from trama_py.models import trial
 
 
 @pytest.fixture
@@ -35,3 +41,22 @@ def test_fixed_positions_cannot_be_cross_validated(treino):
     model = tr.tr_ml_fit(treino, "y", modelo=search(tr.folds(treino, "y")))
     with pytest.raises(tr.TramaError, match="posições fixas"):
         tr.tr_models_evaluate(model)
+
+
+def test_trials_side_by_side_keep_their_own_scores_and_warnings(iris, monkeypatch):
+    real = trial.FoldScoring.score
+
+    def warning(self, settings):
+        warnings.warn(f"seed {settings.seed}", stacklevel=1)
+        return real(self, settings)
+
+    monkeypatch.setattr(trial.FoldScoring, "score", warning)
+    monkeypatch.setattr(os, "cpu_count", lambda: 4)
+    search = partial(tr.tr_ml_tune, iris.iloc[:, :4], iris.columns[0], seed=0)
+    in_turn = search()
+    monkeypatch.setattr(parallel, "_WORTHWHILE_CELLS", 1)
+    side_by_side = search()
+    histories = (found.historico.drop(columns="segundos") for found in (in_turn, side_by_side))
+    pd.testing.assert_frame_equal(*histories, check_exact=True)
+    assert side_by_side.historico["avisos"].tolist() == [f"seed {n}" for n in range(1, 21)]
+    assert side_by_side.modelo.fitted.engine.cptable.equals(in_turn.modelo.fitted.engine.cptable)

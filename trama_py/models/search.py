@@ -14,7 +14,7 @@ from ..rows.stream import Stream
 from ..splitting.designs.base import Fold
 from .sample import Sample
 from .settings import Settings, model_of
-from .trial import FoldScoring, Trial
+from .trial import FoldScoring, Trial, attempt_all
 
 _MIN_N = (1, 15), (1, 30)
 # In the order of the draws: the range under "conservadora", then under "ampla".
@@ -70,10 +70,7 @@ class Search:
         drawn = [draw_trial(self.model, self.wide, terms, stream) for _ in range(self.trials)]
         trials = [Trial(Settings(self.model, next_seed(seed, n), **draws)) for n, draws in enumerate(drawn, 1)]
         for fold in folds:  # Fold by fold, so that each is prepared and sorted once, for all the trials.
-            scoring = FoldScoring(sample, fold, self.metric)
-            for trial in trials:
-                trial.attempt(scoring)
-                tick()
+            attempt_all(trials, FoldScoring(sample, fold, self.metric), tick)
         pairs = enumerate(zip(drawn, trials, strict=True), 1)
         history = pd.DataFrame({"tentativa": n, **draws, **trial.summary()} for n, (draws, trial) in pairs)
         means = history["media"].where(np.isfinite(history["media"]))

@@ -1,14 +1,18 @@
 """One choice of settings, scored fold by fold."""
 
 import math
+import threading
 import time
 import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
+from ..parallel import run_all
 from ..splitting.designs.base import Fold
+from .engines.cart import INNER_FOLDS
 from .engines.run import Fit
 from .sample import Sample
 from .scoring.metrics import ClassScores, regression_metrics
@@ -22,6 +26,7 @@ class FoldScoring:
     def __init__(self, sample: Sample, fold: Fold, metric: str) -> None:
         self._sample, self._rows, self._metric = sample, fold[0], metric
         self._held_out, self._real = sample.table.take(fold[1]), sample.y[fold[1]]
+        self.cells = len(self._rows) * len(sample.predictors)
 
     @cached_property
     def _training(self) -> Sample:
@@ -53,17 +58,14 @@ class Trial:
     def attempt(self, fold: FoldScoring) -> None:
         """An error ends the trial, and not the search."""
         score, started = math.nan, time.perf_counter()
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            try:
-                score = score if self.failure else fold.score(self.settings)
-            except (ValueError, ArithmeticError) as cause:
-                if getattr(cause, "classe", "") == "tr_ml_error_missing_package":
-                    raise
-                self.failure = str(cause)
+        try:
+            score = score if self.failure else fold.score(self.settings)
+        except (ValueError, ArithmeticError) as cause:
+            if getattr(cause, "classe", "") == "tr_ml_error_missing_package":
+                raise
+            self.failure = str(cause)
         self.scores.append(score)
         self.seconds += time.perf_counter() - started
-        self.warned += [str(warning.message) for warning in caught]
 
     def summary(self) -> dict[str, object]:
         return {
@@ -75,3 +77,22 @@ class Trial:
             "avisos": " | ".join(dict.fromkeys(self.warned)),
             "erro": self.failure,
         }
+
+
+def attempt_all(trials: Sequence[Trial], fold: FoldScoring, tick: Callable[[], object]) -> None:
+    """Each trial keeps its own warnings. CART's go side by side, the deepest first."""
+    running: dict[int | None, Trial] = {None: trials[0]}  # By thread. A library's own go with the latest trial.
+
+    def attempt(trial: Trial) -> None:
+        running[threading.get_ident()] = running[None] = trial
+        trial.attempt(fold)
+        tick()
+
+    def note(message: Warning | str, *_: object, **__: object) -> None:
+        running.get(threading.get_ident(), running[None]).warned.append(str(message))
+
+    ordered = sorted(trials, key=lambda trial: -trial.settings.max_depth)
+    with warnings.catch_warnings(action="always"):
+        warnings.showwarning = note
+        cells = (INNER_FOLDS + 1) * fold.cells if trials[0].settings.modelo == "cart" else 0
+        run_all([partial(attempt, trial) for trial in ordered], cells)

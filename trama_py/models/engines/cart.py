@@ -1,13 +1,13 @@
 """R's CART: grow, cross-validate each complexity, prune. scikit-learn's tree prunes by another rule."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import pandas as pd
 
 from ...display.report import Block
-from ...parallel import run_all
+from ...parallel import run_all, threads_for
 from ...rows.stream import Stream
 from ...splitting.r_rules import deal
 from ..problem import Problem
@@ -19,7 +19,8 @@ from .reading import Names, outline
 from .tree import Tree
 
 # Trees are grown side by side up to this many values, so that NumPy does not wait for Python. Batches take threads.
-_BATCH_CELLS = 500_000
+_BATCH_CELLS = 1_000_000
+INNER_FOLDS = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -80,11 +81,11 @@ def fit_cart(problem: Problem, settings: Settings) -> Cart:
     y, levels = problem.y, problem.levels
     alpha = settings.cp * (len(y) - np.bincount(y).max() if levels else y.var() * len(y))
     # The first tree has every row. Each of the others leaves out a fold.
-    kept, folds = np.ones((1, len(y)), bool), min(10, len(y))
+    kept = np.ones((1, len(y)), bool)
     if settings.poda != "nenhuma" and len(y) >= 2 * settings.min_n:
-        kept = deal(len(y), folds, Stream(settings.seed)) != np.arange(-1, folds)[:, None]
+        kept = _inner_folds(len(y), settings.seed) != np.arange(-1, min(INNER_FOLDS, len(y)))[:, None]
     cells, table = len(kept) * problem.x.size, sorted_once(problem.x)
-    batches = np.array_split(kept, min(len(kept), cells // _BATCH_CELLS + 1))
+    batches = np.array_split(kept, min(len(kept), max(threads_for(cells), cells // _BATCH_CELLS + 1)))
 
     def prunable(masks: np.ndarray) -> Prunable:
         grown = grow(problem, table, masks, alpha * masks.mean(axis=1), settings.max_depth, settings.min_n)
@@ -112,12 +113,17 @@ def fit_cart(problem: Problem, settings: Settings) -> Cart:
     return Cart(tree, grown.risk[nodes], pruning, float(pruning["CP"][chosen]), Names.of(problem), levels, classes)
 
 
+@lru_cache(maxsize=64)  # A trial has one seed for all the folds of a search, and most of those have one size.
+def _inner_folds(rows: int, seed: int) -> np.ndarray:
+    return deal(rows, min(INNER_FOLDS, rows), Stream(seed)).astype(np.int8)
+
+
 def _cross_validate(
     results: list[Prunable], batches: list[np.ndarray], candidates: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each candidate's total loss on held-out rows, and its standard error."""
     thresholds = np.r_[10 * candidates[0], np.sqrt(candidates[1:] * candidates[:-1])]
     pairs = zip(results, batches, strict=True)
-    losses = [result.pruned_losses(thresholds * masks.mean(axis=1)[:, None]) for result, masks in pairs]
-    errors, squares = np.sum(losses, axis=0)
+    losses = [result.loss_changes(thresholds * masks.mean(axis=1)[:, None]) for result, masks in pairs]
+    errors, squares = np.concatenate(losses).sum(axis=0).cumsum(axis=1)[:, :-1]
     return errors, np.sqrt(np.maximum(squares - errors**2 / batches[0].shape[1], 0))

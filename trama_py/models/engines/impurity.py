@@ -146,4 +146,4 @@ class Gini:
 
 
 def _running_sums(by_item: np.ndarray, items: np.ndarray, out: np.ndarray) -> np.ndarray:
-    return by_item.take(items, out=out, mode="wrap").cumsum(axis=1, out=out)  # The default mode would copy `out`.
+    return by_item.take(items, out=out, mode="clip").cumsum(axis=1, out=out)  # The default mode would copy `out`.

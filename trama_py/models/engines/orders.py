@@ -65,10 +65,10 @@ class Orders:
         items = self.spare(sum(counts))
         ranks = None if self.ranks is None else np.empty(items.shape, self.ranks.dtype)
         for block in self.blocks():
-            sides = side.take(self.items[block], mode="wrap")
-            for number, span in enumerate((slice(counts[0]), slice(counts[0], None))):
+            sides = side.take(self.items[block], mode="clip")
+            for number, span in enumerate((slice(counts[0]), slice(counts[0], None))[: 1 + bool(counts[1])]):
                 places = np.flatnonzero(sides == number).reshape(len(sides), -1)
-                self.items[block].take(places, out=items[block, span], mode="wrap")
+                self.items[block].take(places, out=items[block, span], mode="clip")
                 if self.ranks is not None and ranks is not None:
-                    self.ranks[block].take(places, out=ranks[block, span], mode="wrap")
+                    self.ranks[block].take(places, out=ranks[block, span], mode="clip")
         self.items, self.ranks, self._held, self._spare = items, ranks, self._spare, self._held

@@ -25,8 +25,8 @@ class Prunable:
             totals += [np.bincount(nodes, values, len(grown.risk)) for values in (losses, losses * losses)]
         return cls(grown, _complexities(grown), totals)
 
-    def pruned_losses(self, thresholds: np.ndarray) -> np.ndarray:
-        """`losses` over the leaves of all the trees, pruned at each threshold. Each tree has a falling row of those."""
+    def loss_changes(self, thresholds: np.ndarray) -> np.ndarray:
+        """For each tree, how `losses` over its leaves change from one of its falling thresholds to the next."""
         trees, count = self.grown.trees, thresholds.shape[1]
         # A node is the leaf for a run of thresholds: from where its parent's split is kept to where its own is.
         starts, ends = np.zeros(len(self.complexity), np.intp), np.full(len(self.complexity), count)
@@ -35,11 +35,12 @@ class Prunable:
             own = split[self.grown.owner[split] == root]
             ends[own] = np.searchsorted(-falling, -self.complexity[own], "right")
         starts[trees.children[split]] = ends[split, None]
+        offsets, size = self.grown.owner * (count + 1), len(thresholds) * (count + 1)
         changes = [
-            np.bincount(starts, losses, count + 1) - np.bincount(ends, losses, count + 1)
+            np.bincount(offsets + starts, losses, size) - np.bincount(offsets + ends, losses, size)
             for losses in self.losses * (starts < ends)
         ]
-        return np.cumsum(changes, axis=1)[:, :-1]
+        return np.reshape(changes, (2, len(thresholds), -1)).swapaxes(0, 1)
 
 
 def _complexities(grown: Grown) -> np.ndarray:
