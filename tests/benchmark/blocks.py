@@ -144,7 +144,7 @@ def functions():
         table = numeric(rows)
         train, test = tr.tr_ml_split(table, "y")
         model = tr.tr_ml_linear(train, "y", X)
-        scored = tr.tr_models_predict(model, tr.desmarcar(table))
+        scored = tr.tr_models_predict(model, table.assign(x9=table["x9"] + 1e-3))  # Rows that it has not seen.
         real, predicted, scores = scored["y"].cat.codes, scored["previsto"].cat.codes, scored["prob_sim"]
         on_table = {"dados": scored, "resposta": "y"}
         yield (

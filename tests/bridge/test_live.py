@@ -49,7 +49,7 @@ def test_the_comparison_fails_when_python_is_wrong(iris, monkeypatch):
 
     monkeypatch.setattr(r_rules, "training_size", lambda rows, share: np.ceil(rows * share).astype(int))
     assert verdict() == (False, False, False)
-    monkeypatch.setattr(fingerprints, "xxh3_64_intdigest", lambda text: hash(text) % 2**63)
+    monkeypatch.setattr(fingerprints, "xxh3_64_digest", lambda text: (hash(text) % 2**63).to_bytes(8))
     assert verdict() == (True, False, True)
     monkeypatch.setattr(prepared, "TestRows", lambda prints, test, train: facts.TestRows(prints, test, train + 1))
     assert verdict() == (True, True, False)

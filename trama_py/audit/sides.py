@@ -19,7 +19,8 @@ class Pair:
         self.frames = train, test
         self.columns = first, second = typed_columns(train), typed_columns(test)
         kinds = {name: column.kind for name, column in first.items() if name in second}
-        aligned = columns_of(test, kinds, kinds)
+        unlike = [name for name, kind in kinds.items() if second[name].kind != kind]
+        aligned = {name: second[name] for name in kinds} | (columns_of(test, unlike, kinds) if unlike else {})
         self.test: Columns = {n: c for n, c in aligned.items() if (kinds[n] in NUMERIC) == (c.kind in NUMERIC)}
         self.train: Columns = {name: first[name] for name in self.test}
         if not self.test:

@@ -80,21 +80,22 @@ class _Carrier:
         object.__setattr__(self, "_attrs", _Attrs(value))
 
     def __finalize__(self: Any, other: Any, method: str | None = None, **kwargs: Any) -> Any:
-        own = dict(self.attrs)
+        own = dict(self._attrs)
         super().__finalize__(other, method, **kwargs)  # type: ignore[misc]
-        inputs = [other] if isinstance(other, Table) else operations.inputs_of(other)
-        if isinstance(other, Table):
+        if isinstance(other, Table):  # pandas has copied its remarks.
             text = own.get(MARK) or other.attrs.get(MARK)
             if not isinstance(text, str) or operations.spans_columns(self, other, text):
                 _store(self, None)  # A mean is no row, and `table - treino.mean()` must not become training.
             else:
                 _store(self, own.get(MARK) or operations.inherited(self, other, text, method))
-        elif inputs:
+        elif inputs := operations.inputs_of(other):
             parts = [(table, current_mark(table)) for table in inputs]
             settled = method != "merge" and own.get(MARK)  # Inside pandas 2's merge, a concat has marked it already.
             _store(self, settled or encode(operations.combined(self, parts, method)))
-        for attrs in (*(table.attrs for table in reversed(inputs)), own):
-            self.attrs.update({name: attrs[name] for name in REMARKS if name in attrs})
+            for table in reversed(inputs):
+                _keep_remarks(self, table.attrs)
+        if own:
+            _keep_remarks(self, own)
         return self
 
     def take(self: Any, indices: Any, axis: Any = 0, **kwargs: Any) -> Any:
@@ -222,6 +223,10 @@ def _store(table: Table, text: str | None) -> None:
         table.attrs[MARK] = text
     else:
         table.attrs.pop(MARK, None)
+
+
+def _keep_remarks(table: Table, attrs: Mapping[Any, Any]) -> None:
+    table.attrs.update({name: attrs[name] for name in REMARKS if name in attrs})
 
 
 def _note_outside_cells(result: Table, source: Table, other: object, before: pd.Index) -> None:

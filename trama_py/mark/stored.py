@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping
 from dataclasses import fields
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, cast
 
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from ..errors import error, reading_a_mark
 from ..table.kinds import KINDS
@@ -80,16 +80,26 @@ def is_stack(text: str) -> bool:
 
 
 @lru_cache(maxsize=4)  # Equal marks share one text, which is then neither hashed nor parsed again.
-def _joined(*lines: str) -> str:
-    text = "\n".join(lines)
-    return f"{text}\n{xxh3_64_hexdigest(text.encode())}"
+def _joined(header: str, *lines: str) -> str:
+    (checksum := xxh3_64(header.encode())).update(_below_header(lines))
+    return "\n".join((header, *lines, checksum.hexdigest()))
+
+
+@lru_cache(maxsize=1)  # Each group of a stack has a header of its own, above the same long lines.
+def _below_header(lines: tuple[str, ...]) -> bytes:
+    return "\n".join(("", *lines)).encode()
 
 
 def _stored(part: Mark | SplitFacts | Recipe | Unit) -> dict[str, object]:
     """The fields that differ from their defaults."""
-    values = ((f.name, getattr(part, f.name), f.default) for f in fields(part) if f.name != "packed")
     kind = {"tipo": part.stored_name} if isinstance(part, Unit) else {}
-    return kind | {_NAMES.get(name, name): value for name, value, default in values if value != default}
+    values = ((stored, getattr(part, name), default) for name, stored, default in _fields(cast(type, type(part))))
+    return kind | {stored: value for stored, value, default in values if value != default}
+
+
+@cache
+def _fields(part: Any) -> list[tuple[str, str, object]]:
+    return [(f.name, _NAMES.get(f.name, f.name), f.default) for f in fields(part) if f.name != "packed"]
 
 
 def _restored(part: Any, stored: Mapping[str, Any], **known: object) -> Any:

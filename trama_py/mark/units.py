@@ -115,7 +115,10 @@ def positions_on(column: Column) -> np.ndarray | None:
 
 
 def ends_of(columns: Iterable[Column], rows: np.ndarray) -> tuple[float, ...]:
-    ordered = (values.take(rows) for values in map(positions_on, columns) if values is not None)
+    return ends_in(values.take(rows) for values in map(positions_on, columns) if values is not None)
+
+
+def ends_in(ordered: Iterable[np.ndarray]) -> tuple[float, ...]:
     return tuple(np.asarray(end.reduce(values)).item() for values in ordered for end in (np.fmin, np.fmax))
 
 

@@ -31,18 +31,22 @@ def repeated_rows(columns: Iterable[Column], rows: int) -> Twins:
             mix(hashes, cell_hashes(column.take(positions)))
         done = 4 * done + 1
         ranked = np.sort(hashes)
-        repeated = ranked[1:][ranked[1:] == ranked[:-1]]
-        if not len(repeated):
+        repeats = np.count_nonzero(again := ranked[1:] == ranked[:-1])
+        if not repeats:
             return Twins(np.empty(0, np.intp), np.empty(0, np.intp))
-        if len(repeated) < len(hashes) // 2 or done >= len(ordered):
-            kept = pd.Index(hashes).isin(pd.unique(repeated))
+        if repeats < len(hashes) // 2:
+            kept = pd.Index(hashes).isin(pd.unique(ranked[1:][again]))
             positions, hashes = np.arange(rows)[positions][kept], hashes[kept]
-    return Twins(np.arange(rows)[positions], pd.factorize(hashes)[0])
+    found = Twins(np.arange(rows)[positions], pd.factorize(hashes)[0])
+    if (copies := np.bincount(found.codes)).min(initial=2) > 1:
+        return found
+    kept = copies[found.codes] > 1
+    return Twins(found.rows[kept], (np.cumsum(copies > 1) - 1)[found.codes[kept]])
 
 
 def are_continuous(columns: Iterable[Column]) -> bool:
     """Whether two different rows of these columns could never be equal."""
-    sample = [column.take(slice(_SAMPLE)) for column in columns]
+    sample = [column.take(slice(_SAMPLE)) if len(column) > _SAMPLE else column for column in columns]
     numbers = (column.numbers() for column in sample if column.kind == "number")
     counts = []
     for values in (values for values in numbers if (values > np.floor(values)).any()):

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from xxhash import xxh3_64_intdigest
+import pyarrow.compute as pc
+from xxhash import xxh3_64_digest
 
 from ..parallel import run_all
-from ..table.column import MISSING_TEXT
+from ..table.column import MISSING_TEXT, filled
 from ..table.frames import Columns
 from ..table.kinds import NUMERIC
 
@@ -51,7 +52,7 @@ def fingerprints(columns: Columns, rows: int) -> np.ndarray:
     """The fingerprint of each row, as `uint64`."""
     result = np.empty(rows, np.uint64)
     cells = [
-        column.numbers() if column.kind in NUMERIC else _filled(column.text())
+        column.numbers() if column.kind in NUMERIC else filled(column.text()).view(pa.large_binary())
         for _, column in sorted(columns.items())  # Code point order is the order of the UTF-8 bytes.
     ]
     size = sum(_SLOT * len(c) if isinstance(c, np.ndarray) else c.nbytes for c in cells)
@@ -64,15 +65,11 @@ def fingerprints(columns: Columns, rows: int) -> np.ndarray:
 
 def text_hashes(texts: pa.Array) -> np.ndarray:
     cells = texts.view(pa.large_binary()).to_numpy(zero_copy_only=False)
-    return np.fromiter(map(xxh3_64_intdigest, cells), np.uint64, len(cells))
+    return np.frombuffer(b"".join(map(xxh3_64_digest, cells)), ">u8").astype(np.uint64)
 
 
 def to_hex(prints: np.ndarray) -> list[str]:
     return prints.astype(">u8").tobytes().hex(" ", 8).split()
-
-
-def _filled(text: pa.Array) -> pa.Array:
-    return (text.fill_null(MISSING_TEXT) if text.null_count else text).view(pa.large_binary())
 
 
 def _fill(cells: list, result: np.ndarray, start: int) -> None:
@@ -92,7 +89,7 @@ def _fill(cells: list, result: np.ndarray, start: int) -> None:
             order[i, 1] = np.arange(offset, offset + rows)
             pool.append(cell.slice(start, rows))
             offset += rows
-    _, offsets, data = pa.concat_arrays(pool).take(order.transpose(2, 0, 1).ravel()).buffers()
+    _, offsets, data = pc.take(pa.concat_arrays(pool), order.transpose(2, 0, 1).ravel(), boundscheck=False).buffers()
     row_offsets = np.frombuffer(offsets, np.int64)[np.arange(rows + 1) * 2 * len(cells)]
     result[:] = text_hashes(_binary(row_offsets, data))
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from ..table.column import Column
+from ..table.column import Column, filled
 from ..table.kinds import NUMERIC
 from .fingerprints import text_hashes
 
 _BLOCK = 1 << 15  # Rows that stay in the processor's cache between the steps of `mix`.
+_FEW, _SAMPLE = 256, 2048
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF, _LESS = np.uint64(32), np.uint64(29)
 
@@ -26,12 +27,22 @@ def mix(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def cell_hashes(column: Column) -> np.ndarray:
+    if column.kind == "text" and _is_quicker_whole(column):
+        return text_hashes(filled(column.text()))
     if column.kind not in NUMERIC:
         codes, texts = column.encoded()
         return text_hashes(texts)[codes]
     numbers = column.numbers()
     missing = np.isnan(numbers)
     return (np.where(missing, np.nan, numbers) if missing.any() else numbers).view(np.uint64)
+
+
+def _is_quicker_whole(column: Column) -> bool:
+    """Whether texts are so few, or so seldom repeat, that finding the distinct ones takes longer than hashing all."""
+    if len(column) < _BLOCK:
+        return len(column) < _FEW
+    sample = column.take(np.random.default_rng(0).choice(len(column), _SAMPLE, replace=False))
+    return len(sample.encoded()[1]) == _SAMPLE
 
 
 def row_hashes(columns: Iterable[Column], rows: int) -> np.ndarray:
@@ -65,12 +76,11 @@ def with_labels(hashes: np.ndarray, index: pd.Index) -> np.ndarray:
 
 def copies_in(ranked: np.ndarray, hashes: np.ndarray) -> np.ndarray:
     """How many times each hash stands in the sorted array `ranked`."""
-    order = np.argsort(hashes)  # Searching in order is several times faster on large arrays.
-    sought = hashes[order]
+    copies, sought = np.zeros(len(hashes), np.intp), np.sort(hashes)  # In order, a search is several times faster.
     first = np.searchsorted(ranked, sought)
     found = np.flatnonzero(ranked.take(first, mode="clip") == sought) if len(ranked) else first[:0]
-    copies = np.zeros(len(hashes), np.intp)
-    copies[order[found]] = np.searchsorted(ranked, sought[found], "right") - first[found]
+    if len(found):
+        copies[np.argsort(hashes)[found]] = np.searchsorted(ranked, sought[found], "right") - first[found]
     return copies
 
 

@@ -67,8 +67,9 @@ class Stream:
                     left.append(np.flatnonzero(kept) + starts[pool])
             else:
                 span = slice(members[0], members[-1] + 1)
-                _, lasts, source = self._swaps(sizes[span], counts[span])
-                left.append(_traced(np.delete(source, lasts), source) + starts[span.start])
+                source, spare = self._swaps(sizes[span], counts[span])[2], sizes[span] - counts[span]
+                fronts = np.repeat(np.cumsum(counts[span]) - counts[span], spare) + np.arange(spare.sum())
+                left.append(_traced(source.take(fronts), source) + starts[span.start])
         return np.concatenate(left)
 
     def _swaps(self, sizes: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -19,7 +19,7 @@ from ..rows.copies import copies_among
 from ..rows.duplicates import Twins, repeated_rows
 from ..rows.fingerprints import fingerprints
 from ..rows.hashes import row_hashes
-from ..table.frames import Columns, columns_of
+from ..table.frames import Columns, columns_of, rows_of
 
 NO_ROWS = np.empty(0, np.intp)
 
@@ -69,7 +69,7 @@ class Prepared:
         """The marked sides by role, and training's mark. A second draw divides the first one's training side."""
         training = draws[-1].train
         jobs: list[Callable[[], object]] = [partial(self._test_side, *draws[: n + 1]) for n in range(len(draws))]
-        jobs += [partial(self.frame.take, training), lambda: [unit_of(draw, training) for draw in draws]]
+        jobs += [partial(rows_of, self.frame, training), lambda: [unit_of(draw, training) for draw in draws]]
         *held_out, train, units = run_all(jobs, self.frame.size)
         sides, above = {}, self.parent
         for role, (side, facts), unit in zip((TEST, VALIDATION), held_out, units, strict=False):
@@ -85,7 +85,7 @@ class Prepared:
     def _test_side(self, *draws: Draw) -> tuple[pd.DataFrame, SplitFacts]:
         """The last draw's test, and what the mark says of it. Only a row's first copy needs R's fingerprint."""
         draw = draws[-1]
-        test = self.frame.take(draw.test)
+        test = rows_of(self.frame, draw.test)
         kinds = {name: column.kind for name, column in self.columns.items()}
         columns = columns_of(test, kinds=kinds)
         n_test, n_train, distinct = self._counts(draw)
@@ -106,13 +106,15 @@ class Prepared:
         n_test, n_train = np.ones(len(draw.test), np.uint32), np.zeros(len(draw.test), np.uint32)
         if not len(self.twins.rows):
             return n_test, n_train, len(draw.train)
-        code_of = np.full(len(self.frame), -1)
-        code_of[self.twins.rows] = self.twins.codes
-        in_train, in_test = code_of[draw.train], code_of[draw.test]
-        train, test = (np.bincount(codes + 1, minlength=code_of.max() + 2)[1:] for codes in (in_train, in_test))
-        places = np.flatnonzero(in_test >= 0)
-        codes = in_test[places]
-        n_test[places], n_train[places] = np.where(pd.Index(codes).duplicated(), 0, test[codes]), train[codes]
+        code_of = np.zeros(len(self.frame), np.intp)  # From 1; 0 is for a row with no twin.
+        code_of[self.twins.rows] = self.twins.codes + 1
+        in_train, in_test, count = code_of.take(draw.train), code_of.take(draw.test), code_of.max() + 1
+        train, test = (np.bincount(codes, minlength=count) for codes in (in_train, in_test))
+        train[0], test[0] = 0, 1
+        first = np.empty(count, np.intp)
+        first[in_test[::-1]] = np.arange(len(in_test))[::-1]  # Where a code repeats, the last assignment stays.
+        n_test[:] = test.take(in_test) * ((first.take(in_test) == np.arange(len(in_test))) | (in_test == 0))
+        n_train[:] = train.take(in_test)
         return n_test, n_train, len(draw.train) - int(train.sum() - np.count_nonzero(train))
 
     def _gap(self, rows: np.ndarray) -> str:

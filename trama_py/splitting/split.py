@@ -130,7 +130,8 @@ class Splitter:
         """For the call's own seed, by default."""
         table, design, response = self.table, self.design, self.response
         recipe = design.recipe if seed is None else replace(design.recipe, seed=seed)
-        draws, _ = run_all([partial(design.draws, response, recipe.seed or 0), lambda: table.twins], table.frame.size)
+        draw = partial(design.draws, response, recipe.seed or 0)
+        draws, _ = run_all([draw, lambda: (table.twins, response.near_identical)], table.frame.size)
         rows = rows_by_role(draws)
         advice = design.advice(response, rows)
         if response.near_identical:

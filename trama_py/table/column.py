@@ -125,8 +125,7 @@ class Column:
             texts = Column(self.values.categories.array).text()
             found = pa.concat_arrays([texts, pa.array([MISSING_TEXT], texts.type)]).dictionary_encode()
             return found.indices.to_numpy()[self.values.codes], found.dictionary
-        text = self.text()
-        found = (text.fill_null(MISSING_TEXT) if text.null_count else text).dictionary_encode()
+        found = filled(self.text()).dictionary_encode()
         return found.indices.to_numpy(), found.dictionary
 
     def groups(self) -> tuple[np.ndarray, int]:
@@ -148,6 +147,10 @@ class Column:
             merged, distinct = pd.factorize(np.array(printed))
             codes = merged[codes]
         return codes, len(distinct)
+
+
+def filled(text: pa.Array) -> pa.Array:
+    return text.fill_null(MISSING_TEXT) if text.null_count else text
 
 
 def _all_midnight(times: Any) -> bool:

@@ -113,6 +113,21 @@ def arrays_of(table: Table, names: Iterable[str] | None = None) -> dict[str, Arr
     return {name: read(positions[name]) for name in (positions if names is None else names)}
 
 
+def rows_of(frame: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
+    """`frame.take`, for positions that are known to be right. Its checks would take a fifth of a small split."""
+
+    def taken(values: Any) -> Any:
+        if values.ndim == 1:
+            return values.take(positions)
+        by_row = isinstance(values, np.ndarray) and not values.flags.c_contiguous
+        return values.T[positions].T if by_row else values.take(positions, axis=1)
+
+    source: Any = frame
+    blocks = [block.make_block_same_class(taken(block.values)) for block in source._mgr.blocks]
+    axes = [frame.columns.view(), frame.index.take(positions)]
+    return source._constructor_from_mgr(source._mgr.from_blocks(blocks, axes), axes).__finalize__(frame, "take")
+
+
 def columns_of(table: Table, names: Iterable[str] | None = None, kinds: Mapping[str, str] | None = None) -> Columns:
     """The named columns (all by default), of the `kinds` that the split decided, if any."""
     return {name: Column(values, (kinds or {}).get(name)) for name, values in arrays_of(table, names).items()}

@@ -11,6 +11,7 @@ from ...guards.scoring import check_evaluate
 from ...mark.access import typed_columns
 from ...mark.carrier import current_mark, marked
 from ...mark.facts import Recipe
+from ...splitting.designs import design_names
 from ...splitting.folds import inherited_recipe
 from ...table.frames import AnyTable, Columns, as_frame, find_column
 from ...table.levels import as_classes, recoded
@@ -65,7 +66,8 @@ class Scored:
         note = check_evaluate(model.memory if model else None, table, mark, allowed)
         # Rows that lost their mark, or never had one, are taken to be of the kind that the model was fitted on.
         recipe = model.recipe if model and not mark else inherited_recipe(mark)
-        design_columns = model.design_columns if model and dados is None else columns_with_design(table, recipe)
+        own = columns_with_design(table, recipe) if design_names(recipe) else columns
+        design_columns = model.design_columns if model and dados is None else own
         response = find_column("resposta", resposta, columns, "models")
         return cls(model, columns, response, note, recipe, design_columns, _folds_of(table))
 

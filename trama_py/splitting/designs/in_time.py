@@ -9,7 +9,7 @@ import pandas as pd
 from ...errors import error, shown
 from ...mark.facts import Recipe
 from ...mark.mark import TRAIN
-from ...mark.units import Period, ends_of
+from ...mark.units import Period, ends_in
 from ...rows.stream import Stream
 from ...table.column import Column
 from ...table.frames import Columns, check_complete, find_column
@@ -87,8 +87,8 @@ class InTime(Design):
         return draw
 
     def unit(self, draw: Draw, training: np.ndarray) -> Period:
-        inner_end = ends_of([self.column], training)[1] if len(training) < len(draw.train) else None
-        return replace(self._period(draw.test), ends=ends_of([self.column], draw.train), inner_end=inner_end)
+        inner_end = ends_in([self.instants.take(training)])[1] if len(training) < len(draw.train) else None
+        return replace(self._period(draw.test), ends=ends_in([self.instants.take(draw.train)]), inner_end=inner_end)
 
     def keeps_unit(self, training: np.ndarray, validation: np.ndarray) -> bool:
         return not self._period(validation).reaches(self.instants[training]).any()
