@@ -14,7 +14,7 @@ TABLES = {
     "strided": lambda: awkward().iloc[::-2],
     "two levels": lambda: awkward().set_index(["y", "inteiro"]).rename_axis(columns="name"),
     "extensions": lambda: pd.DataFrame(
-        {"s": pd.arrays.SparseArray([0, 1] * 6), "p": pd.period_range("2020", periods=12, freq="M")}
+        {"p": pd.period_range("2020", periods=12, freq="M"), "s": pd.arrays.SparseArray([0, 1] * 6)}
     ).assign(i=pd.interval_range(0, 12), a=pd.array(range(12), "int64[pyarrow]")),
 }
 
