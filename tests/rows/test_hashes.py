@@ -31,3 +31,9 @@ def test_copies_are_counted_in_the_order_asked():
     ranked = np.array([2, 2, 5], np.uint64)
     assert copies_in(ranked, np.array([5, 9, 2, 0, 5], np.uint64)).tolist() == [1, 0, 2, 0, 1]
     assert copies_in(ranked, np.array([9, 0], np.uint64)).tolist() == [0, 0]
+
+
+def test_a_logical_has_one_hash_in_any_dtype():
+    expected = [xxh3_64_intdigest(text) for text in (b"TRUE", b"FALSE", b"TRUE")]
+    for dtype in (bool, object, "boolean", "category"):
+        assert cell_hashes(Column(pd.Series([True, False, True], dtype=dtype).array)).tolist() == expected

@@ -18,7 +18,7 @@ from ..mark.stored import decode, encode
 from ..parallel import run_all
 from ..rows.hashes import cell_hashes, mix, row_hashes
 from ..table.column import Column
-from ..table.frames import Columns, columns_of, names_of
+from ..table.frames import Columns, arrays_of, columns_of, names_of
 from ..table.kinds import KINDS, NUMERIC
 from .dtypes import as_described, describe, keep_units
 from .text.matching import bytes_of
@@ -42,21 +42,22 @@ class Manifest(TypedDict):
 
 def flattened(frame: pd.DataFrame) -> tuple[Columns, Manifest]:
     """The columns that are saved, and their manifest. An index that holds more than row numbers becomes columns."""
-    flat, index, levels = pd.DataFrame(frame).set_axis(names_of(frame), axis=1), frame.index, {}
+    flat, index, levels = frame, frame.index, {}
     if index.nlevels > 1 or index.name is not None or (len(index) and index.dtype.kind not in "iu"):
+        flat = pd.DataFrame(frame).set_axis(names_of(frame), axis=1)
+        flat.attrs = frame.attrs
         for position, name in enumerate(index.names):
             column = "indice" if name is None else str(name)
             while column in flat:
                 column += "_"
             flat.insert(position, column, index.get_level_values(position).array)
             levels[column] = None if name is None else str(name)
-    flat.attrs = frame.attrs
-    columns, dtypes = typed_columns(flat), flat.dtypes.to_dict()
+    columns, arrays = typed_columns(flat), arrays_of(flat)
     return columns, Manifest(
         formato=FORMAT,
         linhas=len(flat),
         conteudo=_content_hash(columns, len(flat), FORMAT),
-        colunas={name: describe(dtypes[name], column.kind) for name, column in columns.items()},
+        colunas={name: describe(arrays[name].dtype, column.kind) for name, column in columns.items()},
         indice=levels,
         notas={name: str(frame.attrs[name]) for name in REMARKS if frame.attrs.get(name)},
         marca=encode(current_mark(frame)) or None,
@@ -169,11 +170,6 @@ def _column_hash(column: Column) -> str:
         text = column.text()
         lengths = pc.binary_length(text).fill_null(-1).to_numpy() if text.null_count else np.diff(bytes_of(text)[1])
         parts = [lengths.data, bytes_of(text.drop_null() if text.null_count else text)[0].data]
-    elif isinstance(values, pd.Categorical) or values.dtype == bool:  # Each level is hashed once.
-        levels = pd.Categorical([False, True]) if values.dtype == bool else values
-        codes = np.asarray(values).view(np.int8) if values.dtype == bool else values.codes
-        each = pd.Categorical.from_codes([*range(len(levels.categories)), -1], levels.categories)
-        parts = [cell_hashes(Column(each)).take(codes).data]
     else:
         parts = [(hashes := np.ascontiguousarray(cell_hashes(column))).data]
         if values.dtype.kind in "iu" and (large := np.abs(hashes.view(np.float64)) >= 2**53).any():

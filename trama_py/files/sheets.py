@@ -175,9 +175,12 @@ def write_sheet(frame: pd.DataFrame, path: Path, source: Source | None) -> Conte
 def _filled(cells: pa.Array, reading: Reading) -> tuple[pa.Array, Reading]:
     """A missing value is an empty cell, unless the column holds an empty text."""
     missing = ""
-    while pc.equal(cells, missing).true_count:
+    while reading["como"] == "texto" and pc.equal(cells, missing).true_count:
         missing = f"<{missing}>" if missing else "NA"
-    return cells.fill_null(missing), {**reading, "ausente": missing} if missing else reading
+    return cells.fill_null(missing) if cells.null_count else cells, {
+        **reading,
+        "ausente": missing,
+    } if missing else reading
 
 
 def _reads_back(data: memoryview, in_book: bool, manifest: Manifest) -> bool:

@@ -27,6 +27,8 @@ def mix(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def cell_hashes(column: Column) -> np.ndarray:
+    if column.kind == "logical" and column.values.dtype == bool:
+        return text_hashes(Column(np.array([False, True])).text())[column.values.astype(np.intp)]
     if column.kind == "text" and _is_quicker_whole(column):
         return text_hashes(filled(column.text()))
     if column.kind not in NUMERIC:

@@ -134,7 +134,8 @@ def as_cells(column: Column) -> tuple[pa.Array, Reading]:
         digits = [None if gone else str(value) for value, gone in zip(values, column.missing(), strict=True)]
         return pa.array(digits, pa.large_string()), {"como": "numero"}
     numbers = whole_array(pa.array(values if values.dtype.kind in "iu" else column.numbers(), from_pandas=True))
-    return pc.replace_substring(numbers.cast(pa.large_string()), "inf", "Inf"), {"como": "numero"}
+    text = numbers.cast(pa.large_string())
+    return pc.replace_substring(text, "inf", "Inf") if holds(text, "i") else text, {"como": "numero"}
 
 
 def _time_cells(column: Column) -> pa.Array:
