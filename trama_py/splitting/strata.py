@@ -54,15 +54,14 @@ class Response:
     @cached_property
     def classes(self) -> Strata:
         codes, count = self.column.groups()
-        return Strata(codes, np.bincount(codes, minlength=count))
+        return Strata(codes.astype(np.min_scalar_type(count)), np.bincount(codes, minlength=count))  # They are kept.
 
     @cached_property
     def levels(self) -> pa.Array:
         """The text of each of `classes`."""
         codes, sizes, _ = self.classes
-        some_row = np.empty(len(sizes), np.intp)
-        some_row[codes] = np.arange(len(codes))
-        return self.column.take(some_row).text()
+        so_far = np.maximum.accumulate(codes[: codes.argmax() + 1])  # It rises at each class's first row.
+        return self.column.take(so_far.searchsorted(np.arange(len(sizes), dtype=codes.dtype))).text()
 
     @cached_property
     def near_identical(self) -> list[list[str]]:
