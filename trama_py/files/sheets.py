@@ -177,10 +177,8 @@ def _filled(cells: pa.Array, reading: Reading) -> tuple[pa.Array, Reading]:
     missing = ""
     while reading["como"] == "texto" and pc.equal(cells, missing).true_count:
         missing = f"<{missing}>" if missing else "NA"
-    return cells.fill_null(missing) if cells.null_count else cells, {
-        **reading,
-        "ausente": missing,
-    } if missing else reading
+    cells = cells.fill_null(missing) if cells.null_count else cells
+    return cells, {**reading, "ausente": missing} if missing else reading
 
 
 def _reads_back(data: memoryview, in_book: bool, manifest: Manifest) -> bool:

@@ -15,7 +15,7 @@ from ...parallel import run_all
 from ..manifest import Manifest, from_json, to_json
 
 _NAME, _MAGIC = b"trama_py", b"PAR1"
-_LARGE = 250_000
+_LARGE = 250_000  # Bytes of R's metadata.
 
 Metadata = dict[bytes, bytes]
 
@@ -26,6 +26,8 @@ class Sealed(NamedTuple):
 
 
 class _Hashing:
+    """As much of a file as Arrow needs, which hashes what it is given."""
+
     closed = False
 
     def __init__(self, file: BinaryIO) -> None:
@@ -39,6 +41,7 @@ class _Hashing:
 def write_sealed(
     table: pa.Table, manifest: Manifest, for_others: Callable[[], Metadata], options: dict[str, Any], file: BinaryIO
 ) -> None:
+    """`for_others` gives the second footer's entries, which are made while the rows are written."""
     sink, written = _Hashing(file), list[pyarrow.parquet.FileMetaData]()
 
     def rows() -> None:
@@ -47,7 +50,7 @@ def write_sealed(
 
     def without_rows() -> pyarrow.parquet.FileMetaData:
         metadata = for_others()
-        # Parquet stores the schema twice, and R needs no large entry of its own there.
+        # Parquet stores the schema's entries twice, and R finds its own in the footer too.
         apart = {b"r": metadata.pop(b"r")} if len(metadata[b"r"]) > _LARGE else {}
         with pyarrow.parquet.ParquetWriter(pa.BufferOutputStream(), table.schema.with_metadata(metadata)) as writer:
             writer.add_key_value_metadata(apart)

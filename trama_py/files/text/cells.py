@@ -23,6 +23,7 @@ from .times import parse_times
 
 Reading = dict[str, str]  # How a column was read: what `parse_as` needs to read any of its rows the same way.
 
+_TEXT: Reading = {"como": "texto"}
 _TRUE, _FALSE = ["T", "t", "TRUE", "True", "true"], ["F", "f", "FALSE", "False", "false"]
 
 
@@ -42,7 +43,7 @@ def without(cells: pa.Array, missing: Iterable[str]) -> pa.Array:
     if not (found := {text: same for text, same in equal.items() if same.true_count}):
         return cells
     gone = reduce(pc.or_, found.values())
-    if any(found) or cells.offset:  # A null cell must have no bytes, since `holds` would see them.
+    if found.keys() != {""} or cells.offset:  # A null cell must have no bytes, since `holds` would see them.
         return cells.take(pa.array(np.arange(len(cells)), mask=gone.to_numpy(zero_copy_only=False)))
     return pa.Array.from_buffers(cells.type, len(cells), [pc.invert(gone).buffers()[1], *cells.buffers()[1:]])
 
@@ -58,29 +59,29 @@ def guess_columns(
     """Each `cleaned` column's values, and how they were read. `texts` are the columns known to be text."""
     numbers: dict[str, Numbers] = {}
 
-    def otherwise(name: str) -> tuple[Values, Reading]:
-        column = cells[name]
-        if name not in texts and (logicals := _logicals(column)) is not None:
-            return logicals, {"como": "logico"}
-        if name not in texts and (
-            found := parse_times(name, column if options.trim else _trimmed(column), options.dates)
-        ):
-            return found[0], {"como": "tempo", "datas": found[1]}
-        return parse_as(column, {"como": "texto"}), {"como": "texto"}
-
     def unless_numbers(name: str) -> tuple[Values, Reading] | None:
-        if name not in texts and cells[name].null_count < len(cells[name]):
+        if name in texts:
+            return parse_as(cells[name], _TEXT), _TEXT
+        if cells[name].null_count < len(cells[name]):
             numbers[name] = Numbers.of(_with_zeros(cells[name], options))
-        return None if name in numbers and numbers[name].marks else otherwise(name)
+        return None if name in numbers and numbers[name].marks else _not_numbers(name, cells[name], options)
 
     def as_decided(name: str) -> tuple[Values, Reading]:
         if name in marks:
             return numbers[name].read(marks[name]), {"como": "numero", "decimal": marks[name]}
-        return settled[name] or otherwise(name)
+        return settled[name] or _not_numbers(name, cells[name], options)
 
     settled = each_column(unless_numbers, cells)  # Numbers wait for the other columns, which may show their mark.
     marks = decimal_marks({name: numbers[name] for name in cells if name in numbers}, options.decimal, commas_likely)
     return each_column(as_decided, cells)
+
+
+def _not_numbers(name: str, cells: pa.Array, options: Options) -> tuple[Values, Reading]:
+    if (logicals := _logicals(cells)) is not None:
+        return logicals, {"como": "logico"}
+    if found := parse_times(name, cells if options.trim else _trimmed(cells), options.dates):
+        return found[0], {"como": "tempo", "datas": found[1]}
+    return parse_as(cells, _TEXT), _TEXT
 
 
 def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options | None = None) -> Values:
@@ -105,7 +106,8 @@ def _logicals(cells: pa.Array) -> Values | None:
     if any(pc.is_in(part, words).false_count > part.null_count for part in (cells[:64], cells[64:])):
         return None
     data, bounds = bytes_of(cells)
-    true = data.take(bounds[:-1], mode="clip") | 32 == ord("t") if len(data) else np.zeros(len(cells), bool)
+    initials = data.take(bounds[:-1], mode="clip") if len(data) else np.zeros(len(cells), np.uint8)
+    true = (initials == ord("T")) | (initials == ord("t"))
     return pd.arrays.BooleanArray(true, cells.is_null().to_numpy(zero_copy_only=False)) if cells.null_count else true
 
 
