@@ -17,11 +17,11 @@ from ..mark.stacks import by_counts
 from ..mark.stored import decode, encode
 from ..parallel import run_all
 from ..rows.hashes import cell_hashes, mix, row_hashes
+from ..table.arrow import bytes_of
 from ..table.column import Column
 from ..table.frames import Columns, arrays_of, columns_of, names_of
 from ..table.kinds import KINDS, NUMERIC
 from .dtypes import as_described, describe, keep_units
-from .text.matching import bytes_of
 
 FORMAT, _SAMPLE = 2, 128
 

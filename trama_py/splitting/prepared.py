@@ -111,9 +111,7 @@ class Prepared:
         in_train, in_test, count = code_of.take(draw.train), code_of.take(draw.test), code_of.max() + 1
         train, test = (np.bincount(codes, minlength=count) for codes in (in_train, in_test))
         train[0], test[0] = 0, 1
-        first = np.empty(count, np.intp)
-        first[in_test[::-1]] = np.arange(len(in_test))[::-1]  # Where a code repeats, the last assignment stays.
-        n_test[:] = test.take(in_test) * ((first.take(in_test) == np.arange(len(in_test))) | (in_test == 0))
+        n_test[:] = np.where(pd.Index(in_test).duplicated() & (in_test > 0), 0, test.take(in_test))
         n_train[:] = train.take(in_test)
         return n_test, n_train, len(draw.train) - int(train.sum() - np.count_nonzero(train))
 

@@ -1,4 +1,4 @@
-"""Two things that pyarrow has no single call for."""
+"""What pyarrow has no single call for."""
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +10,15 @@ def whole_array(array: pa.Array | pa.ChunkedArray) -> pa.Array:
     return array
 
 
+def bytes_of(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The cells end to end, not copied, and where each begins and the last ends."""
+    if not len(cells):
+        return np.empty(0, np.uint8), np.zeros(1, np.int64)
+    _, offsets, data = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(cells) + 1, 8 * cells.offset)
+    return np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0] if bounds[0] else bounds
+
+
 def joined(column: pa.Array) -> bytes:
     """All of a text column's cells, end to end."""
-    if not len(column):
-        return b""
-    _, offsets, data = column.buffers()
-    bounds = np.frombuffer(offsets, np.int64)
-    return data[bounds[column.offset] : bounds[column.offset + len(column)]].to_pybytes()
+    return bytes_of(column)[0].tobytes()

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import shown
+from .arrow import bytes_of
 from .column import Column
 
 _NOT_DIGITS = bytes(set(range(256)) - set(string.digits.encode()))
@@ -44,9 +45,8 @@ def _suspects(texts: pa.Array) -> np.ndarray:
     """The texts that may have a variant. Folding a million ids would take longer than the split."""
     if len(texts) < 2:
         return np.empty(0, np.intp)
-    _, bounds, content = texts.buffers()
-    offsets = np.frombuffer(bounds, np.int64, len(texts) + 1, 8 * texts.offset)
-    data = content[offsets[0] : offsets[-1]].to_pybytes()
+    content, offsets = bytes_of(texts)
+    data = content.tobytes()
     in_both_cases = (letter - 32 in data and letter in data for letter in string.ascii_lowercase.encode())
     if data.isascii() and not any(space in data for space in string.whitespace.encode()) and not any(in_both_cases):
         return np.empty(0, np.intp)
@@ -56,7 +56,7 @@ def _suspects(texts: pa.Array) -> np.ndarray:
     if only_stems and pc.all(pc.starts_with(texts, stem)).as_py():  # "Paciente 1", "Paciente 2"...
         return np.empty(0, np.intp)
     # Variants have the same digits, and most ids differ in their last eight.
-    counts = np.add.reduceat(is_digit, offsets[:-1] - offsets[0], dtype=np.uint32) * (offsets[1:] > offsets[:-1])
+    counts = np.add.reduceat(is_digit, offsets[:-1], dtype=np.uint32) * (offsets[1:] > offsets[:-1])
     digits = bytes(8) + data.translate(None, _NOT_DIGITS)
     tails = np.ndarray(len(digits) - 7, ">u8", digits, strides=1)[np.cumsum(counts, dtype=np.intp)]
     tails = tails & np.array([256**kept - 1 for kept in range(9)], np.uint64)[np.minimum(counts, 8)]

@@ -17,7 +17,7 @@ from ...table.arrow import whole_array
 from ...table.column import Column
 from ...table.frames import Columns
 from ...table.kinds import DURATIONS
-from ..manifest import Manifest, flattened, to_json
+from ..manifest import Manifest, flattened, mark_in, to_json
 from ..r.types import TIBBLE, as_factor, time_attributes, to_attribute
 from ..r.vectors import LIST, RVector, r_list, r_text, serialise
 from ..storage import Contents
@@ -52,7 +52,7 @@ def _metadata(columns: Columns, manifest: Manifest) -> Metadata:
     return {
         MANIFEST: to_json(manifest, marca=None).encode(),
         b"PANDAS_ATTRS": json.dumps({MARK: text} if text else {}).encode(),
-        b"r": _for_r(columns, decode(text) if text else None),
+        b"r": _for_r(columns, mark_in(manifest)),
     }
 
 

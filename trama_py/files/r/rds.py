@@ -7,7 +7,6 @@ import pandas as pd
 
 from ...errors import error, listed, shown
 from ...mark.mark import ROLES, TEST, TRAIN
-from ...mark.stored import decode
 from ...splitting.result import Sides
 from ..limits import gzipped
 from ..manifest import flattened, from_json, is_as_saved, mark_in, restored, retyped, to_json
@@ -78,7 +77,7 @@ def _to_r(frame: pd.DataFrame) -> RVector:
             if any(int(value) != float(value) for value in large.values):
                 message = f"A coluna {shown(name)} tem inteiros acima de 2^53, que o R arredondaria."
                 raise error("bad_columns", f"{message} Converta-a em texto, com .astype(str), ou use parquet.")
-    mark = decode(manifest["marca"]) if manifest["marca"] else None
+    mark = mark_in(manifest)
     table = to_tibble(columns, len(frame), **({"tr_ml_origem": to_attribute(mark)} if mark else {}))
     # A table that came from R, and that R's own types describe in full, goes back as it came.
     if (mark and mark.split.train_size) or flattened(from_r(table))[1] != manifest:

@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...parallel import run_all
-from ...table.arrow import whole_array
+from ...table.arrow import bytes_of, whole_array
 from ...table.column import Column
 from ...table.frames import TEXT_DTYPE
 from ...table.kinds import NUMERIC, TIMES
 from ..options import Options
 from .doubts import decimal_marks
-from .matching import bytes_of, holds
+from .matching import holds
 from .numbers import Numbers, Values, as_numbers
 from .times import parse_times
 

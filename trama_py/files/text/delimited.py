@@ -16,10 +16,10 @@ import pyarrow.csv
 
 from ...errors import error
 from ...parallel import run_all
-from ...table.arrow import whole_array
+from ...table.arrow import bytes_of, whole_array
 from .. import limits
 from .layout import LOOKED_AT, Row
-from .matching import BLOCK, bytes_of, holds, occur
+from .matching import BLOCK, holds, occur
 
 SEPARATORS = [";", ",", "\t"]
 _SNIFFED_BYTES, _SAMPLED_BYTES, _TAIL_BYTES = 4096, 20_000, 1 << 16

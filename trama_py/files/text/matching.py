@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...table.arrow import bytes_of
+
 BLOCK = 1 << 17  # Bytes that stay in the processor's cache.
 _FIRST = 64
 
@@ -20,15 +22,6 @@ def all_match(cells: pa.Array, pattern: str) -> bool:
     if not all(cell is None or matches(cell) for cell in cells[:_FIRST].to_pylist()):
         return False
     return len(cells) <= _FIRST or not matching(cells[_FIRST:], pattern).false_count
-
-
-def bytes_of(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The cells end to end, not copied, and where each begins and the last ends."""
-    if not len(cells):
-        return np.empty(0, np.uint8), np.zeros(1, np.int64)
-    _, offsets, data = cells.buffers()
-    bounds = np.frombuffer(offsets, np.int64, len(cells) + 1, 8 * cells.offset)
-    return np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0] if bounds[0] else bounds
 
 
 def holds(cells: pa.Array, characters: str) -> bool:

@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .matching import all_match, bytes_of, holds
+from ...table.arrow import bytes_of
+from .matching import all_match, holds
 
 Values = np.ndarray | pd.api.extensions.ExtensionArray
 
