@@ -42,5 +42,6 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_pages_have_every_public_name():
-    text = "".join(page.read_text(encoding="utf-8") for page in PAGES if page.stem in ("api", "models", "explaining"))
+    reference = ("api", "models", "scoring", "explaining")
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES if page.stem in reference)
     assert [name for name in tr.__all__ if f"`{name}" not in text or not getattr(tr, name).__doc__] == []
