@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import trama_py as tr
+from trama_py.guards.looks import forget_looks
 
 from . import live
 
@@ -14,6 +15,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_looks():
+    """Many tests score the same split of iris, and none may count the models of another."""
+    forget_looks()
 
 
 @pytest.fixture
