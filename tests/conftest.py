@@ -23,6 +23,12 @@ def no_earlier_looks():
     forget_looks()
 
 
+@pytest.fixture(autouse=True)
+def in_portuguese(monkeypatch):
+    """Whatever the developer's own choice is. It also undoes a test's call of `idioma`."""
+    monkeypatch.setenv("TRAMA_IDIOMA", "pt")
+
+
 @pytest.fixture
 def iris():
     return tr.tr_ml_example("iris_binaria")

@@ -14,6 +14,7 @@ from .files.reading import ler as ler
 from .files.writing import salvar as salvar
 from .guards.fitting import exigir_treino as exigir_treino
 from .guards.looks import usos as usos
+from .language_choice import idioma as idioma
 from .mark.access import desmarcar as desmarcar, impressoes as impressoes
 from .mark.carrier import origem as origem
 from .mark.mark import Mark as Mark

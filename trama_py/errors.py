@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from importlib import import_module
 from types import FrameType, ModuleType
 
+from .language import say
+
 
 class TramaError(ValueError):
     """A deliberate error. `classe` is the name of R's condition class."""
@@ -57,7 +59,7 @@ def reading_a_mark() -> Iterator[None]:
     except (TramaError, Warning, MemoryError):
         raise
     except Exception as cause:
-        message = "A marca de treino/teste está corrompida. Refaça a divisão, ou remova-a com desmarcar(tabela)."
+        message = say("A marca de treino/teste está corrompida. Refaça a divisão, ou remova-a com desmarcar(tabela).")
         raise error("bad_mark", message) from cause
 
 
@@ -67,7 +69,8 @@ def warn(message: str) -> None:
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_code.co_filename.startswith(package):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level += 1
     warnings.warn(message, TramaWarning, stacklevel=level)
 
 
@@ -78,13 +81,16 @@ def shown(value: object) -> str:
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:
+    """A user's values between commas, cut short after `most`."""
     values = list(items)
-    rest = f" e mais {len(values) - most}" if len(values) > most else ""
-    return ", ".join(map(shown, values[:most])) + rest
+    first = ", ".join(map(shown, values[:most]))
+    if len(values) <= most:
+        return first
+    return say("{items} e mais {count}", items=first, count=len(values) - most)
 
 
 def install_hint(extra: str) -> str:
-    return f'Na pasta do projeto, instale o extra trama-py[{extra}] com: pip install ".[{extra}]"'
+    return say('Na pasta do projeto, instale o extra trama-py[{extra}] com: pip install ".[{extra}]"', extra=extra)
 
 
 def ml_extra(module: str) -> ModuleType:
@@ -92,4 +98,5 @@ def ml_extra(module: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as cause:
-        raise error("missing_package", f"Falta o pacote {module.split('.')[0]}. {install_hint('ml')}") from cause
+        missing = say("Falta o pacote {package}.", package=module.split(".")[0])
+        raise error("missing_package", f"{missing} {install_hint('ml')}") from cause

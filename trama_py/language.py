@@ -19,22 +19,16 @@ CATALOGUES = Path(__file__).parent / "locale"
 
 _SWAP_POINT_AND_COMMA = str.maketrans(",.", ".,")
 
-_chosen: str | None = None
 _for_this_call: ContextVar[str | None] = ContextVar("language", default=None)
 
 
 def current_language() -> str:
-    """That of the running call, or else the user's choice, or else the environment's."""
-    if language := _for_this_call.get() or _chosen:
+    """That of the running call, or else the user's choice, which `idioma` too keeps in the environment."""
+    if language := _for_this_call.get():
         return language
     if os.environ.get(VARIABLE, "").strip().lower().startswith(ENGLISH):
         return ENGLISH
     return PORTUGUESE
-
-
-def choose_language(language: str) -> None:
-    global _chosen
-    _chosen = language
 
 
 @contextmanager
