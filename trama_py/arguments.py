@@ -8,43 +8,75 @@ from numbers import Real
 import numpy as np
 
 from .errors import error, listed, shown
+from .language import say, to_say
 
 LARGEST_INTEGER = 2147483647
 
 
-def number(name: str, value: object, fits: Callable[[float], bool], wanted: str) -> float:
+def checked_number(name: str, value: object, fits: Callable[[float], bool], refusal: str, **values: object) -> float:
+    """`refusal` is a whole sentence from `to_say`, with the placeholders `name`, `value` and any of `values`."""
     if isinstance(value, Real) and not isinstance(value, bool):
         with suppress(OverflowError):  # As 10**400 does.
             if math.isfinite(checked := float(value)) and fits(checked):
                 return checked
-    raise error("bad_param", f"`{name}` deve ser {wanted}, mas veio {shown(value)}.")
+    raise error("bad_param", say(refusal, name=name, value=shown(value), **values))
+
+
+def number(name: str, value: object, fits: Callable[[float], bool], wanted: str) -> float:
+    return checked_number(name, value, fits, "`{name}` deve ser {wanted}, mas veio {value}.", wanted=wanted)
 
 
 def whole(name: str, value: object, least: int, most: int = LARGEST_INTEGER) -> int:
-    wanted = f"um número inteiro de {least} a {most}"
-    return int(number(name, value, lambda v: least <= v <= most and v == math.floor(v), wanted))
+    def fits(number: float) -> bool:
+        return least <= number <= most and number.is_integer()
+
+    refusal = to_say("`{name}` deve ser um número inteiro de {least} a {most}, mas veio {value}.")
+    return int(checked_number(name, value, fits, refusal, least=least, most=most))
+
+
+def positive(name: str, value: object) -> float:
+    refusal = to_say("`{name}` deve ser um número maior que 0, mas veio {value}.")
+    return checked_number(name, value, lambda number: number > 0, refusal)
+
+
+def not_negative(name: str, value: object) -> float:
+    refusal = to_say("`{name}` deve ser um número a partir de 0, mas veio {value}.")
+    return checked_number(name, value, lambda number: number >= 0, refusal)
 
 
 def share(name: str, value: object) -> float:
-    return number(name, value, lambda v: 0 < v < 1, "um número maior que 0 e menor que 1 (0.75 para 75%)")
+    refusal = to_say("`{name}` deve ser um número maior que 0 e menor que 1 (0.75 para 75%), mas veio {value}.")
+    return checked_number(name, value, lambda number: 0 < number < 1, refusal)
 
 
 def flag(name: str, value: object, cause: str = "bad_param", family: str = "ml") -> bool:
     if isinstance(value, bool | np.bool_):
         return bool(value)
-    raise error(cause, f"`{name}` deve ser True ou False, mas veio {shown(value)}.", family)
+    raise error(cause, say("`{name}` deve ser True ou False, mas veio {value}.", name=name, value=shown(value)), family)
 
 
 def exact_choice(name: str, value: object, options: Collection[str], family: str = "ml") -> str:
     if isinstance(value, str) and value in options:
         return value
-    raise error("bad_option", f"`{name}` não aceita {shown(value)}. Use uma destas: {listed(options, 20)}.", family)
+    message = say(
+        "`{name}` não aceita {value}. Use uma destas: {options}.",
+        name=name,
+        value=shown(value),
+        options=listed(options, 20),
+    )
+    raise error("bad_option", message, family)
 
 
 def choice(name: str, value: object, options: Collection[str]) -> str:
     """One of `options`, whatever its case and outer spaces."""
     if not isinstance(value, str):
-        raise error("bad_param", f"`{name}` deve ser um texto ({listed(options)}), mas veio {shown(value)}.")
+        message = say(
+            "`{name}` deve ser um texto ({options}), mas veio {value}.",
+            name=name,
+            options=listed(options),
+            value=shown(value),
+        )
+        raise error("bad_param", message)
     return exact_choice(name, value.strip().lower(), options)
 
 

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any
 
 # Below this, starting threads costs more than they save.
@@ -38,9 +39,9 @@ def run_all(jobs: Sequence[Callable[[], Any]], cells: int) -> list[Any]:
             _own.is_queued = False
             deque(waiting, maxlen=0)  # After an error or Ctrl-C, no other job starts.
 
-    # The caller works too: each new thread keeps memory of its own.
+    # The caller works too, since each new thread keeps memory of its own. Its context holds the language.
     with ThreadPoolExecutor(threads - 1) as pool:
-        helpers = [pool.submit(work) for _ in range(threads - 1)]
+        helpers = [pool.submit(copy_context().run, work) for _ in range(threads - 1)]
         work()
     for helper in helpers:
         helper.result()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..errors import ml_extra
+from ..language import current_language, local_number, speaking
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -85,9 +86,9 @@ def legend(ax: "Axes", handles: list[Any], names: list[str], **options: Any) -> 
 
 
 def decimal_commas(*axes: Any) -> None:
-    """Write the numbers along each given axis (`ax.xaxis`, `ax.yaxis`) as in Portuguese."""
+    """Write the numbers along each given axis (`ax.xaxis`, `ax.yaxis`) as the user's language does."""
     for axis in axes:
-        axis.set_major_formatter(partial(_tick, axis))
+        axis.set_major_formatter(partial(_tick, axis, current_language()))
 
 
 def log_x(ax: "Axes", values: np.ndarray) -> None:
@@ -104,17 +105,16 @@ def log_x(ax: "Axes", values: np.ndarray) -> None:
 
 
 def decimal(value: float, places: int = 3) -> str:
-    """Rounded, with a decimal comma, dots for thousands and no trailing zeros."""
-    text = f"{round(value, places) + 0.0:,.{places}f}"
-    return _with_commas(text.rstrip("0").rstrip(".") if "." in text else text)
+    """Rounded, with the language's marks for decimals and thousands, and no trailing zeros."""
+    rounded = round(value, places) + 0.0  # Adding 0 turns -0 into 0.
+    needed_places = len(f"{rounded:.{places}f}".partition(".")[2].rstrip("0"))
+    return local_number(rounded, f",.{needed_places}f")
 
 
-def _tick(axis: Any, value: float, _: int) -> str:
-    if axis.get_scale() == "log":
-        return _with_commas(f"{value:,.6g}")
-    is_zero = abs(value) < 1e-9 * np.ptp(axis.get_view_interval())  # Steps of 0.1 may pass through 5e-17.
-    return "0" if is_zero else _with_commas(f"{value:,.12g}")
-
-
-def _with_commas(text: str) -> str:
-    return text.translate(str.maketrans(",.", ".,"))
+def _tick(axis: Any, language: str, value: float, _position: int) -> str:
+    """matplotlib writes the ticks when the figure is shown, by when the language may be another."""
+    with speaking(language):
+        if axis.get_scale() == "log":
+            return local_number(value, ",.6g")
+        is_zero = abs(value) < 1e-9 * np.ptp(axis.get_view_interval())  # Steps of 0.1 may pass through 5e-17.
+        return "0" if is_zero else local_number(value, ",.12g")

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from html import escape
 
+from ..language import local_number
+
 # A paragraph, or a grid whose first row is its header.
 Block = str | Sequence[Sequence[object]]
 
@@ -25,7 +27,7 @@ def as_text(blocks: Sequence[Block]) -> str:
 
 
 def percent(part: float, whole: float) -> str:
-    return f"{100 * part / max(whole, 1):.1f}%".replace(".", ",")
+    return local_number(100 * part / max(whole, 1), ".1f") + "%"
 
 
 def printable(text: str) -> str:

@@ -1,4 +1,4 @@
-"""R's random stream: MT19937 under the "Rejection" sampler of R 3.6 and later."""
+"""R's random stream: MT19937, under the "Rejection" sampler of R 3.6 and later or the "Rounding" one before it."""
 
 import threading
 from itertools import chain, groupby
@@ -23,10 +23,17 @@ _per_thread = threading.local()
 class Stream:
     """The draws that follow `set.seed(seed)`. Positions count from 0."""
 
-    def __init__(self, seed: int) -> None:
-        key = (_FACTORS * np.uint32(seed) + _TERMS).tolist()
+    def __init__(self, seed: int, rounding: bool = False) -> None:
+        self.seed = seed
+        self.rounding = rounding
+        self.used = 0  # After `set.seed(seed); runif(used)`, R stands where this stream does.
+        key = (_FACTORS * np.uint32(seed % 2**32) + _TERMS).tolist()
         self._state: Any = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
         self._unread = np.empty(0, np.uint64)
+
+    @property
+    def sample_kind(self) -> str:
+        return "Rounding" if self.rounding else "Rejection"
 
     def runif(self) -> float:
         output = int(self._peek(1)[0])
@@ -40,10 +47,26 @@ class Stream:
         return np.maximum(outputs.view(np.int64) * 2.3283064365386963e-10, 0.5 / 4294967295)
 
     def index(self, size: int) -> int:
-        return int(self._draws([(size, 1)])[0])
+        return int(self.indices(size, 1)[0])
+
+    def indices(self, size: int, count: int) -> np.ndarray:
+        """R's `sample(size, count, replace = TRUE)`."""
+        if self.rounding:
+            return (self.uniforms(count) * size).astype(np.int64)
+        drawn, done = np.empty(count, np.int64), 0
+        while done < count:
+            # Every draw takes one attempt at least, so this never reads an output too many.
+            attempts, outputs_each = self._attempts(size, min(_BLOCK, count - done))
+            self._skip(len(attempts) * outputs_each)
+            accepted = attempts.compress(attempts < size)
+            drawn[done : done + len(accepted)] = accepted
+            done += len(accepted)
+        return drawn
 
     def sample(self, n: int, k: int) -> np.ndarray:
         """R's `sample(n, k)`."""
+        if k == 0:
+            return np.empty(0, np.int64)
         if _draws_with_rejection(n, k):
             return self._distinct(n, k)
         holes, lasts, source = self._swaps(np.array([n]), np.array([k]))
@@ -89,6 +112,9 @@ class Stream:
 
     def _draws(self, pools: list[tuple[int, int]]) -> np.ndarray:
         """For each (size, count): an index below size, then below size - 1, and so on, count times."""
+        if self.rounding:
+            bounds = np.concatenate([np.arange(size, size - count, -1) for size, count in pools])
+            return (self.uniforms(len(bounds)) * bounds).astype(np.int64)
         parts: list[np.ndarray] = []
         waiting: list[range] = []
         for size, count in pools:
@@ -98,7 +124,7 @@ class Stream:
                     parts.append(self._one_by_one(waiting))
                     waiting = []
                 same_width = size - max(stop, 1 << (size - 1).bit_length() - 1)
-                parts.append(self._block(size, same_width, shrinking=True))
+                parts.append(self._block(size, same_width))
                 size -= len(parts[-1])
             waiting.append(range(size, stop, -1))
         return np.concatenate([*parts, self._one_by_one(waiting)])
@@ -120,17 +146,21 @@ class Stream:
             self._skip(count)
         return np.array(drawn, dtype=np.int64)
 
-    def _block(self, size: int, most: int, shrinking: bool) -> np.ndarray:
-        """Up to `most` draws of one bit width."""
-        bits = (size - 1).bit_length()
+    def _attempts(self, size: int, count: int) -> tuple[np.ndarray, int]:
+        """The next `count` numbers with as many bits as an index below `size`, and the outputs that each one takes."""
+        bits = (int(size) - 1).bit_length()
         width = bits // 16 + 1
-        count = min(_BLOCK, size, 2 * most + 8)
-        outputs = self._peek(count * width) >> np.uint64(16)
-        attempts = outputs[::width]
+        halves = self._peek(count * width) >> np.uint64(16)
+        attempts = halves[::width]
         for piece in range(1, width):
-            attempts = attempts << np.uint64(16) | outputs[piece::width]
-        attempts = attempts.view(np.int64) & (1 << bits) - 1
-        accepted = attempts < size - count * shrinking
+            attempts = (attempts << np.uint64(16)) | halves[piece::width]
+        return attempts.view(np.int64) & ((1 << bits) - 1), width
+
+    def _block(self, size: int, most: int) -> np.ndarray:
+        """Up to `most` draws from a shrinking pool, all of one bit width."""
+        count = min(_BLOCK, size, 2 * most + 8)
+        attempts, width = self._attempts(size, count)
+        accepted = attempts < size - count
         # An attempt near the bound passes or not by how many passed before it. Each round settles more.
         doubtful = np.flatnonzero((attempts < size) ^ accepted)
         room = size - attempts[doubtful] - np.cumsum(accepted, dtype=np.int32)[doubtful]
@@ -147,7 +177,7 @@ class Stream:
         seen = np.zeros(n, bool)
         parts = []
         while k:
-            drawn = pd.unique(self._block(n, k, shrinking=False))
+            drawn = pd.unique(self.indices(n, k))
             parts.append(drawn[~seen[drawn]])
             seen[drawn] = True
             k -= len(parts[-1])
@@ -167,6 +197,7 @@ class Stream:
 
     def _skip(self, count: int) -> None:
         self._unread = self._unread[count:]
+        self.used += int(count)
 
 
 def _traced(positions: np.ndarray, source: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ..language import say, to_say
 from .arrow import whole_array
 
 # R's difftime units. Each is a kind of its own, since R fingerprints a duration in its unit.
@@ -21,15 +22,20 @@ NUMERIC = {"number", *WITH_UNIT}
 CLASSES = {"text", "factor", "logical"}
 KINDS = {*NUMERIC, *CLASSES, "other"}
 KIND_NAMES = {
-    **dict.fromkeys(DURATIONS, "duração"),
-    "number": "número",
-    "date": "data",
-    "datetime": "data-hora",
-    "text": "texto",
-    "factor": "fator",
-    "logical": "lógico",
-    "other": "um tipo que o R não tem",
+    **dict.fromkeys(DURATIONS, to_say("duração")),
+    "number": to_say("número"),
+    "date": to_say("data"),
+    "datetime": to_say("data-hora"),
+    "text": to_say("texto"),
+    "factor": to_say("fator"),
+    "logical": to_say("lógico"),
+    "other": to_say("um tipo que o R não tem"),
 }
+
+
+def kind_name(kind: str) -> str:
+    """For a message, after "is": "a number", "text"."""
+    return say(KIND_NAMES[kind])
 
 
 def classify(values: Any) -> tuple[Any, str]:
