@@ -46,9 +46,11 @@ from .models.scoring.evaluate import (
     tr_models_evaluate as tr_models_evaluate,
 )
 from .models.tune import Tuning as Tuning, tr_ml_nested_cv as tr_ml_nested_cv, tr_ml_tune as tr_ml_tune
+from .rows.set_seed import RandomStream as RandomStream, set_seed as set_seed
 from .splitting.folds import folds as folds
 from .splitting.repeat import Repetition as Repetition, repetir as repetir
 from .splitting.result import Sides as Sides, SplitResult as SplitResult
 from .splitting.split import tr_ml_split as tr_ml_split
+from .table.factor import fator as fator
 
 __version__: str
