@@ -5,10 +5,13 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from types import FrameType, ModuleType
 
 from .language import say
+
+_collected: ContextVar[list[str] | None] = ContextVar("collected_warnings", default=None)
 
 
 class TramaError(ValueError):
@@ -63,8 +66,21 @@ def reading_a_mark() -> Iterator[None]:
         raise error("bad_mark", message) from cause
 
 
+@contextmanager
+def collecting_warnings(into: list[str]) -> Iterator[None]:
+    """Inside the block, in this thread alone, our warnings go to a list and not to the user."""
+    token = _collected.set(into)
+    try:
+        yield
+    finally:
+        _collected.reset(token)
+
+
 def warn(message: str) -> None:
     """Warn, pointing at the user's line however deep in the package we are."""
+    if (collected := _collected.get()) is not None:
+        collected.append(message)
+        return
     package = os.path.dirname(__file__) + os.sep
     frame: FrameType | None = sys._getframe()
     level = 1
