@@ -35,7 +35,7 @@ def tr_ml_fit(
     eta: float = 0.1,
     cp: float = 0,
     poda: str = "1ep",
-    corte: float = 0.5,
+    corte: float | str = 0.5,
     importancia: str = "impureza",
     *,
     preparar: bool = False,
@@ -44,6 +44,7 @@ def tr_ml_fit(
 
     `preditores` is a list, or names between commas; blank means every numeric column but the response.
     `preparar=True` also takes text, categories and gaps, and a blank then means every sensible column.
+    With two classes, the second is predicted from the probability `corte`; "youden" learns it by cross-validation.
     """
     options = max_depth, min_n, max_splits, trees, mtry, cost, gamma, kernel, nrounds, eta, cp, poda, corte, importancia
     return _fit(dados, resposta, preditores, tarefa, preparar, Settings(modelo, seed, *options))
@@ -80,7 +81,7 @@ def tr_ml_linear(
     resposta: str = "",
     preditores: Names = "",
     tarefa: str = "auto",
-    corte: float = 0.5,
+    corte: float | str = 0.5,
     seed: int = 42,
     *,
     preparar: bool = False,
@@ -101,11 +102,11 @@ def tr_ml_cart(
     seed: int = 42,
     *,
     preparar: bool = False,
+    corte: float | str = 0.5,
 ) -> Model:
     """R's CART, pruned by cross-validation: `poda` is "1ep", "minimo" or "nenhuma"."""
-    return _fit(
-        dados, resposta, preditores, tarefa, preparar, Settings("cart", seed, max_depth, min_n, cp=cp, poda=poda)
-    )
+    settings = Settings("cart", seed, max_depth, min_n, cp=cp, poda=poda, corte=corte)
+    return _fit(dados, resposta, preditores, tarefa, preparar, settings)
 
 
 def tr_ml_figs(
@@ -118,9 +119,10 @@ def tr_ml_figs(
     seed: int = 42,
     *,
     preparar: bool = False,
+    corte: float | str = 0.5,
 ) -> Model:
     """A sum of small trees with `max_splits` splits in all, for a number or two classes."""
-    settings = Settings("figs", seed, min_n=min_n, max_splits=max_splits)
+    settings = Settings("figs", seed, min_n=min_n, max_splits=max_splits, corte=corte)
     return _fit(dados, resposta, preditores, tarefa, preparar, settings)
 
 
@@ -137,9 +139,10 @@ def tr_ml_forest(
     seed: int = 42,
     *,
     preparar: bool = False,
+    corte: float | str = 0.5,
 ) -> Model:
     """A random forest, by scikit-learn. Its trees are not R's."""
-    settings = Settings("forest", seed, max_depth, min_n, trees=trees, mtry=mtry, importancia=importancia)
+    settings = Settings("forest", seed, max_depth, min_n, trees=trees, mtry=mtry, importancia=importancia, corte=corte)
     return _fit(dados, resposta, preditores, tarefa, preparar, settings)
 
 
@@ -154,11 +157,11 @@ def tr_ml_svm(
     seed: int = 42,
     *,
     preparar: bool = False,
+    corte: float | str = 0.5,
 ) -> Model:
     """A support vector machine on standardised values, by LIBSVM."""
-    return _fit(
-        dados, resposta, preditores, tarefa, preparar, Settings("svm", seed, cost=cost, gamma=gamma, kernel=kernel)
-    )
+    settings = Settings("svm", seed, cost=cost, gamma=gamma, kernel=kernel, corte=corte)
+    return _fit(dados, resposta, preditores, tarefa, preparar, settings)
 
 
 def tr_ml_xgboost(
@@ -172,8 +175,8 @@ def tr_ml_xgboost(
     seed: int = 42,
     *,
     preparar: bool = False,
+    corte: float | str = 0.5,
 ) -> Model:
     """Boosted trees, by XGBoost."""
-    return _fit(
-        dados, resposta, preditores, tarefa, preparar, Settings("xgboost", seed, max_depth, nrounds=nrounds, eta=eta)
-    )
+    settings = Settings("xgboost", seed, max_depth, nrounds=nrounds, eta=eta, corte=corte)
+    return _fit(dados, resposta, preditores, tarefa, preparar, settings)

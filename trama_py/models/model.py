@@ -1,7 +1,7 @@
 """A fitted model, with R's fields."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from ..display.report import Block, Report
 from ..errors import TramaError
 from ..guards.memory import Memory
+from ..language import say
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
 from ..mark.mark import Mark
@@ -26,7 +27,7 @@ from .engines.run import Fit
 from .predictors import left_out_text
 from .problem import Problem
 from .sample import Sample
-from .settings import Settings
+from .settings import YOUDEN, Settings
 
 _TITLES = {"cart": "CART", "figs": "FIGS", "forest": "Floresta aleatória", "svm": "SVM", "xgboost": "XGBoost"}
 
@@ -60,7 +61,11 @@ class Model(Report):
         cls, frame: pd.DataFrame, mark: Mark | None, sample: Sample, settings: Settings, tuned_by: Recipe | None = None
     ) -> Self:
         recipe = tuned_by if tuned_by and design_names(tuned_by) else inherited_recipe(mark)
-        fit, columns = Fit.of(sample, settings), columns_with_design(frame, recipe)
+        columns = columns_with_design(frame, recipe)
+        design = inherited_design(frame, mark, columns)
+        if sample.design is None:
+            sample = replace(sample, design=design)
+        fit = Fit.of(sample, settings)
         title = {**_TITLES, "linear": "Logística" if sample.levels else "Linear"}.get(settings.name, settings.name)
         return cls(
             fit.engine,
@@ -71,7 +76,7 @@ class Model(Report):
             sample.levels,
             len(frame),
             settings.seed,
-            _extras(fit.engine, settings),
+            _extras(fit),
             sample.table,
             f"{title} · {'classificação' if sample.levels else 'regressão'}",
             sample.prepare,
@@ -80,7 +85,7 @@ class Model(Report):
             remember(frame, columns, mark, sample.predictors),
             recipe,
             {name: columns[name] for name in design_names(recipe) if name in columns},
-            inherited_design(frame, mark, columns),
+            design,
             tuned_by is not None,
         )
 
@@ -94,10 +99,17 @@ class Model(Report):
         return self.fitted.settings
 
     @property
+    def corte(self) -> float | None:
+        """The probability from which the second of two classes is predicted. None if it is the likeliest that is."""
+        return self.fitted.cut
+
+    @property
     def sample(self) -> Sample:
         target = target_of(self.resposta, typed_columns(self.dados, [self.resposta])[self.resposta], self.tarefa)
         for_estimator = not isinstance(self.settings.modelo, str)
-        return Sample(self.dados, self.resposta, self.preditores, *target, self.preparar, for_estimator)
+        return Sample(
+            self.dados, self.resposta, self.preditores, *target, self.preparar, for_estimator, design=self.design
+        )
 
     @property
     def problem(self) -> Problem:
@@ -121,6 +133,7 @@ class Model(Report):
             f"Modelo {self.rotulo} para {self.resposta}, ajustado em {self.n} linhas{origin}.",
             f"Preditores: {', '.join(self.preditores)}",
             left_out_text(self.excluidas),
+            self._cut_text(),
         ]
         return [
             *filter(None, paragraphs),
@@ -128,6 +141,14 @@ class Model(Report):
             [["parâmetro", "valor"], *self.extras["parametros"].items()],
             *(self.ajuste.blocks() if isinstance(self.settings.modelo, str) and hasattr(self.ajuste, "blocks") else ()),
         ]
+
+    def _cut_text(self) -> str:
+        if not self.niveis or not self.settings.has_cut:
+            return ""
+        text = say("Prevê {level} a partir de uma probabilidade de {cut:.4g}.", level=self.niveis[1], cut=self.corte)
+        if self.settings.corte == YOUDEN:
+            return f"{text} {say('É o corte de Youden, aprendido por validação cruzada no treino.')}"
+        return text
 
 
 def columns_with_design(table: Table, recipe: Recipe) -> Columns:
@@ -148,10 +169,14 @@ def inherited_design(table: Table, mark: Mark | None, columns: Columns) -> Desig
         return cause.with_traceback(None)
 
 
-def _extras(engine: Any, settings: Settings) -> dict[str, Any]:
+def _extras(fit: Fit) -> dict[str, Any]:
+    engine, settings = fit.engine, fit.settings
+    parameters = settings.parameters
+    if settings.has_cut:
+        parameters = {**parameters, "corte": fit.cut}
     package = type(engine.machine if isinstance(engine, Svm) else engine).__module__.split(".")[0]
     version = getattr(sys.modules[package], "__version__", "")
-    extras = {"engine": package, "engine_version": version, "parametros": settings.parameters}
+    extras = {"engine": package, "engine_version": version, "parametros": parameters}
     if isinstance(engine, Cart):
         extras["poda"] = {
             "metodo": settings.poda,

@@ -12,6 +12,7 @@ from ..errors import TramaError, error, listed, shown
 from ..mark.access import typed_columns
 from ..mark.carrier import UNITS, origem
 from ..mark.facts import Recipe
+from ..splitting.designs.base import Design
 from ..splitting.target import observed_classes, response_name, target_of
 from ..table.frames import Columns, check_complete, names_of
 from ..table.kinds import KIND_NAMES, WITH_UNIT
@@ -31,6 +32,8 @@ class Sample:
     for_estimator: bool = False  # Unless they are prepared, it takes the predictors as they are.
     left_out: dict[str, str] = field(default_factory=dict)  # Each with its reason.
     original: pd.Series | None = None  # The response as a protected estimator was given it.
+    design: Design | TramaError | None = None  # How to fold the whole sample, or why that cannot be done.
+    positions: np.ndarray | None = None  # Of a subset's rows in the whole sample.
 
     @classmethod
     def of(
@@ -59,7 +62,15 @@ class Sample:
     def subset(self, rows: np.ndarray) -> Self:
         y, levels = observed_classes(self.response, self.y[rows], self.levels) if self.levels else (self.y[rows], None)
         original = None if self.original is None else self.original.take(rows)
-        return replace(self, table=self.table.take(rows), y=y, levels=levels, original=original)
+        positions = rows if self.positions is None else self.positions[rows]
+        return replace(self, table=self.table.take(rows), y=y, levels=levels, original=original, positions=positions)
+
+    @property
+    def own_design(self) -> Design | TramaError | None:
+        """`design`, for these rows alone."""
+        if isinstance(self.design, Design) and self.positions is not None:
+            return self.design.subset(self.positions)
+        return self.design
 
     @cached_property
     def encoding(self) -> Encoding | None:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Protocol, cast
 
-from ..arguments import LARGEST_INTEGER, choice, number, share, whole
+from ..arguments import LARGEST_INTEGER, checked_number, choice, not_negative, positive, whole
+from ..language import to_say
 
 # Each model's own arguments.
 PARAMETERS = {
@@ -15,6 +16,8 @@ PARAMETERS = {
     "xgboost": ("nrounds", "max_depth", "eta"),
 }
 _DEEPEST_CART = 30
+DEFAULT_CUT = 0.5
+YOUDEN = "youden"
 
 
 class Estimator(Protocol):
@@ -41,7 +44,7 @@ class Settings:
     eta: float = 0.1
     cp: float = 0
     poda: str = "1ep"
-    corte: float = 0.5
+    corte: float | str = DEFAULT_CUT
     importancia: str = "impureza"
 
     def checked(self) -> "Settings":
@@ -54,14 +57,14 @@ class Settings:
             whole("max_splits", self.max_splits, 1),
             whole("trees", self.trees, 1),
             whole("mtry", self.mtry, 0),
-            number("cost", self.cost, lambda v: v > 0, "um número maior que 0"),
-            number("gamma", self.gamma, lambda v: v >= 0, "um número a partir de 0"),
+            positive("cost", self.cost),
+            not_negative("gamma", self.gamma),
             choice("kernel", self.kernel, ("linear", "polynomial", "radial", "sigmoid")),
             whole("nrounds", self.nrounds, 1),
-            number("eta", self.eta, lambda v: v > 0, "um número maior que 0"),
-            number("cp", self.cp, lambda v: v >= 0, "um número a partir de 0"),
+            positive("eta", self.eta),
+            not_negative("cp", self.cp),
             choice("poda", self.poda, ("1ep", "minimo", "nenhuma")),
-            share("corte", self.corte),
+            checked_cut(self.corte),
             choice("importancia", self.importancia, ("impureza", "permutacao", "impureza_corrigida")),
         )
 
@@ -74,6 +77,25 @@ class Settings:
         if not isinstance(self.modelo, str):
             return self.modelo.get_params(deep=False)
         return {name: getattr(self, name) for name in PARAMETERS[self.modelo]}
+
+    @property
+    def has_cut(self) -> bool:
+        return self.corte != DEFAULT_CUT
+
+    @property
+    def has_fixed_folds(self) -> bool:
+        """Whether the estimator has a `cv` of positions, which hold for the rows of one fit alone."""
+        if isinstance(self.modelo, str):
+            return False
+        parameters = self.modelo.get_params(deep=True)
+        return any(name.endswith("cv") and isinstance(value, list) for name, value in parameters.items())
+
+
+def checked_cut(corte: object) -> float | str:
+    if isinstance(corte, str) and corte.strip().lower() == YOUDEN:
+        return YOUDEN
+    message = to_say('`{name}` deve ser um número maior que 0 e menor que 1, ou "youden", mas veio {value}.')
+    return checked_number("corte", corte, lambda value: 0 < value < 1, message)
 
 
 def model_of(modelo: object) -> str | Estimator:

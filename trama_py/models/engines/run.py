@@ -1,7 +1,7 @@
 """From a sample and its settings to a fitted engine, and from that to predictions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,10 +9,11 @@ import pandas as pd
 
 from ...errors import ml_extra
 from ...table.levels import recoded
+from ..cut import check_cut, folds_for_cut, youden_cut
 from ..encoding import Encoding
 from ..problem import Problem
 from ..sample import Sample, chosen
-from ..settings import Settings
+from ..settings import DEFAULT_CUT, YOUDEN, Settings
 from .cart import fit_cart
 from .figs import fit_figs
 from .libraries import fit_forest, fit_svm, fit_xgboost
@@ -42,9 +43,15 @@ class Fit:
     encoding: Encoding | None  # None for an estimator that takes the columns as they are.
     levels: list[str] | None
     classes: pd.Index | None = None  # What an estimator calls each level.
+    cut: float | None = None  # The probability from which the second of two levels is predicted.
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> Self:
+        check_cut(sample, settings)
+        return replace(cls._without_cut(sample, settings), cut=_cut_of(sample, settings))
+
+    @classmethod
+    def _without_cut(cls, sample: Sample, settings: Settings) -> Self:
         if isinstance(settings.modelo, str):
             engine = _FITS[settings.modelo](sample.problem, settings)
             return cls(engine, settings, sample.predictors, sample.encoding, sample.levels)
@@ -67,20 +74,21 @@ class Fit:
         return self.levels is not None and hasattr(self.engine, "predict_proba")
 
     def predict(self, table: pd.DataFrame) -> Predictions:
+        values, shares = self._by_engine(table)
+        if self.cut is not None and shares is not None:
+            values = (shares[:, 1] >= self.cut).astype(int)
+        return Predictions(values, shares)
+
+    def _by_engine(self, table: pd.DataFrame) -> Predictions:
         if not len(table):
             shares = np.empty((0, len(self.levels or ()))) if self.has_shares else None
             return Predictions(np.empty(0, int if self.levels else float), shares)
-        model = self.settings.modelo
-        if self.encoding is None or not isinstance(model, str):
+        if self.encoding is None or not isinstance(self.settings.modelo, str):
             return self._by_estimator(self._frame(table))
         x = self.encoding.apply(table).T
         if not self.levels:
             return Predictions(np.asarray(self.engine.predict(x), float), None)
         shares = np.asarray(self.engine.predict_proba(x), float)
-        if len(self.levels) == 2 and model in ("linear", "xgboost"):
-            return Predictions(
-                (shares[:, 1] >= (self.settings.corte if model == "linear" else 0.5)).astype(int), shares
-            )
         return Predictions(shares.argmax(axis=1), shares)
 
     def predict_among(self, table: pd.DataFrame, levels: list[str] | None) -> Predictions:
@@ -105,3 +113,25 @@ class Fit:
             return Predictions(values, None)
         order = pd.Index(getattr(self.engine, "classes_", self.classes)).get_indexer(self.classes)
         return Predictions(values, np.asarray(self.engine.predict_proba(frame), float)[:, order])
+
+
+def _cut_of(sample: Sample, settings: Settings) -> float | None:
+    """None leaves the class to the engine, which gives a tie to the first level."""
+    if settings.corte == YOUDEN:
+        return youden_cut(*_out_of_fold(sample, settings))
+    if settings.has_cut:
+        return float(settings.corte)
+    ties_go_to_second = settings.modelo in ("linear", "xgboost")  # As in R.
+    if ties_go_to_second and len(sample.levels or ()) == 2:
+        return DEFAULT_CUT
+    return None
+
+
+def _out_of_fold(sample: Sample, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    """Each validated row's probability of the second level, by a fit that did not see it, and whether it has it."""
+    scores, real = [], []
+    for training, validation in folds_for_cut(sample, settings):
+        shares = Fit._without_cut(sample.subset(training), settings).predict(sample.table.take(validation)).shares
+        scores.append(np.asarray(shares)[:, 1])
+        real.append(sample.y[validation])
+    return np.concatenate(scores), np.concatenate(real) == 1

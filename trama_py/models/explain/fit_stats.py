@@ -28,4 +28,6 @@ def tr_models_fit_stats(modelo: Model) -> pd.DataFrame:
     }
     if row.get("mtry") == 0:
         row["mtry"] = modelo.ajuste.max_features
+    if modelo.settings.has_cut:
+        row["corte"] = modelo.corte
     return pd.DataFrame([row])

@@ -11,6 +11,7 @@ from ...errors import error, shown
 from ...mark.access import desmarcar
 from ...table.frames import AnyTable, as_frame, columns_of, find_column, names_of
 from ...table.kinds import KIND_NAMES
+from ..appearance import refusing_appearance
 from ..model import Model
 from ..predict import check_model
 from .base import TablePlot
@@ -52,6 +53,7 @@ def tr_models_residuals(modelo: Model) -> pd.DataFrame:
     return table
 
 
+@refusing_appearance
 def tr_ml_residuals(dados: AnyTable, resposta: str = "", predito: str = "previsto") -> ResidualPlot:
     """Observed minus predicted, against predicted. The table is `.dados`; `.plot()` draws it."""
     frame = as_frame(dados)

@@ -1,0 +1,67 @@
+"""`corte`: the probability from which a model of two classes predicts the second."""
+
+import numpy as np
+
+from ..errors import TramaError, error
+from ..language import say
+from ..rows.stream import Stream
+from ..splitting.designs.base import Fold
+from .sample import Sample
+from .scoring.ranking import Ranking
+from .settings import Settings
+
+_FOLDS = 5
+
+
+def check_cut(sample: Sample, settings: Settings) -> None:
+    """A cut that could not be obeyed is refused before anything is fitted."""
+    if not settings.has_cut:
+        return
+    if len(sample.levels or ()) != 2:
+        message = say(
+            "`corte` só vale para uma resposta de duas classes. Tire `corte`, ou, se os números da resposta são "
+            'classes, passe tarefa="classificacao".'
+        )
+        raise error("bad_param", message)
+    if not isinstance(settings.modelo, str) and not hasattr(settings.modelo, "predict_proba"):
+        message = say(
+            "`corte` é uma probabilidade, e {name} não dá probabilidades. Tire `corte`, ou ponha o estimador dentro "
+            "de um CalibratedClassifierCV.",
+            name=settings.name,
+        )
+        raise error("bad_param", message)
+
+
+def folds_for_cut(sample: Sample, settings: Settings) -> list[Fold]:
+    """The folds of `validacao="cruzada"`, but for those that have one class alone to learn from."""
+    if settings.has_fixed_folds:
+        message = say(
+            'corte="youden" refaz o ajuste em cada fold, onde as posições do `cv` deste estimador não valem. '
+            "Passe um número em `corte`, ou um estimador sem `cv`."
+        )
+        raise error("bad_param", message)
+    design = sample.own_design
+    if isinstance(design, TramaError):
+        raise design
+    folds: list[Fold] = []
+    if design is not None and (most := design.most_folds(sample.y, True)[0]) >= 2:
+        folds = design.folds(sample.y, True, min(_FOLDS, most), Stream(settings.seed))
+    folds = [(training, validation) for training, validation in folds if np.ptp(sample.y[training])]
+    validated_classes = {level for _, validation in folds for level in np.unique(sample.y[validation])}
+    if len(validated_classes) < 2:
+        message = say(
+            'corte="youden" aprende o corte por validação cruzada, e estas linhas não dão folds com as duas classes. '
+            "Passe um número em `corte`."
+        )
+        raise error("bad_folds", message)
+    return folds
+
+
+def youden_cut(scores: np.ndarray, is_second: np.ndarray) -> float:
+    """Where sensitivity plus specificity is greatest. It lies halfway between two scores, as new ones will differ."""
+    ranking = Ranking(scores, is_second)
+    gains = ranking.true / ranking.positives - ranking.false / ranking.negatives
+    best = int(gains.argmax())
+    if gains[best] <= 0:
+        return float(is_second.mean())  # No cut beats chance. This is the best one for true probabilities.
+    return float(ranking.thresholds[best : best + 2].mean())
