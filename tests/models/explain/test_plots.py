@@ -55,9 +55,10 @@ def test_figs_boxes_are_numbered_as_they_were_made():
 
 def test_a_forests_boxes_are_the_chosen_trees():
     model = tr.tr_ml_forest(table("mtcars"), "mpg", "wt, hp", trees=3)
-    boxes, tree = tr.tr_ml_tree_plot(model, 2).dados, model.ajuste.estimators_[1]
-    leaves = boxes[boxes["folha"]]
-    assert sorted(leaves["valor_num"]) == sorted(set(tree.predict(model.problem.x.T))) and leaves["n"].sum() == 32
+    first, both = (tr.tr_ml_forest(table("mtcars"), "mpg", "wt, hp", trees=trees) for trees in (1, 2))
+    by_second = 2 * tr.tr_models_predict(both)["previsto"] - tr.tr_models_predict(first)["previsto"]
+    leaves = tr.tr_ml_tree_plot(model, 2).dados.query("folha")
+    assert set(leaves["valor_num"].round(6)) == set(by_second.round(6)) and leaves["n"].sum() == 32
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..problem import Problem
-from .impurity import Gini, Runs, SquaredError
+from .impurity import Gini, SquaredError
 from .orders import Orders, Sorted
+from .runs import Runs
 from .tree import Tree
 
 _DROPPED = 2  # An item's side, beside 0 for below the cut and 1 for above it.

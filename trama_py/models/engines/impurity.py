@@ -1,9 +1,10 @@
 """What a node predicts and what each cut of it would gain, for all the nodes of one depth at once."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
+
+from .runs import Runs
 
 # Gains closer than this share of the node's spread are tied, so rounding cannot choose between them.
 TIE = 1e-12
@@ -13,26 +14,6 @@ _FEW_CLASSES = 5
 
 # Given the items of the chosen nodes in some predictors' orders, it writes what `gains` needs of a cut after each.
 Scorer = Callable[[np.ndarray, np.ndarray], None]
-
-
-class Runs:
-    """Groups of rows that lie end to end."""
-
-    def __init__(self, sizes: np.ndarray) -> None:
-        self.sizes, self.starts = sizes, sizes.cumsum() - sizes
-
-    def each_row(self, values: np.ndarray) -> np.ndarray:
-        return values.repeat(self.sizes)
-
-    def sums(self, values: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(values, self.starts)
-
-    @cached_property
-    def counts(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each row, how many of its run come up to and with it, and how many after it."""
-        through = np.arange(1.0, self.sizes.sum() + 1)
-        through -= self.each_row(self.starts.astype(float))
-        return through, self.each_row(self.sizes.astype(float)) - through
 
 
 class SquaredError:

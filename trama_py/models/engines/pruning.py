@@ -19,8 +19,9 @@ class Prunable:
         """`held_out` has a mask of the problem's rows for each tree."""
         totals = np.zeros((2, len(grown.risk)))
         roots, starting = np.divmod(np.flatnonzero(held_out), len(problem.y))
-        for rows, nodes in grown.trees.descend(problem.x, starting, roots):
-            real, predicted = problem.y.take(rows), grown.trees.value.take(nodes)
+        responses = problem.y.take(starting)
+        for moving, nodes in grown.trees.descend(problem.x, starting, roots):
+            real, predicted = responses.take(moving), grown.trees.value.take(nodes)
             losses = real != predicted if problem.levels else np.square(real - predicted)
             totals += [np.bincount(nodes, values, len(grown.risk)) for values in (losses, losses * losses)]
         return cls(grown, _complexities(grown), totals)

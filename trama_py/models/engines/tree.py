@@ -30,30 +30,45 @@ class Tree:
     rank: np.ndarray | None = None  # Of two children, the lower in this is listed first. By default, the one below.
 
     def descend(self, x: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The `rows` still on their way and their `nodes`, a depth at a time. `x` is predictors by rows."""
-        values, above = x.ravel(), np.greater if self.cut_is_below else np.greater_equal
-        while len(rows):
-            yield rows, nodes
+        """A depth at a time: the positions in `rows` that are still on their way, and their nodes.
+
+        `x` is predictors by rows, and each row starts at its element of `nodes`.
+        """
+        values = x.ravel()
+        is_above = np.greater if self.cut_is_below else np.greater_equal
+        moving = np.arange(len(rows))
+        while len(moving):
+            yield moving, nodes
             predictors = self.predictor.take(nodes)
             if predictors.min() < 0:
-                moving = np.flatnonzero(predictors >= 0)
-                rows, nodes, predictors = rows.take(moving), nodes.take(moving), predictors.take(moving)
-            sides = above(values.take(predictors * x.shape[1] + rows), self.cut.take(nodes))
+                at_splits = np.flatnonzero(predictors >= 0)
+                moving, rows, nodes, predictors = (own.take(at_splits) for own in (moving, rows, nodes, predictors))
+            sides = is_above(values.take(predictors * x.shape[1] + rows), self.cut.take(nodes))
             nodes = self.children.take(2 * nodes + sides)
 
     def leaves(self, x: np.ndarray) -> np.ndarray:
         """The leaf that each row reaches."""
-        reached = np.zeros(x.shape[1], np.intp)
-        for rows, nodes in self.descend(x, np.arange(len(reached)), reached.copy()):
-            reached[rows] = nodes
+        rows = np.arange(x.shape[1])
+        return self.leaves_from(x, rows, np.zeros_like(rows))
+
+    def leaves_from(self, x: np.ndarray, rows: np.ndarray, roots: np.ndarray) -> np.ndarray:
+        """The leaf that each of `rows` reaches from its root."""
+        reached = roots.copy()
+        for moving, nodes in self.descend(x, rows, roots):
+            reached[moving] = nodes
         return reached
+
+    def depths(self, root: int = 0) -> Iterator[np.ndarray]:
+        """The nodes at each depth, from `root` down."""
+        nodes = np.array([root])
+        while len(nodes):
+            yield nodes
+            nodes = self.children[nodes[self.predictor[nodes] >= 0]].ravel()
 
     def depth_within(self, most: int) -> int:
         """The greatest depth down to which the tree has at most `most` nodes."""
-        nodes, depth = np.zeros(1, np.intp), 0
-        while len(nodes) and (most := most - len(nodes)) >= 0:
-            nodes, depth = self.children[nodes[self.predictor[nodes] >= 0]].ravel(), depth + 1
-        return max(depth - 1, 0)
+        totals = np.cumsum([len(nodes) for nodes in self.depths()])
+        return int(np.count_nonzero(totals[1:] <= most))
 
     def walk(self, deepest: float = np.inf) -> Iterator[Visit]:
         """Depth first, the left child first."""
@@ -74,9 +89,9 @@ class Tree:
         below, above = self.children[node]
         return self.rank is not None and bool(self.rank[below] >= self.rank[above])
 
-    def pruned(self, splits: np.ndarray) -> tuple["Tree", np.ndarray]:
-        """The first root's tree with only these splits, and the numbers that its nodes had."""
-        nodes = np.sort(np.r_[0, self.children[splits].ravel()])
+    def pruned(self, splits: np.ndarray, root: int = 0) -> tuple["Tree", np.ndarray]:
+        """One root's tree with only these splits, and the numbers that its nodes had."""
+        nodes = np.sort(np.r_[root, self.children[splits].ravel()])
         is_split = np.isin(nodes, splits)
         tree = replace(
             self,

@@ -1,13 +1,12 @@
 """`tr_models_importance_table`: how much each predictor counts, by each model's own measure."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ...errors import error
 from ..model import Model
 from .base import check_kind
+from .permutation import out_of_bag_rises
 from .surrogates import cart_earnings
 
 Measured = tuple[pd.Series, str]  # The importances by term, and the measure's name.
@@ -49,33 +48,14 @@ def _forest(model: Model) -> Measured:
             'Ajuste com importancia="permutacao", que também não favorece preditores com muitos valores.'
         )
         raise error("not_applicable", message, "models")
-    problem, trees = model.problem, [estimator.tree_ for estimator in model.ajuste.estimators_]
     if model.settings.importancia == "impureza":
-        # scikit-learn's own figures are shares of each tree's total; ranger's are not.
-        falls = [tree.compute_feature_importances(normalize=False) * tree.weighted_n_node_samples[0] for tree in trees]
+        forest, terms = model.ajuste, model.problem.predictors
+        is_split = forest.nodes.predictor >= 0
+        falls = np.bincount(forest.nodes.predictor[is_split], forest.gains[is_split], len(terms))
         measure = f"redução {'do índice de Gini' if model.niveis else 'da soma de quadrados'}, em média por árvore"
-        return pd.Series(np.mean(falls, axis=0), problem.predictors), measure
-    x, rng, rises = problem.x.T.astype(np.float32, order="C"), np.random.default_rng(model.seed), []
-    for tree, drawn in zip(trees, model.ajuste.estimators_samples_, strict=True):
-        if len(unseen := np.flatnonzero(np.bincount(drawn, minlength=len(x)) == 0)):
-            rises.append(_rises(tree, x.take(unseen, axis=0), problem.y.take(unseen), bool(model.niveis), rng))
+        return pd.Series(falls / len(forest.roots), terms), measure
     measure = f"aumento do erro {'de Brier' if model.niveis else 'quadrático'} fora da bolsa, ao permutar o preditor"
-    return pd.Series(np.mean(rises, axis=0) if rises else np.nan, problem.predictors), measure
-
-
-def _rises(tree: Any, x: np.ndarray, y: np.ndarray, classes: bool, rng: np.random.Generator) -> np.ndarray:
-    """How much one of scikit-learn's trees errs more on these rows once each predictor is shuffled."""
-
-    def loss() -> float:
-        values, leaves = tree.value[:, 0], tree.apply(x)
-        return np.square(1 - values[leaves, y] if classes else y - values[leaves, 0]).mean()
-
-    before, rises = loss(), np.zeros(x.shape[1])
-    for predictor in np.unique(tree.feature[tree.feature >= 0]):
-        column = x[:, predictor].copy()
-        x[:, predictor] = rng.permutation(column)
-        rises[predictor], x[:, predictor] = loss() - before, column
-    return rises
+    return out_of_bag_rises(model), measure
 
 
 def _xgboost(model: Model) -> Measured:

@@ -1,7 +1,7 @@
 """`tr_ml_tree_plot`: one tree of a model as a table of boxes, with their texts and places."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -78,7 +78,7 @@ def _choose(model: Model, arvore: object) -> _Chosen:
     fit = model.ajuste
     if isinstance(fit, Cart):
         return _Chosen(fit.tree, fit.risk / fit.tree.rows, fit.names, f"CART para {model.resposta}")
-    count = len(fit.trees if isinstance(fit, Figs) else fit.estimators_)
+    count = len(fit.trees if isinstance(fit, Figs) else fit.roots)
     if not count:
         raise error("bad_param", f"Este FIGS não tem árvores para `arvore` escolher. {fit.meaning} Reduza `min_n`.")
     position = whole("arvore", arvore, 1, count) - 1
@@ -86,14 +86,5 @@ def _choose(model: Model, arvore: object) -> _Chosen:
     if isinstance(fit, Figs):
         title = title.replace(": árvore", f" = {model.niveis[1]}: árvore") if model.niveis else title
         return _Chosen(fit.trees[position], fit.gains[position], fit.names, f"FIGS {title}")
-    tree, gains = _from_scikit_learn(fit.estimators_[position].tree_, bool(model.niveis))
+    tree, gains = fit.tree(position)
     return _Chosen(tree, gains, Names.of(model.problem), f"Floresta {title}")
-
-
-def _from_scikit_learn(theirs: Any, classes: bool) -> tuple[Tree, np.ndarray]:
-    """The tree, with each split's gain. A row counts as often as it was drawn for the tree."""
-    children, rows = np.column_stack([theirs.children_left, theirs.children_right]), theirs.weighted_n_node_samples
-    values, risk = theirs.value[:, 0], theirs.impurity * rows
-    value, predictor = values.argmax(axis=1) if classes else values[:, 0], theirs.feature.clip(-1)
-    tree = Tree(rows.astype(int), value, predictor, theirs.threshold, children, cut_is_below=True)
-    return tree, np.where(predictor >= 0, risk - risk[children].sum(axis=1), np.nan)

@@ -1,0 +1,1 @@
+"""The random forest that R's ranger grows, tree for tree."""

@@ -1,0 +1,83 @@
+"""The forest: its trees are grown in batches, kept in one set of arrays, and averaged."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ....parallel import run_all, threads_for
+from ...problem import Problem
+from ...settings import Settings
+from ..tree import Tree
+from .draws import Draws, seeded_states
+from .growing import Depth, Ranked, grow
+
+# A batch holds about this many rows in all its trees: enough that NumPy does not wait for Python, and few enough
+# to stay in the processor's cache.
+_BATCH_ROWS = 80_000
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Forest:
+    nodes: Tree  # Those of all the trees. A row counts as often as it was drawn.
+    roots: np.ndarray
+    means: np.ndarray  # A row for each node: its mean response, or its class shares.
+    gains: np.ndarray  # Each split's fall in the sum of squares, or in rows times Gini. NaN at a leaf.
+    mtry: int
+
+    @property
+    def max_features(self) -> int:
+        return self.mtry
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        averages = self.predict_proba(x)
+        return averages[:, 0] if averages.shape[1] == 1 else averages.argmax(axis=1)
+
+    def predict_proba(self, x: np.ndarray) -> np.ndarray:
+        columns = np.ascontiguousarray(x.T)
+        total = np.zeros((len(x), self.means.shape[1]))
+        for roots in np.array_split(self.roots, _batch_count(len(self.roots), len(x))):
+            leaves = self.nodes.leaves_from(columns, np.tile(np.arange(len(x)), len(roots)), roots.repeat(len(x)))
+            for own in leaves.reshape(len(roots), len(x)):  # In ranger's order, since rounding settles a tied vote.
+                total += self.means.take(own, axis=0)
+        return total / len(self.roots)
+
+    def tree(self, position: int) -> tuple[Tree, np.ndarray]:
+        """One tree by itself, and its gains."""
+        root = self.roots[position]
+        own = np.concatenate(list(self.nodes.depths(root)))
+        tree, numbers = self.nodes.pruned(own[self.nodes.predictor[own] >= 0], root)
+        return tree, self.gains[numbers]
+
+    def __repr__(self) -> str:
+        return f"Forest(trees={len(self.roots)}, mtry={self.mtry})"
+
+
+def fit_forest(problem: Problem, settings: Settings) -> Forest:
+    predictors, rows = problem.x.shape
+    mtry = min(settings.mtry, predictors) or math.isqrt(predictors)  # A fold may lack a level, and so its dummy.
+    ranked = Ranked.of(problem.x)
+
+    def grow_batch(states: np.ndarray) -> list[Depth]:
+        return grow(problem, ranked, Draws(states, predictors, mtry), settings)
+
+    batches = np.array_split(seeded_states(settings.seed, settings.trees), _batch_count(settings.trees, rows), axis=1)
+    cells = settings.trees * rows * mtry
+    return _joined(run_all([partial(grow_batch, states) for states in batches], cells), mtry)
+
+
+def _batch_count(trees: int, rows: int) -> int:
+    return min(trees, trees * rows // _BATCH_ROWS + 1)
+
+
+def _joined(batches: list[list[Depth]], mtry: int) -> Forest:
+    """Nodes are numbered batch by batch, and in a batch depth by depth."""
+    depths = [depth for batch in batches for depth in batch]
+    rows, means, predictor, cut, gains = map(np.concatenate, zip(*depths, strict=True))
+    is_root = np.concatenate([np.full(len(depth.rows), depth is batch[0]) for batch in batches for depth in batch])
+    children = np.zeros((len(rows), 2), np.intp)
+    children[predictor >= 0] = np.flatnonzero(~is_root).reshape(-1, 2)
+    value = means[:, 0] if means.shape[1] == 1 else means.argmax(axis=1)
+    nodes = Tree(rows, value, predictor, cut, children, cut_is_below=True)
+    return Forest(nodes, np.flatnonzero(is_root), means, gains, mtry)
