@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ....parallel import run_all, threads_for
+from ....parallel import run_all
 from ...problem import Problem
 from ...settings import Settings
 from ..tree import Tree
