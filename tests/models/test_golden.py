@@ -1,5 +1,7 @@
 """The model blocks against recordings of trama.ml and trama.models. Cases with a `fault` are in test_models.py."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,8 +73,7 @@ def fitted(name, case, tolerance=1e-9, **more):
         ]
         predicted = tr.tr_models_predict(model, test)
         assert list(predicted)[-len(expect["predict"]["columns"]) :] == names_in(expect["predict"])
-        if tolerance:
-            assert_same(predicted, expect["predict"], tolerance)
+        assert_same(predicted, expect["predict"], tolerance)
         if "cruzada" in expect:
             assert_same(tr.tr_models_predict(model, validacao="cruzada"), expect["cruzada"])
     return model
@@ -103,16 +104,8 @@ def test_cart(case):
 
 @pytest.mark.parametrize("case", cases("engines"))
 def test_engines(case):
-    engine, expect = case["args"]["modelo"], case["expect"]
-    exact = engine == "xgboost" or (engine == "svm" and expect.get("tarefa") == "regressao")
-    model = fitted("engines", case, 1e-7 if exact else None)
-    if model and not exact:  # Their randomness is not R's, so only the gist can agree.
-        ours, theirs = (
-            tr.tr_models_predict(model, sides_of("engines", case)[1])["previsto"],
-            frame(expect["predict"])["previsto"],
-        )
-        agreement = (ours.to_numpy() == theirs.to_numpy()).mean() if model.niveis else np.corrcoef(ours, theirs)[0, 1]
-        assert agreement >= 0.9
+    is_by_library = case["args"]["modelo"] in ("xgboost", "svm")
+    fitted("engines", case, 1e-7 if is_by_library else 1e-9)
 
 
 @pytest.fixture
@@ -137,9 +130,9 @@ def test_folds(case, streams):
 @pytest.mark.parametrize("case", cases("trials"))
 def test_trials(case, monkeypatch):
     monkeypatch.setattr(trial.FoldScoring, "score", lambda *_: 0.0)  # The draws do not depend on the fits.
-    monkeypatch.setattr(tr.Model, "of", lambda frame, mark, sample, *_, **__: sample)
+    monkeypatch.setattr(tr.Model, "of", lambda frame, mark, sample, *_, **__: SimpleNamespace(sample=sample, extras={}))
     tuning = tr.tr_ml_tune(data_of("trials", case), **case["args"])
-    assert tuning.modelo.predictors == case["expect"]["preditores"]
+    assert tuning.modelo.sample.predictors == case["expect"]["preditores"]
     assert_same(tuning.historico, case["expect"]["trials"], 1e-14)
 
 
@@ -176,6 +169,10 @@ def test_evaluators(case):
     found = getattr(result, "dados", result)
     if "auc_nota" in found:
         found = found.assign(auc_nota=found["auc_nota"].map(lambda note: note.split(":")[0], "ignore"))
+    if case["fn"] == "evaluate" and "classe" in found:  # R leaves blank the class that these two are of.
+        is_named_here = found["metrica"].isin(["sensitivity", "specificity"])
+        assert found["classe"][is_named_here].notna().all()
+        found = found.assign(classe=found["classe"].mask(is_named_here))
     noted = ["nota"] * (case["args"].get("validacao") == "resubstituição")
     assert list(found) == names_in(case["expect"]["result"]) + noted
     assert_same(found, case["expect"]["result"])

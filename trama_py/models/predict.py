@@ -1,59 +1,94 @@
 """`tr_models_predict`: a table's predictions, or a model's own rows, fitted or cross-validated."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..arguments import exact_choice, number
+from ..arguments import checked_number, exact_choice
 from ..errors import TramaError, error, warn
+from ..guards.looks import Looker, count_predictions
 from ..guards.predicting import check_predict
 from ..guards.scoring import with_verdict
+from ..language import say, to_say
 from ..mark.carrier import current_mark, marked
-from ..rows.stream import Stream
+from ..splitting.designs import design_names
+from ..splitting.designs.base import Fold
+from ..splitting.folds import Folds
 from ..table.frames import AnyTable, as_frame, find_column, names_of
 from ..table.levels import probability_names
-from .engines.run import Fit, Predictions
+from .cross_validation import fold_predictions, given_folds, own_folds
+from .engines.run import Predictions
 from .model import Model
 from .protected import Protected
 
 if TYPE_CHECKING:
     from ..estimators.wrapper import Protegido
 
-VALIDATIONS = ("resubstituição", "cruzada")
+# The column that says which fold a prediction is of. Where it stands, a figure is the mean of the folds' figures.
+FOLD = ".fold"
 
 
 def tr_models_predict(
     modelo: "Model | Protegido",
     dados: AnyTable | None = None,
-    validacao: str = "resubstituição",
+    validacao: str | Folds = "resubstituição",
     intervalo: str = "nenhum",
     confianca: float = 0.95,
 ) -> pd.DataFrame:
     """`dados`, with its mark, then `previsto` and a `prob_<level>` for each class.
 
-    Without `dados` it predicts the model's own rows: as fitted, or cross-validated if `validacao="cruzada"`.
+    Without `dados` it predicts the model's own rows: as fitted, or cross-validated if `validacao` is "cruzada" or a
+    result of `folds`.
     """
     model = usable(modelo)
-    exact_choice("validacao", validacao, VALIDATIONS, "models")
+    crossed = is_cross_validation(validacao, dados)
     if exact_choice("intervalo", intervalo, ("nenhum", "confianca", "predicao"), "models") != "nenhum":
-        raise error("not_applicable", 'Estes modelos não dão intervalos. Use intervalo="nenhum".', "models")
+        raise error("not_applicable", say('Estes modelos não dão intervalos. Use intervalo="nenhum".'), "models")
     confidence_level(confianca)
-    if dados is None and validacao == "cruzada":
-        return cross_validated(model)
+    if crossed:
+        return cross_validated(model, validacao).table
     frame = marked(model.dados, model.origem) if dados is None else as_frame(dados, family="models")
     return with_verdict(predicted(model, frame), model.memory, frame, current_mark(frame))
+
+
+def is_cross_validation(validacao: object, dados: object) -> bool:
+    if not isinstance(validacao, Folds):
+        asked = exact_choice("validacao", validacao, ("resubstituição", "cruzada"), "models")
+        return asked == "cruzada" and dados is None
+    if dados is not None:
+        message = say("Os folds de `validacao` dividem as linhas do próprio modelo. Tire `dados`, ou tire `validacao`.")
+        raise error("bad_option", message, "models")
+    return True
 
 
 def predicted(model: Model | Protected, frame: pd.DataFrame) -> pd.DataFrame:
     names = names_of(frame)
     for name in model.preditores:
         find_column("modelo", name, names, "models", trim=False)
-    check_predict(model.memory, frame, current_mark(frame))
+    mark = current_mark(frame)
+    check_predict(model.memory, frame, mark)
     predictions = model.fitted.predict(pd.DataFrame(frame))
     if model.fitted.encoding and (note := model.fitted.encoding.new_levels_note(frame)):
         warn(note)
-    return _with_predictions(frame, model.niveis, predictions)
+    columns = _as_columns(predictions, model.niveis)
+    outputs = {"predict" if name == "previsto" else name: values for name, values in columns.items()}
+    count_predictions(_looker(model), frame, mark, outputs)
+    return _with_columns(frame, columns)
+
+
+def _looker(model: Model | Protected) -> Looker:
+    return Looker(model.memory, model.memory, lambda: described(model))
+
+
+def described(model: Model | Protected) -> str:
+    """Its kind and its settings, written as a call."""
+    if isinstance(model, Protected):
+        return repr(model.fitted.engine.estimador)
+    if not isinstance(model.settings.modelo, str):
+        return repr(model.settings.modelo)
+    settings = ", ".join(f"{name}={value!r}" for name, value in model.settings.parameters.items())
+    return f"{model.modelo}({settings})"
 
 
 def usable(modelo: object, unnamed_response: str = "resposta") -> Model | Protected:
@@ -64,59 +99,98 @@ def usable(modelo: object, unnamed_response: str = "resposta") -> Model | Protec
 def check_model(modelo: object) -> Model:
     if isinstance(modelo, Model):
         return modelo
-    hint = "Uma tabela vai em dados=."
     if hasattr(modelo, "historico"):
-        hint = "Da busca de tr_ml_tune, use o campo .modelo."
+        hint = say("Da busca de tr_ml_tune, use o campo .modelo.")
     elif hasattr(modelo, "get_params"):
-        hint = "Um estimador do scikit-learn vai em tr_ml_fit(modelo=) ou, só para prever e avaliar, em proteger()."
-    message = f"`modelo` deve vir de tr_ml_fit ou de um auxiliar como tr_ml_cart, mas veio {type(modelo).__name__}."
+        hint = say(
+            "Um estimador do scikit-learn vai em tr_ml_fit(modelo=) ou, só para prever e avaliar, em proteger()."
+        )
+    else:
+        hint = say("Uma tabela vai em dados=.")
+    message = say(
+        "`modelo` deve vir de tr_ml_fit ou de um auxiliar como tr_ml_cart, mas veio {kind}.", kind=type(modelo).__name__
+    )
     raise error("not_a_fit", f"{message} {hint}", "models")
 
 
 def confidence_level(confianca: object) -> float:
+    refusal = to_say("`{name}` deve ser um número de 0.5 a 0.999, mas veio {value}.")
     try:
-        return number("confianca", confianca, lambda v: 0.5 <= v <= 0.999, "um número de 0.5 a 0.999")
+        return checked_number("confianca", confianca, lambda level: 0.5 <= level <= 0.999, refusal)
     except TramaError as cause:
         raise error("bad_option", cause.args[0], "models") from None
 
 
-def cross_validated(model: Model | Protected) -> pd.DataFrame:
-    """Rows that no fold validates (the first instants) are left missing."""
+class CrossValidation(NamedTuple):
+    table: pd.DataFrame
+    rows: np.ndarray  # Where each of its rows stands in the model's table.
+
+
+def cross_validated(model: Model | Protected, validacao: object) -> CrossValidation:
+    """The model's rows in their order, each once for every fold that validates it.
+
+    A row that no fold validates, such as one of the first instants, stands once and has no prediction.
+    """
+    _check_can_be_refitted(model)
+    sample = model.sample
+    if isinstance(validacao, Folds):
+        folds, strategy = given_folds(validacao, sample), validacao.estrategia
+        as_in_r = False
+    else:
+        if isinstance(design := model.design, TramaError):
+            raise design
+        folds, strategy = own_folds(design, sample, model.settings.seed), design.recipe.estrategia
+        as_in_r = not design_names(design.recipe)
+
+    rows, entries = _in_table_order(folds, len(sample.y))
+    columns = _as_columns(_joined(fold_predictions(sample, model.settings, folds)), sample.levels)
+    if not as_in_r:
+        numbers = np.repeat(np.arange(1, len(folds) + 1), [len(validation) for _, validation in folds])
+        columns[FOLD] = pd.array(numbers, "Int64")
+    ordered = {name: pd.api.extensions.take(values, entries, allow_fill=True) for name, values in columns.items()}
+    table = _with_columns(model.dados.take(rows), ordered)
+    table.attrs |= {"folds": len(folds), "estrategia": strategy}
+    return CrossValidation(table, rows)
+
+
+def _check_can_be_refitted(model: Model | Protected) -> None:
     if model.tuned:
-        message = (
+        message = say(
             "O modelo foi escolhido nestas linhas, e a validação cruzada seria otimista. "
             "Avalie no teste, ou use tr_ml_nested_cv."
         )
         raise error("not_applicable", message, "models")
-    parameters = {} if isinstance(estimator := model.settings.modelo, str) else estimator.get_params(deep=True)
-    if any(name.endswith("cv") and isinstance(value, list) for name, value in parameters.items()):
-        message = "O `cv` deste estimador tem posições fixas, que não valem dentro de um fold. Avalie no teste."
+    if model.settings.has_fixed_folds:
+        message = say("O `cv` deste estimador tem posições fixas, que não valem dentro de um fold. Avalie no teste.")
         raise error("not_applicable", message, "models")
-    sample = model.sample
-    if isinstance(design := model.design, TramaError):
-        raise design
-    y, levels = sample.y, sample.levels
-    most, limit = design.most_folds(y, bool(levels))
-    if most < 2:
-        message = f"A validação cruzada pede 2 folds, e o máximo aqui é {most} ({limit}). Avalie numa tabela de teste."
-        raise error("not_applicable", message, "models")
-    values = np.full(len(y), -1 if levels else np.nan)
-    shares = np.full((len(y), len(levels or ())), np.nan) if model.fitted.has_shares else None
-    folds = design.folds(y, bool(levels), min(5, most), Stream(model.settings.seed))
-    for training, validation in folds:
-        fit = Fit.of(sample.subset(training), model.settings)
-        values[validation], fold_shares = fit.predict_among(sample.table.take(validation), levels)
-        if shares is not None:
-            shares[validation] = fold_shares
-    result = _with_predictions(model.dados, levels, Predictions(values, shares))
-    result.attrs |= {"folds": len(folds), "estrategia": design.recipe.estrategia}
-    return result
 
 
-def _with_predictions(frame: pd.DataFrame, levels: list[str] | None, predictions: Predictions) -> pd.DataFrame:
+def _in_table_order(folds: list[Fold], size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows to show, and the place of each among all the folds' validation rows; -1 if it has none."""
+    validated = np.concatenate([validation for _, validation in folds])
+    never_validated = np.flatnonzero(np.bincount(validated, minlength=size) == 0)
+    rows = np.r_[validated, never_validated]
+    entries = np.r_[np.arange(len(validated)), np.full(len(never_validated), -1)]
+    order = np.argsort(rows, kind="stable")
+    return rows[order], entries[order]
+
+
+def _joined(parts: list[Predictions]) -> Predictions:
+    shares = [part.shares for part in parts if part.shares is not None]
+    return Predictions(np.concatenate([part.values for part in parts]), np.concatenate(shares) if shares else None)
+
+
+def _as_columns(predictions: Predictions, levels: list[str] | None) -> dict[str, Any]:
     values, shares = predictions
-    added: dict[str, Any] = {"previsto": pd.Categorical.from_codes(values, pd.Index(levels)) if levels else values}
+    if not levels:
+        return {"previsto": values}
+    columns: dict[str, Any] = {"previsto": pd.Categorical.from_codes(values, pd.Index(levels))}
     if shares is not None:
-        added |= dict(zip(probability_names(levels or ()), shares.T, strict=True))
-    earlier = [name for name in added if name in frame.columns]
-    return (frame.drop(columns=earlier) if earlier else frame).assign(**added)
+        columns |= dict(zip(probability_names(levels), shares.T, strict=True))
+    return columns
+
+
+def _with_columns(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
+    """An earlier model's predictions make way."""
+    earlier = [name for name in dict.fromkeys([*columns, FOLD]) if name in frame.columns]
+    return (frame.drop(columns=earlier) if earlier else frame).assign(**columns)

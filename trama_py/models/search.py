@@ -10,10 +10,12 @@ import pandas as pd
 
 from ..arguments import LARGEST_INTEGER, choice, exact_choice, whole
 from ..errors import error, listed
+from ..language import say
 from ..rows.stream import Stream
 from ..splitting.designs.base import Fold
+from .cut import check_cut
 from .sample import Sample
-from .settings import Settings, model_of
+from .settings import DEFAULT_CUT, Settings, checked_cut, model_of
 from .trial import FoldScoring, Trial, attempt_all
 
 _MIN_N = (1, 15), (1, 30)
@@ -36,24 +38,34 @@ class Search:
     model: str
     metric: str
     trials: int
-    folds: int
-    seed: int
     wide: bool
+    seed: int
+    cut: float | str
 
     @classmethod
     def checked(
-        cls, modelo: object, metrica: str, tentativas: int, folds: int, amplitude: str, seed: int, untunable: str
+        cls, modelo: object, metrica: str, tentativas: int, amplitude: str, seed: int, corte: object, untunable: str
     ) -> "Search":
+        """`untunable` is R's name for the error, which differs between its two searches."""
         model = model_of(modelo)
         if not isinstance(model, str) or model not in _SPACES:
-            hint = "Para um estimador do scikit-learn, use proteger(GridSearchCV(...))."
-            raise error(untunable, f"Só {listed(_SPACES)} têm o que buscar aqui. {hint}")
-        counts = whole("tentativas", tentativas, 1), whole("folds", folds, 2), whole("seed", seed, 0)
-        return cls(model, metrica, *counts, choice("amplitude", amplitude, ("conservadora", "ampla")) == "ampla")
+            message = say(
+                "Só {models} têm o que buscar aqui. "
+                "Para um estimador do scikit-learn, use proteger(GridSearchCV(...)).",
+                models=listed(_SPACES),
+            )
+            raise error(untunable, message)
+        return cls(
+            model,
+            metrica,
+            trials=whole("tentativas", tentativas, 1),
+            seed=whole("seed", seed, 0),
+            wide=choice("amplitude", amplitude, ("conservadora", "ampla")) == "ampla",
+            cut=checked_cut(corte),
+        )
 
     def suited_to(self, sample: Sample) -> "Search":
-        if self.folds > (rows := len(sample.y)):
-            raise error("bad_folds", f"Não dá para formar {self.folds} folds com {rows} linhas. Use menos folds.")
+        check_cut(sample, Settings(self.model, corte=self.cut))
         metrics = _CLASS_METRICS if sample.levels else _NUMBER_METRICS
         metric = exact_choice("metrica", self.metric, ("auto", *metrics))
         return replace(self, metric=metrics[0] if metric == "auto" else metric)
@@ -68,19 +80,35 @@ class Search:
         """The history, the winner's position in it, and its settings."""
         terms = len(sample.encoding.terms if sample.encoding else ())
         drawn = [draw_trial(self.model, self.wide, terms, stream) for _ in range(self.trials)]
-        trials = [Trial(Settings(self.model, next_seed(seed, n), **draws)) for n, draws in enumerate(drawn, 1)]
+        # No cut moves an AUC, and learning Youden's takes five more fits.
+        cut = DEFAULT_CUT if self.metric == "roc_auc" else self.cut
+        trials = [
+            Trial(Settings(self.model, next_seed(seed, number), corte=cut, **draws))
+            for number, draws in enumerate(drawn, 1)
+        ]
         for fold in folds:  # Fold by fold, so that each is prepared and sorted once, for all the trials.
             attempt_all(trials, FoldScoring(sample, fold, self.metric), tick)
-        pairs = enumerate(zip(drawn, trials, strict=True), 1)
-        history = pd.DataFrame({"tentativa": n, **draws, **trial.summary()} for n, (draws, trial) in pairs)
+        history = pd.DataFrame([draws | trial.summary() for draws, trial in zip(drawn, trials, strict=True)])
+        history.insert(0, "tentativa", range(1, self.trials + 1))
+
         means = history["media"].where(np.isfinite(history["media"]))
         if means.isna().all():
-            reason = next((t.failure for t in trials if t.failure), f"{self.metric} é indefinida em algum fold")
-            message = f"Nenhuma tentativa deu um resultado ({reason}). Use outra métrica ou menos folds."
-            raise error("tuning_failed", message)
-        history["melhor"] = (means.cummin() if self.minimises else means.cummax()).ffill()
-        best = int(means.argmin() if self.minimises else means.argmax())
-        return history, best, Settings(self.model, seed, **drawn[best])
+            raise error("tuning_failed", self._why_none_scored(trials))
+        if self.minimises:
+            history["melhor"], best = means.cummin().ffill(), int(means.argmin())
+        else:
+            history["melhor"], best = means.cummax().ffill(), int(means.argmax())
+        return history, best, Settings(self.model, seed, corte=self.cut, **drawn[best])
+
+    def _why_none_scored(self, trials: list[Trial]) -> str:
+        failures = [trial.failure for trial in trials if trial.failure]
+        if failures:
+            return say("Nenhuma tentativa deu um resultado. A primeira parou assim: {failure}", failure=failures[0])
+        return say(
+            "Nenhuma tentativa deu um resultado ({metric} é indefinida em algum fold). "
+            "Use outra métrica ou menos folds.",
+            metric=self.metric,
+        )
 
 
 def draw_trial(model: str, wide: bool, predictors: int, stream: Stream) -> dict[str, Any]:
@@ -89,10 +117,13 @@ def draw_trial(model: str, wide: bool, predictors: int, stream: Stream) -> dict[
         if name == "kernel":
             trial[name] = _KERNELS[stream.index(len(_KERNELS))]
             continue
-        low, high = (1, predictors) if name == "mtry" else ranges[wide]
+        if name == "mtry":
+            low, high = 1, predictors
+        else:
+            low, high = ranges[1] if wide else ranges[0]
         if isinstance(low, int):
             trial[name] = low + stream.index(high - low + 1)
-        else:
+        else:  # Uniform in the logarithm.
             trial[name] = math.exp(math.log(low) + (math.log(high) - math.log(low)) * stream.runif())
     return trial
 

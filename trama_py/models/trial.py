@@ -1,15 +1,14 @@
 """One choice of settings, scored fold by fold."""
 
 import math
-import threading
 import time
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import numpy as np
 
+from ..errors import collecting_warnings
 from ..parallel import run_all
 from ..splitting.designs.base import Fold
 from .engines.cart import INNER_FOLDS
@@ -57,9 +56,13 @@ class Trial:
 
     def attempt(self, fold: FoldScoring) -> None:
         """An error ends the trial, and not the search."""
+        if self.failure:
+            self.scores.append(math.nan)
+            return
         score, started = math.nan, time.perf_counter()
         try:
-            score = score if self.failure else fold.score(self.settings)
+            with collecting_warnings(self.warned):
+                score = fold.score(self.settings)
         except (ValueError, ArithmeticError) as cause:
             if getattr(cause, "classe", "") == "tr_ml_error_missing_package":
                 raise
@@ -80,19 +83,12 @@ class Trial:
 
 
 def attempt_all(trials: Sequence[Trial], fold: FoldScoring, tick: Callable[[], object]) -> None:
-    """Each trial keeps its own warnings. CART's go side by side, the deepest first."""
-    running: dict[int | None, Trial] = {None: trials[0]}  # By thread. A library's own go with the latest trial.
+    """CART's trials go side by side, the deepest first."""
 
     def attempt(trial: Trial) -> None:
-        running[threading.get_ident()] = running[None] = trial
         trial.attempt(fold)
         tick()
 
-    def note(message: Warning | str, *_: object, **__: object) -> None:
-        running.get(threading.get_ident(), running[None]).warned.append(str(message))
-
     ordered = sorted(trials, key=lambda trial: -trial.settings.max_depth)
-    with warnings.catch_warnings(action="always"):
-        warnings.showwarning = note
-        cells = (INNER_FOLDS + 1) * fold.cells if trials[0].settings.modelo == "cart" else 0
-        run_all([partial(attempt, trial) for trial in ordered], cells)
+    cells = (INNER_FOLDS + 1) * fold.cells if trials[0].settings.modelo == "cart" else 0
+    run_all([partial(attempt, trial) for trial in ordered], cells)

@@ -1,21 +1,26 @@
 """`tr_ml_tune` and `tr_ml_nested_cv`. The input is checked once; the folds are plain arrays."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from ..arguments import flag, whole
 from ..display.progress import progress
 from ..display.report import Block, Report
+from ..errors import error
 from ..guards.fitting import check_fit
+from ..language import say
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
 from ..mark.mark import Mark
 from ..rows.stream import Stream
 from ..splitting.designs import asked_recipe
-from ..splitting.designs.base import Design
-from ..splitting.folds import fold_design, inherited_recipe, one_class_note
+from ..splitting.designs.base import Design, Fold
+from ..splitting.folds import Folds, fold_design, inherited_recipe, one_class_note
 from ..table.frames import AnyTable, as_frame
+from .cross_validation import given_folds
 from .model import Model
 from .predictors import Names
 from .sample import Sample
@@ -39,9 +44,15 @@ class Tuning(Report):
 
     def blocks(self) -> list[Block]:
         mean = self.historico["media"].iloc[self.melhor_tentativa - 1]
-        headline = (
-            f"Melhor de {len(self.historico)} tentativas: a {self.melhor_tentativa}ª, com {self.metrica} de {mean:.4g} "
-            f"em {self.folds} folds ({self.estrategia}). Esse valor é otimista: meça o modelo no teste."
+        headline = say(
+            "Melhor de {trials} tentativas: a {best}ª, com {metric} de {mean:.4g} em {folds} folds ({strategy}). "
+            "Esse valor é otimista: meça o modelo no teste.",
+            trials=len(self.historico),
+            best=self.melhor_tentativa,
+            metric=self.metrica,
+            mean=mean,
+            folds=self.folds,
+            strategy=self.estrategia,
         )
         return [headline, *self.modelo.blocks(), *filter(None, [self.nota])]
 
@@ -54,7 +65,7 @@ def tr_ml_tune(
     tarefa: str = "auto",
     metrica: str = "auto",
     tentativas: int = 20,
-    folds: int = 5,
+    folds: int | Folds = 5,
     amplitude: str = "conservadora",
     estrategia: str | None = None,
     ordem: str = "",
@@ -62,23 +73,28 @@ def tr_ml_tune(
     seed: int = 42,
     *,
     preparar: bool = False,
+    corte: float | str = 0.5,
 ) -> Tuning:
-    """A random search with R's trials and folds. By default the folds follow the split that made the table."""
-    search = Search.checked(modelo, metrica, tentativas, folds, amplitude, seed, untunable="not_tunable")
-    frame, mark, sample, design = _read(
-        dados, resposta, preditores, tarefa, preparar, asked_recipe(estrategia, ordem, grupo)
-    )
+    """A random search with R's trials and folds. By default the folds follow the split that made the table.
+
+    `folds` is their number, or a result of `folds` for this table.
+    """
+    search = Search.checked(modelo, metrica, tentativas, amplitude, seed, corte, untunable="not_tunable")
+    folds = _checked_folds("folds", folds)
+    asked = _asked_design(estrategia, ordem, grupo, folds)
+    frame, mark, sample, design = _read(dados, resposta, preditores, tarefa, preparar, asked)
+    _check_enough_rows(folds, sample)
     search = search.suited_to(sample)
-    count, seed = search.folds, search.seed
-    stream = Stream(seed)
-    built = design.folds(sample.y, bool(sample.levels), count, stream)
+
+    stream = Stream(search.seed)
+    built = _built(folds, design, sample, stream)
     note = one_class_note(built, sample.y, bool(sample.levels))
-    with progress("Tentativas × folds", count * search.trials) as bar:
-        history, best, settings = search.run(sample, built, stream, seed, bar.update)
+    with progress(say("Tentativas × folds"), len(built) * search.trials) as bar:
+        history, best, settings = search.run(sample, built, stream, search.seed, bar.update)
     model = Model.of(frame, mark, sample, settings, tuned_by=design.recipe)
-    return Tuning(
-        model, history, best + 1, search.metric, search.minimises, count, design.recipe.estrategia, seed, note
-    )
+    strategy = folds.estrategia if isinstance(folds, Folds) else design.recipe.estrategia
+    model.extras["busca"] = {"tentativas": search.trials, "metrica": search.metric, "folds": len(built)}
+    return Tuning(model, history, best + 1, search.metric, search.minimises, len(built), strategy, search.seed, note)
 
 
 def tr_ml_nested_cv(
@@ -89,8 +105,8 @@ def tr_ml_nested_cv(
     tarefa: str = "auto",
     metrica: str = "auto",
     tentativas: int = 10,
-    folds_externos: int = 5,
-    folds: int = 3,
+    folds_externos: int | Folds = 5,
+    folds: int | Folds = 3,
     amplitude: str = "conservadora",
     estrategia: str | None = None,
     ordem: str = "",
@@ -98,38 +114,81 @@ def tr_ml_nested_cv(
     seed: int = 42,
     *,
     preparar: bool = False,
+    corte: float | str = 0.5,
 ) -> pd.DataFrame:
-    """Tune inside each outer fold and score the winner outside it: `externa` is the honest estimate."""
-    folds_externos = whole("folds_externos", folds_externos, 2)
-    search = Search.checked(modelo, metrica, tentativas, folds, amplitude, seed, untunable="bad_option")
-    _, _, sample, design = _read(dados, resposta, preditores, tarefa, preparar, asked_recipe(estrategia, ordem, grupo))
+    """Tune inside each outer fold and score the winner outside it: `externa` is the honest estimate.
+
+    Either count of folds may be a result of `folds` for this table. Inner ones are cut to each outer fold's training.
+    """
+    folds_externos = _checked_folds("folds_externos", folds_externos)
+    search = Search.checked(modelo, metrica, tentativas, amplitude, seed, corte, untunable="bad_option")
+    folds = _checked_folds("folds", folds)
+    asked = _asked_design(estrategia, ordem, grupo, folds_externos, folds)
+    _, _, sample, design = _read(dados, resposta, preditores, tarefa, preparar, asked)
+    _check_enough_rows(folds, sample)
     search = search.suited_to(sample)
-    count, seed = search.folds, search.seed
+
     classes = bool(sample.levels)
-    outer = design.folds(sample.y, classes, folds_externos, Stream(seed))
+    outer = _built(folds_externos, design, sample, Stream(search.seed))
     note = one_class_note(outer, sample.y, classes)
-    rows: list[tuple[object, ...]] = []
-    with progress("Tentativas × folds", len(outer) * count * search.trials) as bar:
+    inner_count = len(given_folds(folds, sample)) if isinstance(folds, Folds) else folds
+    results = []
+    with progress(say("Tentativas × folds"), len(outer) * inner_count * search.trials) as bar:
         for number, (training, validation) in enumerate(outer, 1):
-            inner, inner_seed = sample.subset(training), next_seed(seed, number)
+            rows = np.unique(training)  # A bootstrap's copies of one row must not stand on both sides of a fold.
+            inner, inner_seed = sample.subset(rows), next_seed(search.seed, number)
             stream = Stream(inner_seed)
-            built = design.subset(training).folds(inner.y, classes, count, stream)
+            if isinstance(folds, Folds):
+                built = _folds_within(folds, rows)
+            else:
+                built = design.subset(rows).folds(inner.y, classes, folds, stream)
             history, best, settings = search.run(inner, built, stream, inner_seed, bar.update)
             score = FoldScoring(sample, (training, validation), search.metric).score(settings)
-            rows.append((str(number), len(training), len(validation), best + 1, history["media"][best], score))
-    counts = ["n_treino", "n_validacao", "tentativa"]
-    result = pd.DataFrame([*rows, ("media", *[None] * 5)], columns=["fold", *counts, "interna", "externa"])
-    result = result.astype(dict.fromkeys(counts, "Int64"))
-    result.loc[len(rows), ["interna", "externa"]] = result[["interna", "externa"]][:-1].mean(skipna=False)
-    result.insert(4, "metrica", search.metric)
-    result.attrs = {
+            results.append((str(number), len(training), len(validation), best + 1, history["media"][best], score))
+
+    table = _nested_table(results, search.metric)
+    table.attrs = {
         "estrategia": design.recipe.estrategia,
         "preditores": sample.predictors,
         "excluidas": sample.left_out,
     }
     if note:
-        result.attrs["nota"] = note
-    return result
+        table.attrs["nota"] = note
+    return table
+
+
+def _nested_table(results: Sequence[tuple[object, ...]], metric: str) -> pd.DataFrame:
+    """A row for each outer fold, and one for their mean."""
+    counts, scores = ["n_treino", "n_validacao", "tentativa"], ["interna", "externa"]
+    table = pd.DataFrame(results, columns=["fold", *counts, *scores]).astype(dict.fromkeys(counts, "Int64"))
+    mean = pd.DataFrame([{"fold": "media", **table[scores].mean(skipna=False)}])
+    table = pd.concat([table, mean], ignore_index=True)
+    table.insert(4, "metrica", metric)
+    return table
+
+
+def _checked_folds(name: str, folds: object) -> int | Folds:
+    return folds if isinstance(folds, Folds) else whole(name, folds, 2)
+
+
+def _check_enough_rows(folds: int | Folds, sample: Sample) -> None:
+    if isinstance(folds, int) and folds > len(sample.y):
+        message = say(
+            "Não dá para formar {folds} folds com {rows} linhas. Use menos folds.", folds=folds, rows=len(sample.y)
+        )
+        raise error("bad_folds", message)
+
+
+def _asked_design(estrategia: str | None, ordem: str, grupo: str, *folds: int | Folds) -> Recipe | None:
+    """Folds that were given bring their own design."""
+    asked = asked_recipe(estrategia, ordem, grupo)
+    given = [own for own in folds if isinstance(own, Folds)]
+    if not given:
+        return asked
+    if asked:
+        message = say("Os folds dados já têm a sua estratégia. Tire `estrategia`, `ordem` e `grupo` desta chamada.")
+        raise error("bad_option", message)
+    return Recipe() if given[0].estrategia == Recipe.estrategia else None
 
 
 def _read(
@@ -138,4 +197,28 @@ def _read(
     prepare, frame = flag("preparar", preparar), as_frame(dados)
     mark = check_fit(frame)
     sample = Sample.of(frame, resposta, preditores, tarefa, prepare, folded_by=[asked or inherited_recipe(mark)])
-    return frame, mark, sample, fold_design(asked, frame, mark, typed_columns(frame))
+    design = fold_design(asked, frame, mark, typed_columns(frame))
+    return frame, mark, replace(sample, design=design), design
+
+
+def _built(folds: int | Folds, design: Design, sample: Sample, stream: Stream) -> list[Fold]:
+    if isinstance(folds, Folds):
+        return given_folds(folds, sample)
+    return design.folds(sample.y, bool(sample.levels), folds, stream)
+
+
+def _folds_within(folds: Folds, rows: np.ndarray) -> list[Fold]:
+    """What is left of each fold among the sorted `rows`, as positions in them."""
+
+    def left_of(part: np.ndarray) -> np.ndarray:
+        return np.searchsorted(rows, part[np.isin(part, rows)])
+
+    cut = [(left_of(training), left_of(validation)) for training, validation in folds]
+    whole_folds = [(training, validation) for training, validation in cut if len(training) and len(validation)]
+    if len(whole_folds) < 2:
+        message = say(
+            "Sobram menos de 2 dos folds dados no treino de um fold externo. "
+            "Passe-os em `folds_externos`, e um número em `folds`."
+        )
+        raise error("bad_folds", message)
+    return whole_folds

@@ -70,7 +70,11 @@ def test_the_error_of_a_grouped_auc_is_the_jackknifes():
 def test_cross_validation_follows_the_design_too():
     model, _ = fitted(**BY_PATIENT)
     result = tr.tr_models_evaluate(model, confianca=0.95)
-    assert result.attrs == {"intervalo": "120 grupos (paciente)", "folds": 5, "estrategia": "grupo"}
+    assert [result.attrs[name] for name in ("intervalo", "folds", "estrategia")] == [
+        "120 grupos (paciente)",
+        5,
+        "grupo",
+    ]
     curve = tr.tr_models_roc(dados=tr.tr_models_predict(model, validacao="cruzada"), resposta="y").dados
     assert curve["auc_inf"].isna().all() and "próprio modelo" in curve["auc_nota"][0]
 

@@ -9,6 +9,7 @@ from ...arguments import is_blank
 from ...display.plot import BLUE, ORANGE, decimal_commas, log_x, plain
 from ...errors import error, listed, shown
 from ...table.frames import AnyTable, as_frame, columns_of
+from ..appearance import refusing_appearance
 from ..tune import Tuning
 from .base import TablePlot
 
@@ -39,6 +40,7 @@ class TuningPlot(TablePlot):
         decimal_commas(ax.xaxis, ax.yaxis)
 
 
+@refusing_appearance
 def tr_ml_tuning_plot(dados: AnyTable | Tuning, hiperparametro: str = "") -> TuningPlot:
     """A search's trials in order, or against one `hiperparametro`. It takes the search or its `historico`."""
     frame = as_frame(dados.historico if isinstance(dados, Tuning) else dados).rename(columns=str)

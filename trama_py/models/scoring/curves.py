@@ -7,53 +7,115 @@ import pandas as pd
 
 from ...arguments import is_blank
 from ...errors import error, listed, shown
+from ...language import say
+from ...splitting.folds import Folds
 from ...table.frames import TEXT_DTYPE, AnyTable
-from ...table.kinds import KIND_NAMES
+from ...table.kinds import kind_name
 from ...table.levels import probability_names
+from ..appearance import refusing_appearance
 from ..model import Model
 from ..plots import PrCurve, RocCurve
 from ..predict import confidence_level
+from .by_fold import FoldRows, mean_precision_recall, mean_roc
 from .intervals import auc_interval
-from .ranking import Ranking, hand_till
-from .scored import Scored, positive_level
+from .ranking import AucInterval, Ranking, hand_till
+from .scored import Scored, how_to_classify, positive_level
 
 if TYPE_CHECKING:
     from ...estimators.wrapper import Protegido
 
+Scores = dict[int, np.ndarray]  # For each level that gets a curve.
 
+
+@refusing_appearance
 def tr_models_roc(
     modelo: "Model | Protegido | None" = None,
     dados: AnyTable | None = None,
-    validacao: str = "cruzada",
+    validacao: str | Folds = "cruzada",
     resposta: str = "",
     probabilidade: str = "",
     positiva: str | float = "",
     confianca: float = 0.95,
     permitir_treino: bool = False,
 ) -> RocCurve:
-    """The ROC curve, with an interval for its AUC and Youden's cut. The table is `.dados`; `.plot()` draws it.
+    """The ROC curve, with an interval for its AUC and Youden's point. The table is `.dados`; `.plot()` draws it.
 
-    The interval is DeLong's for independent rows, and otherwise follows the split's groups, blocks or time.
+    The interval is DeLong's for independent rows, as in R, and otherwise follows the split's groups, blocks or time.
     With more than two classes and no `positiva`, there is a curve for each class against the rest.
     """
     confidence = confidence_level(confianca)
     scored = Scored.of(modelo, dados, validacao, resposta, permitir_treino)
     real, levels, scores, complete = _scores(scored, probabilidade, positiva)
-    units, curves = scored.units(complete), []
+    folds, first = scored.folds(complete), scored.is_first[complete]
+    units = scored.units(complete & scored.is_first)
+    is_as_in_r = not folds and not units.lack and units.of_row is None
+    curves, each_fold = [], []
     for level, values in scores.items():
-        ranking = Ranking(values, real == level)
-        interval = auc_interval(ranking, values, real == level, units, confidence)
-        curves.append(ranking.roc(levels[level], interval))
-    overall = hand_till(real, scores) if len(scores) > 1 else None
-    result = scored.noted(_stacked(curves))
+        is_positive = real == level
+        pooled = Ranking(values[first], is_positive[first])
+        if folds:
+            rankings = _fold_rankings(values, is_positive, folds)
+            each_fold += [{"fold": n, "classe": levels[level], "auc": own.auc()} for n, own in rankings.items()]
+            points = mean_roc([own.roc() for own in rankings.values()])
+            auc = float(np.mean([own.auc() for own in rankings.values()]))
+        else:
+            points, auc = pooled.roc(), pooled.auc()
+        if is_as_in_r:
+            interval = pooled.delong(confidence)
+        else:
+            interval = auc_interval(pooled, values[first], is_positive[first], units, confidence)
+        curves.append(points | {"classe": levels[level]} | _auc_columns(auc, interval) | _youden_columns(points))
+    result = scored.noted(_stacked(curves, each_fold))
     result.attrs["intervalo"] = units.lack or units.title
-    return RocCurve(result, confidence, overall)
+    return RocCurve(result, confidence, _hand_till(real, scores, folds), is_as_in_r)
 
 
+def _auc_columns(auc: float, interval: AucInterval) -> dict[str, Any]:
+    """After folds the limits are those of the pooled rows, and a mean of small folds may fall outside them."""
+    return {
+        "auc": auc,
+        "auc_ep": float(interval.error),
+        "auc_inf": np.minimum(interval.low, auc),
+        "auc_sup": np.maximum(interval.high, auc),
+        "auc_nota": interval.note,
+    }
+
+
+def _youden_columns(points: dict[str, np.ndarray]) -> dict[str, Any]:
+    youden = points["tpr"] - points["fpr"]
+    best = int(youden.argmax())  # As in R, rounding may settle a tie.
+    return {"youden_limiar": points["limiar"][best], "youden_j": youden[best], "youden": np.arange(len(youden)) == best}
+
+
+def _hand_till(real: np.ndarray, scores: Scores, folds: FoldRows | None) -> float | None:
+    if len(scores) == 1:
+        return None
+    if not folds:
+        return hand_till(real, scores)
+    each_fold = []
+    for rows in folds.values():
+        present = {level: values[rows] for level, values in scores.items() if (real[rows] == level).any()}
+        if len(present) > 1:
+            each_fold.append(hand_till(real[rows], present))
+    return float(np.mean(each_fold))
+
+
+def _fold_rankings(scores: np.ndarray, is_positive: np.ndarray, folds: FoldRows) -> dict[int, Ranking]:
+    """Of the folds that have a curve."""
+    mixed = {number: rows for number, rows in folds.items() if is_positive[rows].any() and not is_positive[rows].all()}
+    if not mixed:
+        message = say(
+            "Nenhum fold tem linhas da classe positiva e de outras, e a curva precisa das duas. Avalie no teste."
+        )
+        raise error("one_level", message, "models")
+    return {number: Ranking(scores[rows], is_positive[rows]) for number, rows in mixed.items()}
+
+
+@refusing_appearance
 def tr_models_pr_curve(
     modelo: "Model | Protegido | None" = None,
     dados: AnyTable | None = None,
-    validacao: str = "cruzada",
+    validacao: str | Folds = "cruzada",
     resposta: str = "",
     probabilidade: str = "",
     positiva: str | float = "",
@@ -61,74 +123,107 @@ def tr_models_pr_curve(
 ) -> PrCurve:
     """The precision-recall curve, with its average precision and area. The table is `.dados`; `.plot()` draws it."""
     scored = Scored.of(modelo, dados, validacao, resposta, permitir_treino)
-    real, levels, scores, _ = _scores(scored, probabilidade, positiva)
-    curves = []
+    real, levels, scores, complete = _scores(scored, probabilidade, positiva)
+    folds = scored.folds(complete)
+    curves, each_fold = [], []
     for level, values in scores.items():
-        curve = Ranking(values, real == level).precision_recall()
+        if folds:
+            rankings = _fold_rankings(values, real == level, folds)
+            own = {number: ranking.precision_recall() for number, ranking in rankings.items()}
+            each_fold += [{"fold": n, "classe": levels[level], "ap": own[n]["ap"], "area": own[n]["area"]} for n in own]
+            curve: dict[str, Any] = mean_precision_recall(list(own.values()))
+        else:
+            curve = Ranking(values, real == level).precision_recall()
         if len(scores) > 1:
             curve["classe"] = levels[level]
         elif values.min() < 0 or values.max() > 1:
-            message = (
-                f"A curva pede probabilidades de 0 a 1, e há valores de {values.min()} a {values.max()}. "
-                "Use tr_models_roc."
+            message = say(
+                "A curva pede probabilidades de 0 a 1, e há valores de {least} a {most}. Use tr_models_roc.",
+                least=values.min(),
+                most=values.max(),
             )
             raise error("not_applicable", message, "models")
         curves.append(curve)
-    return PrCurve(scored.noted(_stacked(curves)), [levels[level] for level in scores])
+    return PrCurve(scored.noted(_stacked(curves, each_fold)), [levels[level] for level in scores])
 
 
 def _scores(
     scored: Scored, probabilidade: object, positiva: object
-) -> tuple[np.ndarray, list[str], dict[int, np.ndarray], np.ndarray]:
+) -> tuple[np.ndarray, list[str], Scores, np.ndarray]:
     """Over the complete rows: the true levels, and the scores of each level that gets a curve. Last, those rows."""
     real, levels = scored.classes()
-    names = probability_names(levels)
     positive = positive_level(positiva, levels)
-    occurring = np.flatnonzero(np.bincount(real[real >= 0], minlength=len(levels))).tolist()
-    if scored.model is None and not is_blank(probabilidade):
-        name = scored.find("probabilidade", probabilidade)
-        if is_blank(positiva):
-            named = [
-                level for level, own in enumerate(names) if name.removeprefix(".") in (own, f"prob_{levels[level]}")
-            ]
-            if not named:
-                message = (
-                    f"O nome {shown(name)} não diz de que classe é a probabilidade. "
-                    f"Informe `positiva`: {listed(levels)}."
-                )
-                raise error("positive_required", message, "models")
-            positive = named[0]
-        wanted = {positive or 0: name}
+    names = probability_names(levels)
+    if not is_blank(probabilidade):
+        name = _probability_column(scored, probabilidade, names)
+        level = _level_named_by(name, levels) if is_blank(positiva) or positive is None else positive
+        wanted = {level: name}
     elif positive is not None:
         wanted = {positive: names[positive]}
     else:
         known = len(scored.model.niveis or ()) if scored.model else len(levels)  # A model has no score for a new class.
-        wanted = {level: names[level] for level in occurring if level < known}
+        wanted = {level: names[level] for level in np.unique(real).tolist() if 0 <= level < known}
+
     scores = {level: _numbers(scored, name) for level, name in wanted.items()}
-    complete = np.logical_and.reduce([real >= 0, *(~np.isnan(values) for values in scores.values())])
+    scored.count_look({name if name in names else "probability": name for name in wanted.values()})
+    complete = real >= 0
+    for values in scores.values():
+        complete &= ~np.isnan(values)
     real = real[complete]
-    if not scores or any((real == level).sum() in (0, len(real)) for level in scores):
-        found = listed(levels[level] for level in np.unique(real)) or "nenhuma linha completa"
-        message = (
-            f"A curva precisa de linhas da classe positiva e de outras, mas só há {found}. "
-            "Avalie uma tabela com as duas."
-        )
-        raise error("one_level", message, "models")
+    if not scores or any(np.count_nonzero(real == level) in (0, len(real)) for level in scores):
+        raise error("one_level", _why_no_curve([levels[level] for level in np.unique(real)]), "models")
     return real, levels, {level: values[complete] for level, values in scores.items()}, complete
 
 
+def _probability_column(scored: Scored, probabilidade: object, names: list[str]) -> str:
+    if scored.model and probabilidade not in names:
+        message = say(
+            "Com um modelo, as probabilidades são as dele. Tire `probabilidade`, ou passe só `dados` e `resposta`."
+        )
+        raise error("bad_option", message, "models")
+    return scored.find("probabilidade", probabilidade)
+
+
+def _level_named_by(column: str, levels: list[str]) -> int:
+    for level, name in enumerate(probability_names(levels)):
+        if column.removeprefix(".") in (name, f"prob_{levels[level]}"):
+            return level
+    message = say(
+        "O nome {name} não diz de que classe é a probabilidade. Informe `positiva`: {levels}.",
+        name=shown(column),
+        levels=listed(levels),
+    )
+    raise error("positive_required", message, "models")
+
+
+def _why_no_curve(found: list[str]) -> str:
+    if not found:
+        return say("Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas.")
+    return say(
+        "A curva precisa de linhas da classe positiva e de outras, mas só há {found}. Avalie uma tabela com as duas.",
+        found=listed(found),
+    )
+
+
 def _numbers(scored: Scored, name: str) -> np.ndarray:
+    if scored.model and not scored.model.fitted.has_shares:
+        message = say("Este modelo não dá probabilidades, e a curva precisa delas. Use tr_models_evaluate.")
+        raise error("not_applicable", message, "models")
+    if name not in scored.columns and "previsto" in scored.columns and scored.columns["previsto"].kind == "number":
+        message = say("A tabela não tem a coluna {name}, e `previsto` é um número.", name=shown(name))
+        raise error("unknown_column", f"{message} {how_to_classify(None)}", "models")
     column = scored.columns[scored.find("probabilidade", name)]
     if column.kind != "number":
-        message = (
-            f"A coluna {shown(name)} deveria ter probabilidades, mas é {KIND_NAMES[column.kind]}. "
-            "Converta-a em números."
+        message = say(
+            "A coluna {name} deveria ter probabilidades, mas é {kind}. Converta-a em números.",
+            name=shown(name),
+            kind=kind_name(column.kind),
         )
         raise error("not_applicable", message, "models")
     return column.numbers()
 
 
-def _stacked(curves: list[dict[str, Any]]) -> pd.DataFrame:
+def _stacked(curves: list[dict[str, Any]], each_fold: list[dict[str, Any]]) -> pd.DataFrame:
     frames = []
     for curve in curves:
         # A text is repeated by position, so as not to make a million Python strings.
@@ -137,4 +232,7 @@ def _stacked(curves: list[dict[str, Any]]) -> pd.DataFrame:
             name: pd.array([curve[name]], TEXT_DTYPE).take(first) for name in ("classe", "auc_nota") if name in curve
         }
         frames.append(pd.DataFrame(curve | texts, copy=False))
-    return pd.concat(frames, ignore_index=True)
+    table = pd.concat(frames, ignore_index=True)
+    if each_fold:
+        table.attrs["por_fold"] = pd.DataFrame(each_fold).to_dict("list")
+    return table

@@ -1,32 +1,46 @@
 """`tr_models_evaluate` and `tr_models_confusion`."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ...arguments import exact_choice
-from ...errors import error, warn
+from ...arguments import exact_choice, is_blank
+from ...errors import error, listed, shown, warn
+from ...language import say
+from ...splitting.folds import Folds
 from ...table.frames import AnyTable
 from ...table.levels import as_classes
 from ..model import Model
 from ..predict import confidence_level
+from .by_fold import FoldRows, with_fold_means
 from .intervals import class_limits, number_limits
-from .metrics import OVERALL_METRICS, ClassScores, Measure, ratio, regression_metrics
-from .scored import Scored, positive_level, with_levels
+from .jackknife import Limits
+from .metrics import NUMBER_METRICS, OVERALL_METRICS, ClassScores, Measure, ratio, regression_metrics
+from .scored import Scored, how_to_classify, positive_level, with_levels
+from .units import Units
 
 if TYPE_CHECKING:
     from ...estimators.wrapper import Protegido
 
 _RESERVED = ("real", "total", "acertos", "taxa_acerto")
 _MOST_LEVELS = 5000
+_TITLES_IN_R = {
+    "accuracy": "acurácia",
+    "balanced_accuracy": "acurácia balanceada",
+    "kappa": "kappa de Cohen",
+    "precision": "precisão",
+    "recall": "revocação",
+    "f1": "F1",
+}
 
 
 def tr_models_evaluate(
     modelo: "Model | Protegido | None" = None,
     dados: AnyTable | None = None,
-    validacao: str = "cruzada",
+    validacao: str | Folds = "cruzada",
     resposta: str = "",
     predito: str = "previsto",
     positiva: str | float = "",
@@ -36,6 +50,7 @@ def tr_models_evaluate(
 ) -> pd.DataFrame:
     """Metrics of a model on a table, of a model alone (by `validacao`), or of a table's `predito` column.
 
+    Over a result of `folds`, or folds by group, space or time, a figure is the mean of the folds' figures.
     `confianca` adds the limits `li` and `ls`, which follow the split's groups, blocks or time.
     Training rows are refused unless `permitir_treino` is set; the result then has a column `nota`.
     """
@@ -45,26 +60,53 @@ def tr_models_evaluate(
     pair = scored.columns[scored.response], scored.columns[name]
     complete = ~(pair[0].missing() | pair[1].missing())
     if not complete.any():
-        message = "Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas."
+        message = say("Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas.")
         raise error("too_few_rows", message, "models")
+    counted = complete & scored.is_first
+
     if all(column.kind == "number" for column in pair):
-        real, predicted = (column.numbers()[complete] for column in pair)
-        metrics = regression_metrics(real, predicted)
-        result = pd.DataFrame({"metrica": list(metrics), "valor": np.array([*metrics.values()]), "n": len(real)})
-        limits = partial(number_limits, real, predicted)
+        if not is_blank(positiva):
+            message = say("`positiva` é uma classe, mas a resposta e a previsão são números. Tire `positiva`.")
+            raise error("bad_option", f"{message} {how_to_classify(scored.model)}", "models")
+        real, predicted = (column.numbers() for column in pair)
+        result = _number_table(real[counted], predicted[counted])
+        figures_of: Callable[[np.ndarray, np.ndarray], np.ndarray] = _number_figures
+        limits = partial(number_limits, real[counted], predicted[counted])
     else:
         real, predicted, levels = _class_pairs(scored, name)
-        result, measures = _class_table(real, predicted, levels, positive_level(positiva, levels))
-        limits = partial(class_limits, real, predicted, len(levels), measures)
+        result, measures = _class_table(real[counted], predicted[counted], levels, positive_level(positiva, levels))
+        figures_of = partial(_fold_figures, levels=len(levels), measures=measures)
+        limits = partial(class_limits, real[counted], predicted[counted], len(levels), measures)
+
+    if folds := scored.folds(complete):
+        real, predicted = real[complete], predicted[complete]
+        result = with_fold_means(result, folds, lambda rows: figures_of(real[rows], predicted[rows]))
     if confidence:
-        units = scored.units(complete)
-        result["li"], result["ls"] = (np.nan, np.nan) if units.lack else limits(units.of_row, confidence)
-        result.attrs["intervalo"] = units.lack or units.title
-        if (missing := result["valor"].notna() & result["li"].isna()).any():
-            reason = units.lack or "IC indisponível: a métrica depende de uma única linha ou unidade."
-            result["ic_nota"] = pd.Series(reason, result.index).where(missing)
-            warn(reason)
+        _add_limits(result, limits, scored.units(counted), confidence)
     return scored.noted(result)
+
+
+def _add_limits(result: pd.DataFrame, limits: Callable[..., Limits], units: Units, confidence: float) -> None:
+    result.attrs["intervalo"] = units.lack or units.title
+    if units.lack:
+        result["li"] = result["ls"] = np.nan
+    else:
+        low, high = limits(units.of_row, units.nominal(confidence))
+        # The limits are those of the pooled rows. The mean of a few small folds may fall outside them.
+        result["li"], result["ls"] = np.minimum(low, result["valor"]), np.maximum(high, result["valor"])
+    missing = result["valor"].notna() & result["li"].isna()
+    if missing.any():
+        reason = units.lack or say("IC indisponível: a métrica depende de uma única linha ou unidade.")
+        result["ic_nota"] = pd.Series(reason, result.index).where(missing)
+        warn(reason)
+
+
+def _number_table(real: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame({"metrica": NUMBER_METRICS, "valor": _number_figures(real, predicted), "n": len(real)})
+
+
+def _number_figures(real: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    return np.array(list(regression_metrics(real, predicted).values()))
 
 
 def _class_table(
@@ -80,17 +122,25 @@ def _class_table(
     measures += by_level
     table = {
         "metrica": names + [metric for metric, _ in by_level],
-        "classe": [None] * len(names) + [levels[level] for _, level in by_level],
+        "classe": [None if level is None else levels[level] for _, level in measures],
         "valor": scores.values(measures),
         "n": [len(real)] * len(names) + [scores.support[level] for _, level in by_level],
     }
     return pd.DataFrame(table), measures
 
 
+def _fold_figures(real: np.ndarray, predicted: np.ndarray, levels: int, measures: list[Measure]) -> np.ndarray:
+    """A fold of one class has no balance between classes to show: always answering that class would score 1."""
+    figures = ClassScores.of(real, predicted, levels).values(measures)
+    if np.ptp(real) == 0:
+        figures[[metric.startswith(("balanced", "macro", "kappa")) for metric, _ in measures]] = np.nan
+    return figures
+
+
 def tr_models_confusion(
     modelo: "Model | Protegido | None" = None,
     dados: AnyTable | None = None,
-    validacao: str = "cruzada",
+    validacao: str | Folds = "cruzada",
     resposta: str = "",
     predito: str = "previsto",
     tabela: str = "matriz",
@@ -100,38 +150,66 @@ def tr_models_confusion(
     exact_choice("tabela", tabela, ("matriz", "métricas"), "models")
     scored = Scored.of(modelo, dados, validacao, resposta, permitir_treino)
     real, predicted, levels = _class_pairs(scored, _predicted_name(scored, predito))
+    complete = (real >= 0) & (predicted >= 0)
+    if tabela == "matriz":
+        return scored.noted(_matrix(real[complete], predicted[complete], levels))
+    return scored.noted(_matrix_metrics(real[complete], predicted[complete], levels, scored.folds(complete)))
+
+
+def _matrix(real: np.ndarray, predicted: np.ndarray, levels: list[str]) -> pd.DataFrame:
     count = len(levels)
-    scores = ClassScores.of(real, predicted, count)
-    if tabela == "métricas":
-        overall = {"acurácia": "accuracy", "acurácia balanceada": "balanced_accuracy", "kappa de Cohen": "kappa"}
-        table: list[tuple[object, ...]] = [(title, None, scores.overall(metric)) for title, metric in overall.items()]
-        for title, metric in {"precisão": "precision", "revocação": "recall", "F1": "f1"}.items():
-            table += [(title, level, value) for level, value in zip(levels, scores.by_level(metric), strict=True)]
-        return scored.noted(pd.DataFrame(table, columns=["medida", "grupo", "valor"]))
     if count > _MOST_LEVELS:
-        message = (
-            f"Há {count} classes, e a matriz vai até {_MOST_LEVELS}. Se a resposta é contínua, use tr_models_evaluate."
+        message = say(
+            "Há {count} classes, e a matriz vai até {most}. Se a resposta é contínua, use tr_models_evaluate.",
+            count=count,
+            most=_MOST_LEVELS,
         )
         raise error("not_applicable", message, "models")
     matrix = np.bincount(real * count + predicted, minlength=count**2).reshape(count, count)
-    counts = {
-        f"{level} (previsto)" if level in _RESERVED else level: [*column, column.sum()]
-        for level, column in zip(levels, matrix.T, strict=True)
-    }
-    total, hits = np.r_[scores.support, len(real)], np.r_[scores.hits, scores.hits.sum()]
-    return scored.noted(
-        pd.DataFrame(
-            {"real": [*levels, "total"], **counts, "total": total, "acertos": hits, "taxa_acerto": ratio(hits, total)}
-        )
+    table: dict[str, Any] = {"real": [*levels, "total"]}
+    for level, column in zip(levels, matrix.T, strict=True):
+        table[f"{level} (previsto)" if level in _RESERVED else level] = [*column, column.sum()]
+    total, hits = np.r_[matrix.sum(axis=1), len(real)], np.r_[matrix.diagonal(), matrix.trace()]
+    return pd.DataFrame(table | {"total": total, "acertos": hits, "taxa_acerto": ratio(hits, total)})
+
+
+def _matrix_metrics(real: np.ndarray, predicted: np.ndarray, levels: list[str], folds: FoldRows | None) -> pd.DataFrame:
+    measures: list[Measure] = [(metric, None) for metric in ("accuracy", "balanced_accuracy", "kappa")]
+    measures += [(metric, level) for metric in ("precision", "recall", "f1") for level in range(len(levels))]
+    table = pd.DataFrame(
+        {
+            "medida": [_TITLES_IN_R[metric] for metric, _ in measures],
+            "grupo": [None if level is None else levels[level] for _, level in measures],
+            "valor": ClassScores.of(real, predicted, len(levels)).values(measures),
+        }
     )
+    if not folds:
+        return table
+    return with_fold_means(table, folds, lambda rows: _fold_figures(real[rows], predicted[rows], len(levels), measures))
 
 
 def _predicted_name(scored: Scored, predito: object) -> str:
-    return "previsto" if scored.model else scored.find("predito", predito)
+    if scored.model and not is_blank(predito) and predito != "previsto":
+        message = say("Com um modelo, a previsão é a dele. Tire `predito`, ou passe só `dados` e `resposta`.")
+        raise error("bad_option", message, "models")
+    name = "previsto" if scored.model else scored.find("predito", predito)
+    scored.count_look({"predict": name})
+    return name
 
 
 def _class_pairs(scored: Scored, name: str) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Each row's true and predicted level, -1 where missing, and the levels."""
     real, levels = scored.classes()
-    predicted, levels = with_levels(*as_classes(scored.columns[name]), levels)
-    complete = (real >= 0) & (predicted >= 0)
-    return real[complete], predicted[complete], levels
+    predicted, labels = as_classes(scored.columns[name])
+    if levels and labels and set(levels).isdisjoint(labels):
+        message = say(
+            "{name} tem {predicted}, mas {response} tem {found}: nenhuma classe em comum. "
+            "Codifique as duas colunas do mesmo modo.",
+            name=shown(name),
+            predicted=listed(labels),
+            response=shown(scored.response),
+            found=listed(levels),
+        )
+        raise error("not_applicable", message, "models")
+    predicted, levels = with_levels(predicted, labels, levels)
+    return real, predicted, levels

@@ -1,6 +1,7 @@
 """The metrics' confidence limits, on plain arrays. `units` numbers each row's unit from 0; None means rows alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -97,7 +98,8 @@ def auc_interval(
     if units.lack:
         return AucInterval(note=units.lack)
     if units.of_row is None:
-        return ranking.delong(confidence)
+        units = replace(units, of_row=np.arange(len(scores)))
+    confidence = units.nominal(confidence)
     fewest = min(np.count_nonzero(np.bincount(units.of_row[side])) for side in (is_positive, ~is_positive))
     if fewest < FEWEST_FOR_A_SPREAD:
         return AucInterval(

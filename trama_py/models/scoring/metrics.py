@@ -10,6 +10,7 @@ import numpy as np
 
 Measure = tuple[str, int | None]  # A metric, and its level if it has one.
 
+NUMBER_METRICS = ("mae", "rmse", "r2")
 OVERALL_METRICS = (
     *("accuracy", "balanced_accuracy", "macro_f1", "kappa", "macro_precision", "macro_recall"),
     *("weighted_precision", "weighted_recall", "weighted_f1"),

@@ -41,23 +41,11 @@ class Ranking:
         margin = NormalDist().inv_cdf((1 + confidence) / 2) * error
         return AucInterval(error, max(auc - margin, 0.0), min(auc + margin, 1.0))
 
-    def roc(self, level: str, interval: AucInterval) -> dict[str, Any]:
-        fpr, tpr = np.r_[0, self.false / self.negatives], np.r_[0, self.true / self.positives]
-        best = int((tpr - fpr).argmax())  # As in R, rounding may settle a tie.
-        thresholds = np.r_[np.inf, self.thresholds]
+    def roc(self) -> dict[str, np.ndarray]:
         return {
-            "limiar": thresholds,
-            "fpr": fpr,
-            "tpr": tpr,
-            "classe": level,
-            "auc": self.auc(),
-            "auc_ep": float(interval.error),
-            "auc_inf": interval.low,
-            "auc_sup": interval.high,
-            "auc_nota": interval.note,
-            "youden_limiar": thresholds[best],
-            "youden_j": tpr[best] - fpr[best],
-            "youden": np.arange(len(fpr)) == best,
+            "limiar": np.r_[np.inf, self.thresholds],
+            "fpr": np.r_[0, self.false / self.negatives],
+            "tpr": np.r_[0, self.true / self.positives],
         }
 
     def _delong(self, auc: float) -> float:

@@ -1,13 +1,17 @@
-"""What all four evaluators do first: get the predictions, run the guard, and read the classes."""
+"""What all the evaluators do first: get the predictions, run the guard, and read the classes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from ...arguments import exact_choice, flag, is_blank
 from ...errors import error, listed, shown
+from ...guards.looks import count_predictions, note_on_looks
 from ...guards.scoring import check_evaluate
+from ...language import say
 from ...mark.access import typed_columns
 from ...mark.carrier import current_mark, marked
 from ...mark.facts import Recipe
@@ -17,67 +21,104 @@ from ...table.frames import AnyTable, Columns, as_frame, find_column
 from ...table.levels import as_classes, recoded
 from ...table.printing import printed
 from ..model import Model, columns_with_design
-from ..predict import VALIDATIONS, cross_validated, predicted, usable
+from ..predict import FOLD, cross_validated, is_cross_validation, predicted, usable
 from ..protected import Protected
+from .by_fold import FoldRows
 from .units import Units
 
 
 @dataclass(frozen=True)
 class Scored:
     model: Model | Protected | None
+    table: pd.DataFrame  # With the predictions.
     columns: Columns
     response: str
-    note: str | None
+    optimism: str | None  # Why the score flatters the model, if it does.
     recipe: Recipe  # The design that the rows follow,
     design_columns: Columns  # and where to find its columns.
-    folds: dict[str, object]  # Which ones, after cross-validation.
+    is_first: np.ndarray  # Repeated folds predict a row many times. Counts and intervals take only the first.
+    fold_facts: dict[str, object]  # After cross-validation, the count of `folds` and their `estrategia`.
 
     @classmethod
     def of(
         cls,
         modelo: object,
         dados: AnyTable | None,
-        validacao: str,
+        validacao: object,
         resposta: str,
         permitir_treino: bool,
         needs_classes: bool = True,
-    ) -> "Scored":
-        allowed = flag("permitir_treino", permitir_treino, "bad_option", "models")
-        exact_choice("validacao", validacao, VALIDATIONS, "models")
+    ) -> Self:
+        allow_training = flag("permitir_treino", permitir_treino, "bad_option", "models")
+        crossed = is_cross_validation(validacao, dados)
+        if modelo is None:
+            if dados is None:
+                raise error("no_input", say("Não há o que avaliar. Passe `modelo`, `dados` ou os dois."), "models")
+            return cls._of_table(None, dados, resposta, allow_training)
+
         # Which column of a table an unnamed response stood for is not to be guessed.
-        unnamed = "resposta" if dados is None and is_blank(resposta) else resposta
-        model = None if modelo is None else usable(modelo, unnamed)
-        if model and needs_classes and not model.niveis:
-            message = "Este bloco avalia classificação, e o modelo é de regressão. Use tr_models_evaluate."
-            raise error("not_applicable", message, "models")
-        resposta = model.resposta if model and is_blank(resposta) else resposta
-        if dados is not None:
-            table = as_frame(dados, family="models")
-        elif model is None:
-            raise error("no_input", "Não há o que avaliar. Passe `modelo`, `dados` ou os dois.", "models")
-        elif validacao == "cruzada":
-            table = cross_validated(model)
-            columns = typed_columns(table)
-            response = find_column("resposta", resposta, columns, "models")
-            return cls(model, columns, response, None, model.recipe, model.design_columns, _folds_of(table))
-        else:
-            table = marked(model.dados, model.origem)
-        columns, mark = typed_columns(predicted(model, table) if model else table), current_mark(table)
-        note = check_evaluate(model.memory if model else None, table, mark, allowed)
+        model = usable(modelo, "resposta" if dados is None and is_blank(resposta) else resposta)
+        if needs_classes and not model.niveis:
+            message = say("Este bloco avalia classificação, e o modelo é de regressão. Use tr_models_evaluate.")
+            raise error("not_applicable", f"{message} {how_to_classify(model)}", "models")
+        if is_blank(resposta):
+            resposta = model.resposta
+        if crossed:
+            return cls._of_folds(model, validacao, resposta)
+        return cls._of_table(model, dados, resposta, allow_training)
+
+    @classmethod
+    def _of_folds(cls, model: Model | Protected, validacao: object, resposta: str) -> Self:
+        table, rows = cross_validated(model, validacao)
+        columns = typed_columns(table)
+        response = find_column("resposta", resposta, columns, "models")
+        known = model.design_columns
+        design_columns = {name: known[name].take(rows) for name in design_names(model.recipe) if name in known}
+        is_first = np.diff(rows, prepend=-1) > 0
+        return cls(model, table, columns, response, None, model.recipe, design_columns, is_first, _fold_facts(table))
+
+    @classmethod
+    def _of_table(
+        cls, model: Model | Protected | None, dados: AnyTable | None, resposta: str, allow_training: bool
+    ) -> Self:
+        """With no `dados`, of the model's own rows."""
+        given = marked(model.dados, model.origem) if model and dados is None else as_frame(dados, family="models")
+        table = predicted(model, given) if model else given
+        columns, mark = typed_columns(table), current_mark(given)
+        optimism = check_evaluate(model.memory if model else None, given, mark, allow_training)
         # Rows that lost their mark, or never had one, are taken to be of the kind that the model was fitted on.
         recipe = model.recipe if model and not mark else inherited_recipe(mark)
-        own = columns_with_design(table, recipe) if design_names(recipe) else columns
-        design_columns = model.design_columns if model and dados is None else own
+        if model and dados is None:
+            design_columns = model.design_columns
+        else:
+            design_columns = columns_with_design(given, recipe) if design_names(recipe) else {}
         response = find_column("resposta", resposta, columns, "models")
-        return cls(model, columns, response, note, recipe, design_columns, _folds_of(table))
+        is_first, fold_facts = np.ones(len(table), bool), {} if model else _fold_facts(table)
+        return cls(model, table, columns, response, optimism, recipe, design_columns, is_first, fold_facts)
+
+    def folds(self, rows: np.ndarray) -> FoldRows | None:
+        """Positions among the chosen `rows`. None where the predictions are pooled."""
+        if FOLD not in self.columns:
+            return None
+        codes, numbers = pd.factorize(self.table[FOLD].array[rows], sort=True)
+        return {number: np.flatnonzero(codes == code) for code, number in enumerate(numbers.tolist())}
 
     def units(self, rows: np.ndarray) -> Units:
-        if self.model is None and self.folds.get("estrategia", self.recipe.estrategia) != self.recipe.estrategia:
-            origin = (
-                f"as previsões vêm de folds com estrategia={shown(self.folds['estrategia'])}, que a tabela não traz"
+        """Those of the chosen `rows`."""
+        if not self.fold_facts and FOLD not in self.columns:
+            return Units.of(self.recipe, self.design_columns, rows)
+        strategy = self.fold_facts.get("estrategia")
+        if strategy == "temporal":
+            return Units.lacking(
+                say("IC indisponível: cada fold temporal tem outro período e outro tamanho de treino. Avalie no teste.")
             )
-            return Units.lacking(f"{origin}. Passe ao avaliador o próprio modelo.")
-        return Units.of(self.recipe, self.design_columns, rows)
+        if self.model is None and FOLD in self.columns:
+            return Units.lacking(
+                say("IC indisponível: a tabela não traz as unidades dos folds. Passe ao avaliador o próprio modelo.")
+            )
+        if strategy != self.recipe.estrategia:
+            return Units.lacking(say("IC indisponível: os folds não seguem a divisão do modelo. Avalie no teste."))
+        return Units.of(self.recipe, self.design_columns, rows).after_folds()
 
     def find(self, argument: str, name: object) -> str:
         return find_column(argument, name, self.columns, "models")
@@ -85,28 +126,48 @@ class Scored:
     def classes(self) -> tuple[np.ndarray, list[str]]:
         """Each row's true level (-1 if missing), and the levels: a model's own come first."""
         codes, levels = as_classes(self.columns[self.response])
-        if not (self.model and self.model.niveis):
+        if self.model is None or not self.model.niveis:
             return codes, levels
-        if len(levels) > 1 and set(levels).isdisjoint(self.model.niveis):
-            message = f"O modelo prevê {listed(self.model.niveis)}, mas {shown(self.response)} tem {listed(levels)}."
-            raise error("not_applicable", f"{message} Codifique a resposta como no ajuste.", "models")
+        if levels and set(levels).isdisjoint(self.model.niveis):
+            message = say(
+                "O modelo prevê {predicted}, mas {response} tem {found}. Codifique a resposta como no ajuste.",
+                predicted=listed(self.model.niveis),
+                response=shown(self.response),
+                found=listed(levels),
+            )
+            raise error("not_applicable", message, "models")
         return with_levels(codes, levels, self.model.niveis)
 
+    def count_look(self, names: Mapping[str, str]) -> None:
+        """`names` has the column of each output. A model's look was counted when it predicted."""
+        if self.model is None:
+            outputs = {output: self.columns[name].values for output, name in names.items()}
+            count_predictions(None, self.table, current_mark(self.table), outputs)
+
     def noted(self, result: pd.DataFrame) -> pd.DataFrame:
-        if self.note:
-            result.insert(result.shape[1], "nota", self.note, allow_duplicates=True)
-        result.attrs |= self.folds
+        notes = [self.optimism, note_on_looks(current_mark(self.table))]
+        if any(notes):
+            result.insert(result.shape[1], "nota", " ".join(filter(None, notes)), allow_duplicates=True)
+        result.attrs |= self.fold_facts
         return result
 
 
-def _folds_of(table: pd.DataFrame) -> dict[str, object]:
+def _fold_facts(table: pd.DataFrame) -> dict[str, object]:
     return {name: table.attrs[name] for name in ("folds", "estrategia") if name in table.attrs}
+
+
+def how_to_classify(model: Model | Protected | None) -> str:
+    """The way out for a response of codes that was fitted as a number."""
+    if model and not isinstance(model.settings.modelo, str):
+        return say('Se a resposta são classes, como 0 e 1, ajuste um classificador (tarefa="classificacao").')
+    return say('Se a resposta são classes, como 0 e 1, ajuste o modelo com tarefa="classificacao".')
 
 
 def with_levels(codes: np.ndarray, labels: list[str], first: list[str]) -> tuple[np.ndarray, list[str]]:
     """The codes under the levels `first`, followed by any others that occur."""
-    occurs = np.bincount(codes[codes >= 0], minlength=len(labels))
-    levels = list(dict.fromkeys([*first, *(name for name, count in zip(labels, occurs, strict=True) if count)]))
+    counts = np.bincount(codes[codes >= 0], minlength=len(labels))
+    occurring = [label for label, count in zip(labels, counts, strict=True) if count]
+    levels = list(dict.fromkeys([*first, *occurring]))
     return recoded(codes, labels, levels), levels
 
 
@@ -114,4 +175,6 @@ def positive_level(positiva: object, levels: list[str]) -> int | None:
     if is_blank(positiva):
         return 1 if len(levels) == 2 else None
     name = printed(positiva)
-    return levels.index(exact_choice("positiva", name if name in levels else name.strip(), levels, "models"))
+    if name not in levels:
+        name = name.strip()
+    return levels.index(exact_choice("positiva", name, levels, "models"))

@@ -1,0 +1,117 @@
+"""A model scored alone: the mean of its folds' figures, and pooled rows only in R's own random folds."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+import trama_py as tr
+
+from ...recordings import raises
+
+
+def patients(seed=0, effect=1.0, count=50):
+    """Each patient has one class."""
+    rng = np.random.default_rng(seed)
+    patient = np.repeat(np.arange(count), 6)
+    is_ill = (rng.permutation(count) % 2)[patient]
+    x = rng.normal(size=len(patient)) + effect * is_ill
+    return pd.DataFrame({"paciente": patient, "x": x.round(1), "y": np.where(is_ill, "sim", "não")})
+
+
+def by_patient(table):
+    return tr.tr_ml_split(table, "y", 0.8, estrategia="grupo", grupo="paciente").treino
+
+
+def by_hand(train, parts, figure):
+    """Each fold's figure, from a fit of its own."""
+    plain, figures = tr.desmarcar(train), []
+    for training, validation in parts:
+        scored = tr.tr_models_predict(tr.tr_ml_linear(plain.iloc[training], "y", "x"), plain.iloc[validation])
+        figures.append(figure(scored))
+    return figures
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_every_evaluator_gives_the_mean_of_the_folds(given):
+    train = by_patient(patients())
+    model, parts = tr.tr_ml_linear(train, "y", "x"), tr.folds(train, "y", 3 if given else 5)
+    validacao = parts if given else "cruzada"
+    kappas = by_hand(train, parts, lambda t: metrics.cohen_kappa_score(t["y"], t["previsto"]))
+    aucs = by_hand(train, parts, lambda t: metrics.roc_auc_score(t["y"], t["prob_sim"]))
+    aps = by_hand(train, parts, lambda t: metrics.average_precision_score(t["y"] == "sim", t["prob_sim"]))
+    table = tr.tr_models_predict(model, validacao=validacao)
+
+    for source in ({"modelo": model, "validacao": validacao}, {"dados": table, "resposta": "y"}):
+        result = tr.tr_models_evaluate(**source)
+        assert result.set_index("metrica").loc["kappa", "valor"] == pytest.approx(np.mean(kappas))
+        each_fold = pd.DataFrame(result.attrs["por_fold"]).query("metrica == 'kappa'")
+        assert each_fold["valor"].tolist() == pytest.approx(kappas)
+        assert tr.tr_models_confusion(**source, tabela="métricas")["valor"][2] == pytest.approx(np.mean(kappas))
+
+        roc = tr.tr_models_roc(**source)
+        assert roc.dados.attrs["por_fold"]["auc"] == pytest.approx(aucs)
+        area = metrics.auc(roc.dados["fpr"], roc.dados["tpr"])
+        assert [roc.dados["auc"][0], area] == pytest.approx([np.mean(aucs)] * 2)
+        assert f"Média das curvas de {len(parts)} folds" in repr(roc)
+
+        curve = tr.tr_models_pr_curve(**source).dados
+        steps = np.diff(curve["recall"], prepend=0) @ curve["precision"]
+        assert [curve["ap"][0], steps] == pytest.approx([np.mean(aps)] * 2)
+
+
+def test_random_folds_are_pooled_as_in_r_unless_they_are_given():
+    table = patients()
+    model = tr.tr_ml_linear(table, "y", "x")
+    predicted = tr.tr_models_predict(model, validacao="cruzada")
+    assert list(predicted) == ["y", "x", "previsto", "prob_não", "prob_sim"]
+    pooled = metrics.roc_auc_score(predicted["y"], predicted["prob_sim"])
+    assert tr.tr_models_roc(model).dados["auc"][0] == pytest.approx(pooled)
+    assert tr.tr_models_roc(model, validacao=tr.folds(table, "y")).dados["auc"][0] != pytest.approx(pooled)
+
+
+def test_noise_in_groups_of_one_class_scores_a_half():
+    models = (tr.tr_ml_linear(by_patient(patients(seed, effect=0)), "y", "x") for seed in range(40))
+    assert np.mean([tr.tr_models_roc(model).dados["auc"][0] for model in models]) == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_trend_that_the_model_misses_gets_no_good_r2_and_no_interval():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"dia": np.arange(400), "y": np.arange(400) + rng.normal(0, 5, 400)})
+    train, test = tr.tr_ml_split(table, "y", estrategia="temporal", ordem="dia")
+    model = tr.tr_ml_cart(train, "y", "dia")
+    with pytest.warns(tr.TramaWarning, match="fold temporal"):
+        result = tr.tr_models_evaluate(model, confianca=0.95)
+    assert max(result["valor"][2], tr.tr_models_evaluate(model, test)["valor"][2]) < -2
+    assert result["li"].isna().all()
+
+
+@pytest.mark.filterwarnings("ignore:.*uma só classe")
+def test_a_fold_of_one_class_is_left_out_of_the_figures_that_need_two():
+    table = patients(effect=0).assign(y=lambda t: np.where(t["paciente"] < 3, "sim", "não"))
+    parts = tr.folds(table, "y", 10, "grupo", grupo="paciente")
+    mixed = sum(table["y"].iloc[validation].nunique() == 2 for _, validation in parts)
+    model = tr.tr_ml_linear(table, "y", "x")
+    result = tr.tr_models_evaluate(model, validacao=parts).set_index("metrica")
+    assert result.loc["balanced_accuracy", ["valor", "folds"]].tolist() == [0.5, mixed]
+    assert result.loc["accuracy", "folds"] == 10
+    assert len(tr.tr_models_roc(model, validacao=parts).dados.attrs["por_fold"]["auc"]) == mixed
+    with raises("tr_models_error_one_level", "Nenhum fold"):
+        tr.tr_models_roc(model, validacao=tr.folds(table, "y", 50, "grupo", grupo="paciente"))
+
+
+def test_hand_and_tills_measure_is_a_mean_of_folds_too():
+    iris = tr.tr_ml_example("iris")
+    model, parts = tr.tr_ml_cart(iris, "Species", "Sepal.Length"), tr.folds(iris, "Species", 3)
+    folds = tr.tr_models_predict(model, validacao=parts).groupby(".fold")
+    each = [metrics.roc_auc_score(t["Species"], t.filter(like="prob_"), multi_class="ovo") for _, t in folds]
+    assert tr.tr_models_roc(model, validacao=parts).hand_till == pytest.approx(np.mean(each))
+
+
+def test_folds_are_for_the_models_own_rows():
+    table = patients()
+    model, parts = tr.tr_ml_linear(table.head(200), "y", "x"), tr.folds(table, "y")
+    with raises("tr_ml_error_bad_folds"):
+        tr.tr_models_evaluate(model, validacao=parts)
+    with raises("tr_models_error_bad_option", "Tire `dados`"):
+        tr.tr_models_evaluate(model, table.tail(100), validacao=parts)
