@@ -9,6 +9,7 @@ import numpy as np
 from ....parallel import run_all
 from ...problem import Problem
 from ...settings import Settings
+from ..heap import reuse_freed_memory
 from ..tree import Tree
 from .draws import Draws, seeded_states
 from .growing import Depth, Ranked, grow
@@ -57,6 +58,7 @@ class Forest:
 def fit_forest(problem: Problem, settings: Settings) -> Forest:
     predictors, rows = problem.x.shape
     mtry = min(settings.mtry, predictors) or math.isqrt(predictors)  # A fold may lack a level, and so its dummy.
+    reuse_freed_memory()
     ranked = Ranked.of(problem.x)
 
     def grow_batch(states: np.ndarray) -> list[Depth]:
