@@ -16,7 +16,7 @@ from .growing import Depth, Ranked, grow
 
 # A batch holds about this many rows in all its trees: enough that NumPy does not wait for Python, and few enough
 # to stay in the processor's cache.
-_BATCH_ROWS = 80_000
+_BATCH_ROWS = 160_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -65,7 +65,8 @@ def fit_forest(problem: Problem, settings: Settings) -> Forest:
         return grow(problem, ranked, Draws(states, predictors, mtry), settings)
 
     batches = np.array_split(seeded_states(settings.seed, settings.trees), _batch_count(settings.trees, rows), axis=1)
-    cells = settings.trees * rows * mtry
+    # A growing tree takes 150 bytes a row, so those that overflow a batch are grown one at a time.
+    cells = settings.trees * rows * mtry if rows <= _BATCH_ROWS else 0
     return _joined(run_all([partial(grow_batch, states) for states in batches], cells), mtry)
 
 
