@@ -10,7 +10,6 @@ import trama_py as tr
 from trama_py.mark.carrier import MARK
 from trama_py.mark.stored import decode, encode
 from trama_py.splitting.designs import DESIGNS
-from trama_py.splitting.prepared import Draw
 
 from ..recordings import GOLDEN, ROOT, raises
 
@@ -96,8 +95,8 @@ def test_any_changed_character_is_noticed(panel):
 def test_a_split_with_a_gap_is_another_split(iris, sides, monkeypatch):
     class Gapped(DESIGNS["aleatoria"]):
         def draw(self, *given):
-            train, test = super().draw(*given)
-            return Draw(train[3:], test)
+            draw = super().draw(*given)
+            return draw._replace(train=draw.train[3:])
 
     from_r = tr.ler(GOLDEN / "from_r" / "iris_binaria_teste.rds")
     monkeypatch.setitem(DESIGNS, "aleatoria", Gapped)

@@ -6,6 +6,7 @@ pandas' own rules for `attrs` drop it in a concat or a merge, and swap it in ari
 import sys
 from collections.abc import Callable, Mapping
 from copy import deepcopy
+from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -14,11 +15,13 @@ from pandas.core.indexing import _iLocIndexer
 
 from ..errors import warn
 from ..table.frames import Table
-from . import operations, stacks
+from . import following, operations, stacks
+from .following import pass_trail, set_trail, trail_of
 from .mark import TEST, Mark
-from .stored import decode, encode, is_stack
+from .stored import MARK as MARK, decode, encode, is_stack
+from .tracing import positions_by_label
+from .trail import Trail
 
-MARK = "tr_ml_origem"
 LEARNT = "tr_ml_aprendida"  # The transformer that was fitted on these very rows and then rewrote them.
 SUPERVISED = "tr_ml_supervisionada"  # The same, if it also saw their response.
 OPTIMISTIC = "tr_ml_nota"  # Why a score of these predictions is optimistic.
@@ -39,6 +42,29 @@ def _taking_cells(name: str, other_at: int = 0) -> Callable[..., Any]:
         result = getattr(super(_Carrier, self), name)(*args, **kwargs)
         other = kwargs.get("other", args[other_at] if len(args) > other_at else None)
         _note_outside_cells(self if result is None else result, self, other, self.index)
+        return result
+
+    return method
+
+
+def _sorting(name: str) -> Callable[..., Any]:
+    """A sort, which does not show the new order to `__finalize__`."""
+
+    @wraps(getattr(pd.DataFrame, name))
+    def method(self: Any, *args: Any, **kwargs: Any) -> Any:
+        sort = getattr(super(_Carrier, self), name)
+        trail = trail_of(self)
+        if trail is None or kwargs.get("axis", 0) not in (0, "index", "rows"):
+            return sort(*args, **kwargs)
+        before = self.copy(deep=False)
+        result = sort(*args, **kwargs)
+        ordered = self if result is None else result
+        if kwargs.get("key") is None:
+            set_trail(ordered, trail.to(len(ordered), following.sort_order(before, name, args, kwargs)))
+        elif kwargs.get("ignore_index"):  # The user's function must not be called a second time.
+            set_trail(ordered, None)
+        else:
+            set_trail(ordered, trail.to(len(ordered), partial(positions_by_label, ordered.index, before.index)))
         return result
 
     return method
@@ -66,6 +92,8 @@ class _Attrs(dict[Any, Any]):
 class _Carrier:
     _attrs: dict[Any, Any]
     _from_mgr: Any
+    _tr_ml_trail: Trail | None = None
+    sort_values, sort_index = _sorting("sort_values"), _sorting("sort_index")
     combine, combine_first = _taking_cells("combine"), _taking_cells("combine_first")
     _where = _taking_cells("_where", other_at=1)
 
@@ -88,10 +116,13 @@ class _Carrier:
                 _store(self, None)  # A mean is no row, and `table - treino.mean()` must not become training.
             else:
                 _store(self, own.get(MARK) or operations.inherited(self, other, text, method))
+                if self._tr_ml_trail is None:
+                    set_trail(self, following.from_one(other, self, method))
         elif inputs := operations.inputs_of(other):
             parts = [(table, current_mark(table)) for table in inputs]
             settled = method != "merge" and own.get(MARK)  # Inside pandas 2's merge, a concat has marked it already.
             _store(self, settled or encode(operations.combined(self, parts, method)))
+            set_trail(self, following.from_several(inputs, self, method))
             for table in reversed(inputs):
                 _keep_remarks(self, table.attrs)
         if own:
@@ -106,6 +137,13 @@ class _Carrier:
         source: Any = super(_Carrier, marked(self, None) if is_stack(text) else self)
         result = source.take(indices, **kwargs)
         _store(result, operations.taken(text, len(self), np.asarray(indices, np.intp)))
+        pass_trail(self, result, indices)
+        return result
+
+    def _slice(self: Any, rows: slice, axis: int = 0, **kwargs: Any) -> Any:
+        result = super()._slice(rows, axis, **kwargs)  # type: ignore[misc]
+        if axis == 0 and (trail := trail_of(self)):
+            set_trail(result, trail.to(len(result), lambda: rows))
         return result
 
     @property
@@ -116,10 +154,15 @@ class _Carrier:
         """pandas swaps the rows here and calls no `__finalize__`."""
         if isinstance(text := self.attrs.get(MARK), str):
             _store(self, operations.inherited(result, self, text, "inplace"))
+            set_trail(self, vars(result).get(following.TRAIL) or following.from_one(self, result, "inplace"))
         super()._update_inplace(result, *args, **kwargs)  # type: ignore[misc]
 
     def __reduce_ex__(self: Any, protocol: object) -> tuple[Any, ...]:
-        return blank, (self.ndim,), self.__getstate__()
+        return blank, (self.ndim,), self._state()
+
+    def _state(self: Any) -> dict[str, Any]:
+        trail = following.for_pickle(self)
+        return self.__getstate__() | ({following.TRAIL: trail} if trail else {})
 
 
 class MarkedFrame(_Carrier, pd.DataFrame):  # type: ignore[misc]
@@ -193,6 +236,8 @@ def marked(table: Carried, mark: Mark | None) -> Carried:
         carrier = MarkedSeries(table) if isinstance(table, pd.Series) else MarkedFrame(table)
     carrier.attrs = table.attrs
     _store(carrier, encode(mark))
+    if mark:
+        set_trail(carrier, trail_of(table))
     return cast(Carried, carrier)
 
 

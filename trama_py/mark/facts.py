@@ -13,7 +13,7 @@ from xxhash import xxh3_64_hexdigest
 
 from ..errors import reading_a_mark
 from ..rows.hashes import mix
-from .units import Unit
+from .units import Groups, Period, Unit
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,14 @@ class Recipe:
     pacote: str = "trama"
     propria: bool = False  # The user's own rule chose the sides, and `marcar` marked them.
 
+    def bare_unit(self) -> Unit | None:
+        """For a mark of format 1, which named the unit's column and stored nothing else of it."""
+        if self.estrategia == "grupo" and self.grupo:
+            return Groups(self.grupo)
+        if self.estrategia == "temporal" and self.ordem:
+            return Period((self.ordem,))
+        return None
+
 
 class TestRows(NamedTuple):
     """The test side's distinct fingerprints, and their copies on each side."""
@@ -57,6 +65,8 @@ class SplitFacts:
     gap: str = ""  # A hash of the rows that are on neither side.
     is_validation: bool = False  # Its "test" is the validation side of the split before it.
     copies: int = field(default=0, compare=False)  # Test rows that were copied into training before the split.
+    # The leaks that were made before the split, each as its kind and its columns.
+    leaks: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
     recipe: Recipe = field(default=Recipe(), compare=False)
     unit: Unit | None = field(default=None, compare=False)
 

@@ -16,7 +16,7 @@ class MarkedGeoFrame(_Carrier, gpd.GeoDataFrame):
         return _in_carrier(as_geographic(pd.DataFrame(table), table))
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        return blank, (), self.__getstate__()
+        return blank, (), self._state()
 
     @property
     def _constructor(self) -> Any:

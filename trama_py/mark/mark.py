@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from ..rows.fingerprints import to_hex
 from .facts import SplitFacts
+from .units import Unit
 
 TRAIN, VALIDATION, TEST = ROLES = "treino", "validacao", "teste"
 
@@ -33,6 +34,23 @@ class Mark:
     def split(self) -> SplitFacts:
         """The split that R would say the table is a side of."""
         return self.splits[-1] if self.papel == VALIDATION else self.tested[-1]
+
+    @property
+    def unit(self) -> Unit | None:
+        """That of the nearest split that holds out more than rows. Inner splits and folds keep to it."""
+        for split in reversed(self.splits):
+            if unit := split.unit or split.recipe.bare_unit():
+                return unit
+        return None
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """The kind of each column that any of the splits had."""
+        return {name: kind for split in self.splits for name, kind in split.kinds.items()}
+
+    @property
+    def is_training(self) -> bool:
+        return self.papel == TRAIN and not self.stack
 
     @property
     def side_size(self) -> int | None:

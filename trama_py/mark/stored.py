@@ -8,12 +8,13 @@ from typing import Any, cast
 
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
-from ..errors import error, reading_a_mark
+from ..errors import TramaError, error, reading_a_mark
 from ..table.kinds import KINDS
 from .facts import Recipe, SplitFacts
-from .mark import ROLES, Mark
+from .mark import ROLES, TRAIN, Mark
 from .units import UNIT_TYPES, Unit
 
+MARK = "tr_ml_origem"  # Its key in `attrs`, as in R.
 FORMAT = 2
 
 # Each attribute's stored name. A recipe's are Portuguese already.
@@ -34,6 +35,7 @@ _NAMES = {
     "gap": "fora",
     "is_validation": "de_validacao",
     "copies": "copias",
+    "leaks": "provas",
     "recipe": "desenho",
     "unit": "unidade",
     "names": "colunas",
@@ -60,14 +62,13 @@ def decode(text: str) -> Mark:
         first, *lines = text.split("\n")
         header = json.loads(first)
         if header["formato"] == 1:
-            header["divisoes"] = [_from_format_1(split) for split in header["divisoes"]]
             lines = [line for rows in lines for line in (rows, "")]
         elif header["formato"] != FORMAT:
             message = f"A marca está no formato {header['formato']!r}, e esta versão lê até o {FORMAT}."
             raise error("bad_mark", f"{message} Atualize o trama_py.")
         elif lines.pop() != xxh3_64_hexdigest(text[:-17].encode()):
             raise ValueError
-        splits = tuple(_split(*parts) for parts in zip(header["divisoes"], lines[::2], lines[1::2], strict=True))
+        splits = tuple(_split(*parts) for parts in zip(_stored_splits(header), lines[::2], lines[1::2], strict=True))
         mark = _restored(Mark, header, splits=splits)
         if mark.papel not in ROLES or not KINDS.issuperset(mark.split.kinds.values()) or mark.split.test_size < 0:
             raise ValueError
@@ -77,6 +78,32 @@ def decode(text: str) -> Mark:
 def is_stack(text: str) -> bool:
     """Asked by every pandas operation, so it does not parse the mark."""
     return text.startswith('"pilha":true', len('{"formato":2,'))
+
+
+def is_grown(text: str) -> bool:
+    return '"cresceu":true' in text[: text.find("\n")]
+
+
+def unit_names(text: str) -> tuple[str, ...]:
+    """The columns of `Mark.unit`. Every pandas operation asks, so it reads the first line alone, and never fails."""
+    return _unit_names_in(text[: text.find("\n")])
+
+
+@lru_cache(maxsize=64)
+def _unit_names_in(first_line: str) -> tuple[str, ...]:
+    try:
+        with reading_a_mark():
+            splits = tuple(_split(stored, "", "") for stored in _stored_splits(json.loads(first_line)))
+            unit = Mark(TRAIN, splits).unit
+    except TramaError:
+        return ()
+    return unit.names if unit else ()
+
+
+def _stored_splits(header: Mapping[str, Any]) -> list[dict[str, Any]]:
+    if header["formato"] == 1:
+        return [_from_format_1(split) for split in header["divisoes"]]
+    return header["divisoes"]
 
 
 @lru_cache(maxsize=4)  # Equal marks share one text, which is then neither hashed nor parsed again.
@@ -104,7 +131,12 @@ def _fields(part: Any) -> list[tuple[str, str, object]]:
 
 def _restored(part: Any, stored: Mapping[str, Any], **known: object) -> Any:
     found = {f.name: stored[name] for f in fields(part) if (name := _NAMES.get(f.name, f.name)) in stored}
-    return part(**{name: tuple(v) if isinstance(v, list) else v for name, v in found.items()} | known)
+    return part(**{name: _with_tuples(value) for name, value in found.items()} | known)
+
+
+def _with_tuples(value: object) -> object:
+    """JSON gives a list for every tuple."""
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
 
 
 def _split(stored: Mapping[str, Any], rows: str, unit_rows: str) -> SplitFacts:

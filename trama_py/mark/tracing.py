@@ -10,6 +10,8 @@ from ..rows.hashes import cell_hashes, row_hashes, with_labels
 from ..table.column import Column
 from ..table.frames import ArrayLike, Table, arrays_of, columns_of, names_of
 
+_SAMPLE = 1000
+
 
 def positions_in(result: Table, source: Table) -> np.ndarray | None:
     """Where each row of `result` stood in `source`, judged by its values."""
@@ -29,6 +31,31 @@ def positions_in(result: Table, source: Table) -> np.ndarray | None:
     source_hashes = row_hashes(theirs.values(), len(source))
     labelled = _match(with_labels(hashes, result.index), with_labels(source_hashes, source.index))
     return _match(hashes, source_hashes) if labelled is None else labelled
+
+
+def positions_by_label(labels: pd.Index, source: pd.Index) -> np.ndarray:
+    """Where rows that kept their labels stood. It is -1 for those that the labels cannot tell."""
+    if labels.equals(source):
+        return np.arange(len(labels))
+    if labels.nlevels != source.nlevels:
+        return np.full(len(labels), -1)
+    if source.is_unique:
+        return source.get_indexer(labels)
+    # `drop` and `loc` treat all the rows of one label alike.
+    for guess in (np.flatnonzero(source.isin(labels)), source.get_indexer_for(labels.unique())):
+        if source[guess].equals(labels):
+            return guess
+    return np.full(len(labels), -1)
+
+
+def has_same_rows(result: Table, source: Table) -> bool:
+    """Whether a merge left the source's rows as they stood, going by a sample that is spread over all of them."""
+    if len(result) != len(source):
+        return False
+    sample = np.arange(0, len(source), len(source) // _SAMPLE + 1)
+    ours, theirs = arrays_of(result), arrays_of(source)
+    shared = ours.keys() & theirs.keys()
+    return bool(shared) and all(_equal(ours[name].take(sample), theirs[name].take(sample)) for name in shared)
 
 
 def _holds_rows(result: Table, source: Table, positions: np.ndarray) -> bool:

@@ -31,6 +31,33 @@ class Unit:
         """Where they fall, for a message."""
         raise NotImplementedError
 
+    def places(self, columns: Columns) -> np.ndarray:
+        """Each row's place, as `is_shared` compares them: here, the hash of its group."""
+        return group_hashes((columns[name] for name in self.names), len(columns[self.names[0]]))
+
+    def is_shared(self, fitted: np.ndarray, held_out: np.ndarray) -> bool:
+        """Whether a fold with rows at these places fits on something that its validation should hold out."""
+        return bool(pd.Index(fitted).isin(pd.unique(held_out)).any())
+
+    def condensed(self, fitted: np.ndarray) -> np.ndarray:
+        """As few of the fitted places as give the same answers in `is_shared`."""
+        return pd.unique(fitted)
+
+    def has_its_scale(self, columns: Columns, may_be_held_out: bool) -> bool:
+        """Whether columns of unknown history can still place a row. Groups can, however they were recoded."""
+        return True
+
+    def _seems_unscaled(self, columns: Columns, may_be_held_out: bool) -> bool:
+        ordered = [positions_on(columns[name]) for name in self.names]
+        in_range = np.ones(len(columns[self.names[0]]), bool)
+        for values, least, greatest in zip(ordered, self.ends[::2], self.ends[1::2], strict=True):
+            if values is None:
+                return False
+            in_range &= (least <= values) & (values <= greatest)
+        if in_range.all() or self.is_intact(columns):
+            return True
+        return may_be_held_out and bool((in_range | self.covers(columns)).all())
+
     def is_intact(self, columns: Columns) -> bool:
         """Whether training's values still stand in the columns. Once scaled or recoded, they place no row."""
         ordered = [values for name in self.names if (values := positions_on(columns[name])) is not None]
@@ -43,8 +70,7 @@ class Groups(Unit):
     stored_name = "grupos"  # `packed` has the hash of each test group.
 
     def covers(self, columns: Columns) -> np.ndarray:
-        hashes = group_hashes((columns[name] for name in self.names), len(columns[self.names[0]]))
-        return pd.Index(hashes).isin(unpack(self.packed, "<u8"))
+        return pd.Index(self.places(columns)).isin(unpack(self.packed, "<u8"))
 
     def describe(self) -> str:
         return f"nos grupos do teste, por {listed(self.names)}"
@@ -66,6 +92,21 @@ class Period(Unit):
         instants = positions_on(columns[self.names[0]])
         return np.zeros(len(columns[self.names[0]]), bool) if instants is None else self.reaches(instants)
 
+    def places(self, columns: Columns) -> np.ndarray:
+        return np.asarray(positions_on(columns[self.names[0]]))
+
+    def is_shared(self, fitted: np.ndarray, held_out: np.ndarray) -> bool:
+        start = np.asarray(np.fmin.reduce(held_out)).item()
+        return bool(replace(self, start=start).reaches(self.condensed(fitted)).any())
+
+    def condensed(self, fitted: np.ndarray) -> np.ndarray:
+        return np.fmax.reduce(fitted, keepdims=True)
+
+    def has_its_scale(self, columns: Columns, may_be_held_out: bool) -> bool:
+        if self.margin:
+            return self._seems_unscaled(columns, may_be_held_out)
+        return positions_on(columns[self.names[0]]) is not None  # Any scale keeps the order.
+
     def reaches(self, instants: np.ndarray) -> np.ndarray:
         if not self.margin:
             return instants >= self.start
@@ -84,8 +125,7 @@ class Blocks(Unit):
 
     def holding(self, hashes: np.ndarray, points: Points) -> "Blocks":
         """A point deep inside its block has its whole margin there too, and is not stored."""
-        outer = points[by_an_edge(points, self.side, self.margin)] if self.margin else points[:0]
-        return replace(self, packed=f"{pack(hashes)}:{pack(outer)}")
+        return replace(self, packed=f"{pack(hashes)}:{pack(self._by_an_edge(points))}")
 
     def covers(self, columns: Columns) -> np.ndarray:
         x, y = (columns[name] for name in self.names)
@@ -97,6 +137,27 @@ class Blocks(Unit):
             rest = np.flatnonzero(~inside & np.isfinite(points))
             inside[rest] = near(points[rest], unpack(outer, "<c16"), self.margin)
         return inside
+
+    def places(self, columns: Columns) -> np.ndarray:
+        return points_of(*(columns[name] for name in self.names))
+
+    def is_shared(self, fitted: np.ndarray, held_out: np.ndarray) -> bool:
+        if super().is_shared(block_hashes(fitted, self.side), block_hashes(held_out, self.side)):
+            return True
+        return bool(near(self._by_an_edge(fitted), self._by_an_edge(held_out), self.margin).any())
+
+    def condensed(self, fitted: np.ndarray) -> np.ndarray:
+        one_a_block = fitted[~pd.Index(block_hashes(fitted, self.side)).duplicated()]
+        return pd.unique(np.concatenate([one_a_block, self._by_an_edge(fitted)]))
+
+    def has_its_scale(self, columns: Columns, may_be_held_out: bool) -> bool:
+        return self._seems_unscaled(columns, may_be_held_out)
+
+    def _by_an_edge(self, points: Points) -> Points:
+        """Those whose margin may reach into another block."""
+        if not self.margin:
+            return points[:0]
+        return points[by_an_edge(points, self.side, self.margin)]
 
     def describe(self) -> str:
         return f"nos blocos do teste{' ou na sua margem' * bool(self.margin)}, por {listed(self.names)}"

@@ -1,0 +1,117 @@
+"""Each table's trail, and what each kind of pandas operation makes of it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..table.frames import Columns, Table
+from .stored import MARK, is_grown, unit_names
+from .tracing import has_same_rows, positions_by_label
+from .trail import Trail, unit_arrays
+
+TRAIL = "_tr_ml_trail"  # An attribute of the table: `attrs` is copied by every operation, and written to files.
+
+# What pandas calls the operations whose rows keep their labels. Most selections give no name.
+_KEEP_LABELS = {None, "take", "reindex", "align", "repeat", "concat", "inplace"}
+
+
+def unit_columns(table: Table) -> Columns | None:
+    """The columns of the unit that the table's split holds out, row by row, with the values that they had then.
+
+    They need not be in the table any longer. Empty if there is no such unit, and None if they cannot be known.
+    """
+    trail = trail_of(table)
+    if trail is None or not (names := unit_names(table.attrs[MARK])):
+        return {}
+    columns = trail.columns()
+    if columns is None or tuple(columns) != names:
+        return Trail.starting_at(table, table.attrs[MARK], names).columns()
+    return columns
+
+
+def trail_of(table: object) -> Trail | None:
+    """That of a marked table. Where the rows were lost track of, a new one starts from the table as it is."""
+    text = table.attrs.get(MARK) if isinstance(table, Table) else None
+    if not (isinstance(text, str) and isinstance(table, Table)):
+        return None
+    trail, names = vars(table).get(TRAIL), unit_names(text)
+    if trail is not None and trail.rows == len(table):
+        can_do_better = trail.names != names and unit_arrays(table, names)
+        if not can_do_better:
+            return trail
+    trail = Trail.starting_at(table, text, names)
+    if hasattr(type(table), TRAIL):  # A plain frame would not tell us when its rows move.
+        set_trail(table, trail)
+    return trail
+
+
+def set_trail(table: Table, trail: Trail | None) -> None:
+    vars(table)[TRAIL] = trail
+
+
+def pass_trail(source: Table, result: Table, positions: Sequence[int] | np.ndarray) -> None:
+    """Note that `result` has the rows of `source` that stand at `positions`."""
+    if trail := trail_of(source):
+        kept = np.array(positions, np.int32 if trail.rows < 2**31 else np.intp)  # The caller may change its own.
+        set_trail(result, trail.to(len(result), lambda: np.where(kept < 0, kept + trail.rows, kept)))
+
+
+def from_one(source: Table, result: Table, method: str | None) -> Trail | None:
+    """The trail of a table that was made from one other."""
+    if result.index.is_(source.index):
+        return trail_of(source)
+    if method in _KEEP_LABELS and (trail := trail_of(source)):
+        return trail.to(len(result), partial(positions_by_label, result.index, source.index))
+    return None
+
+
+def from_several(inputs: Sequence[Table], result: Table, method: str | None) -> Trail | None:
+    """The trail of a concat or a merge."""
+    marked = [table for table in inputs if MARK in table.attrs and len(table)]
+    if not marked or MARK not in result.attrs:
+        return None
+    if method != "concat":
+        return trail_of(marked[0]) if has_same_rows(result, marked[0]) else None
+    parts = [table for table in inputs if len(table)]
+    if len(result) == sum(map(len, parts)):
+        return Trail.end_to_end([trail_of(part) for part in parts], [len(part) for part in parts])
+    return from_one(marked[0], result, method)
+
+
+def sort_order(table: Table, method: str, args: tuple[Any, ...], options: Mapping[str, Any]) -> Callable[[], Any]:
+    """What finds the positions that a sort gives, by sorting its keys again. Labels may repeat, or be renumbered."""
+    labels = table.index
+    options = {name: value for name, value in options.items() if name not in ("inplace", "ignore_index")}
+    if method == "sort_index":
+        return lambda: pd.Series(np.arange(len(labels)), labels).sort_index(**options).to_numpy()
+    if isinstance(table, pd.Series):
+        keys = [pd.Series(table)]
+    else:
+        by = args[0] if args else options.pop("by", [])
+        keys = [_sort_key(pd.DataFrame(table), name) for name in (by if isinstance(by, list) else [by])]
+    numbered = {number: key.reset_index(drop=True).copy() for number, key in enumerate(keys)}
+    rows = pd.RangeIndex(len(labels))
+    return lambda: pd.DataFrame(numbered, rows).sort_values(list(numbered), **options).index.to_numpy()
+
+
+def _sort_key(frame: pd.DataFrame, name: Any) -> pd.Series:
+    if name in frame.columns:
+        return frame[name]
+    return frame.index.get_level_values(name).to_series()
+
+
+def for_pickle(table: Table) -> Trail | None:
+    """The trail, if it knows something that the unpickled table could not find in itself."""
+    trail = vars(table).get(TRAIL)
+    if trail is None or trail.rows != len(table) or MARK not in table.attrs:
+        return None
+    text = table.attrs[MARK]
+    if trail.allowed or is_grown(text):
+        return trail
+    names = unit_names(text)
+    if not names or trail.equals(Trail.starting_at(table, text, names)):
+        return None
+    return trail

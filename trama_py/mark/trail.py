@@ -1,0 +1,200 @@
+"""Which row of a side each row of a table is, and so which unit it is in, whatever became of the unit's columns.
+
+The first operation on a marked table copies those columns into a roster. Each result then has a trail back to it.
+A trail only notes its last step, and is worked out when a guard asks, so ordinary pandas does not pay for it.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..rows.hashes import group_hashes, mix, with_labels
+from ..table.column import Column
+from ..table.frames import ArrayLike, Columns, Table, arrays_of, names_of
+from .stored import decode
+from .units import Unit
+
+UNKNOWN = -1  # The position of a row that came from nowhere that we know.
+_MOST_STEPS = 8  # Each step that is not yet worked out keeps an array alive.
+
+
+class Roster:
+    """The rows of one table, as they first were. `columns` are the unit's, or none if those were already gone."""
+
+    def __init__(self, columns: Columns, make_ids: Callable[[], np.ndarray]) -> None:
+        self.columns = columns
+        self._make_ids = make_ids
+        self._places: dict[Unit, np.ndarray] = {}
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        """A hash for each row, which its copies share."""
+        return self._make_ids()
+
+    def places(self, unit: Unit) -> np.ndarray:
+        if unit not in self._places:
+            self._places[unit] = unit.places(self.columns)
+        return self._places[unit]
+
+
+class Found(NamedTuple):
+    """Where a table's rows stand in a roster."""
+
+    roster: Roster
+    positions: np.ndarray
+
+    @property
+    def known(self) -> np.ndarray:
+        """The positions, without the unknown ones."""
+        if self.positions.min(initial=0) == UNKNOWN:
+            return self.positions[self.positions != UNKNOWN]
+        return self.positions
+
+
+class Trail:
+    """The way back from a table's rows to a roster."""
+
+    def __init__(
+        self, rows: int, names: tuple[str, ...], allowed: set[int], find: Callable[[], Found], steps: int = 0
+    ) -> None:
+        self.rows = rows
+        self.names = names  # The columns that it leads to.
+        self.allowed = allowed  # The digests of folds that were asked for by name. All tables of one side share it.
+        self._steps = steps
+        self._find = find
+
+    @classmethod
+    def starting_at(cls, table: Table, text: str, names: tuple[str, ...]) -> "Trail":
+        """The trail of a table that is marked `text`, and is its own roster."""
+        values = {name: array.copy() for name, array in unit_arrays(table, names).items()}
+        return cls(len(table), tuple(values), set(), partial(_first_roster, values, table.index, text))
+
+    @classmethod
+    def end_to_end(cls, trails: Sequence["Trail | None"], sizes: Sequence[int]) -> "Trail":
+        """That of a concat. At least one of its parts has a trail."""
+        present = [trail for trail in trails if trail]
+        first = present[0]
+        all_know_the_unit = all(trail and trail.names == first.names for trail in trails)
+        names = first.names if all_know_the_unit else ()
+        steps = max(trail._next_step() for trail in present)
+        return cls(sum(sizes), names, first.allowed, partial(_joined, trails, sizes), steps)
+
+    def to(self, rows: int, pick: Callable[[], np.ndarray | slice]) -> "Trail":
+        """The trail of `rows` of these rows. `pick` gives their positions, when they are needed."""
+        return Trail(rows, self.names, self.allowed, partial(_picked, self, pick), self._next_step())
+
+    def at(self, positions: np.ndarray) -> "Trail":
+        return self.to(len(positions), lambda: positions)
+
+    def found(self) -> Found:
+        found = self._find()
+        self._find, self._steps = lambda: found, 0
+        return found
+
+    def columns(self) -> Columns | None:
+        """The unit's columns, if every row's values are known."""
+        found = self.found()
+        if not found.roster.columns or len(found.known) < self.rows:
+            return None
+        return {name: column.take(found.positions) for name, column in found.roster.columns.items()}
+
+    def places(self, unit: Unit) -> np.ndarray | None:
+        """The groups, instants or points of the rows that are known; None if none is."""
+        found = self.found()
+        known = found.known
+        if not len(known) or tuple(found.roster.columns) != unit.names:
+            return None
+        return found.roster.places(unit).take(known)
+
+    def ids(self) -> np.ndarray:
+        """Those of the rows that are known."""
+        found = self.found()
+        return found.roster.ids.take(found.known)
+
+    def digest(self) -> int:
+        """The same for the same rows, in any order."""
+        return int(self.ids().sum())
+
+    def equals(self, other: "Trail") -> bool:
+        return np.array_equal(self.ids(), other.ids())
+
+    def _next_step(self) -> int:
+        if self._steps >= _MOST_STEPS:
+            self.found()
+        return self._steps + 1
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle holds the values of its own rows alone."""
+        found = self.found()
+        columns = {name: column.take(found.known) for name, column in found.roster.columns.items()}
+        values = {name: (column.values, column.kind) for name, column in columns.items()}
+        return restored, (values, self.ids(), found.positions != UNKNOWN, sorted(self.allowed))
+
+
+def restored(
+    values: dict[str, tuple[ArrayLike, str]], ids: np.ndarray, is_known: np.ndarray, allowed: list[int]
+) -> Trail:
+    """A trail from its pickle. Stored pickles name this function."""
+    roster = Roster({name: Column(*stored) for name, stored in values.items()}, lambda: ids)
+    found = Found(roster, _numbered(is_known))
+    return Trail(len(is_known), tuple(values), set(allowed), lambda: found)
+
+
+def unit_arrays(table: Table, names: tuple[str, ...]) -> dict[str, ArrayLike]:
+    """The named columns, from the table or else from its index. Empty if any is in neither."""
+    if not names:
+        return {}
+    in_table = set(names_of(table))
+    if not in_table.union(table.index.names).issuperset(names):
+        return {}
+    arrays = arrays_of(table, in_table.intersection(names))
+    return {name: arrays[name] if name in arrays else table.index.get_level_values(name).array for name in names}
+
+
+def _first_roster(values: dict[str, ArrayLike], labels: pd.Index, text: str) -> Found:
+    mark = decode(text)
+    columns = {name: Column(array, mark.kinds.get(name)) for name, array in values.items()}
+    if columns and mark.unit and not mark.unit.has_its_scale(columns, may_be_held_out=not mark.is_training):
+        columns = {}
+
+    def make_ids() -> np.ndarray:
+        hashes = mix(group_hashes(columns.values(), len(labels)), np.arange(len(labels), dtype=np.uint64))
+        return with_labels(hashes, labels)
+
+    return Found(Roster(columns, make_ids), np.arange(len(labels)))
+
+
+def _picked(source: Trail, pick: Callable[[], np.ndarray | slice]) -> Found:
+    roster, positions = source.found()
+    picked = pick()
+    if isinstance(picked, slice):
+        return Found(roster, positions[picked])
+    return Found(roster, pd.api.extensions.take(positions, picked, allow_fill=True, fill_value=UNKNOWN))
+
+
+def _joined(trails: Sequence[Trail | None], sizes: Sequence[int]) -> Found:
+    parts = [trail.found() if trail else None for trail in trails]
+    rosters = list(dict.fromkeys(part.roster for part in parts if part))
+    names = max((tuple(roster.columns) for roster in rosters), key=len)
+    usable = [part if part and tuple(part.roster.columns) == names else None for part in parts]
+    positions = np.concatenate(
+        [part.positions if part else np.full(size, UNKNOWN) for part, size in zip(usable, sizes, strict=True)]
+    )
+    if len(rosters) == 1:
+        return Found(rosters[0], positions)
+    pieces = [(part.roster, part.known) for part in usable if part]
+    columns = {name: _one_column([roster.columns[name].take(rows) for roster, rows in pieces]) for name in names}
+    roster = Roster(columns, lambda: np.concatenate([roster.ids.take(rows) for roster, rows in pieces]))
+    return Found(roster, _numbered(positions != UNKNOWN))
+
+
+def _one_column(pieces: Sequence[Column]) -> Column:
+    return Column(pd.concat([pd.Series(piece.values) for piece in pieces]).array, pieces[0].kind)
+
+
+def _numbered(is_known: np.ndarray) -> np.ndarray:
+    """The positions in a roster that holds the known rows alone."""
+    return np.where(is_known, np.cumsum(is_known) - 1, UNKNOWN)
