@@ -154,7 +154,8 @@ def test_the_unit_is_found_in_the_index(design):
     with pytest.raises(tr.LeakError):
         fit(pd.concat([treino.set_index(design), held_out_anew(teste).set_index(design)]))
     fit(pd.concat([treino.set_index(design), held_out_anew(treino).set_index(design)]))
-    for table, indexed in ((teste, teste.set_index(design)), (None, None)):
+    cross_validated = [(None, None)] if design == "g" else []  # Folds in time give no interval.
+    for table, indexed in [(teste, teste.set_index(design)), *cross_validated]:
         expected = tr.tr_models_evaluate(fit(treino), table, confianca=0.95)
         assert tr.tr_models_evaluate(fit(treino.set_index(design)), indexed, confianca=0.95).equals(expected)
         assert expected["li"].notna().all()

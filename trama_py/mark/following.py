@@ -55,7 +55,9 @@ def set_trail(table: Table, trail: Trail | None) -> None:
 def pass_trail(source: Table, result: Table, positions: Sequence[int] | np.ndarray) -> None:
     """Note that `result` has the rows of `source` that stand at `positions`."""
     if trail := trail_of(source):
-        kept = np.array(positions, np.int32 if trail.rows < 2**31 else np.intp)  # The caller may change its own.
+        kept: np.ndarray = np.array(
+            positions, np.int32 if trail.rows < 2**31 else np.intp
+        )  # The caller may change its own.
         set_trail(result, trail.to(len(result), lambda: np.where(kept < 0, kept + trail.rows, kept)))
 
 
@@ -92,7 +94,7 @@ def sort_order(table: Table, method: str, args: tuple[Any, ...], options: Mappin
     else:
         by = args[0] if args else options.pop("by", [])
         keys = [_sort_key(pd.DataFrame(table), name) for name in (by if isinstance(by, list) else [by])]
-    numbered = {number: key.reset_index(drop=True).copy() for number, key in enumerate(keys)}
+    numbered: dict[Any, pd.Series] = {number: key.reset_index(drop=True).copy() for number, key in enumerate(keys)}
     rows = pd.RangeIndex(len(labels))
     return lambda: pd.DataFrame(numbered, rows).sort_values(list(numbered), **options).index.to_numpy()
 

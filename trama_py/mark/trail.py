@@ -172,7 +172,8 @@ def _picked(source: Trail, pick: Callable[[], np.ndarray | slice]) -> Found:
     picked = pick()
     if isinstance(picked, slice):
         return Found(roster, positions[picked])
-    return Found(roster, pd.api.extensions.take(positions, picked, allow_fill=True, fill_value=UNKNOWN))
+    taken = pd.api.extensions.take(positions, picked, allow_fill=True, fill_value=UNKNOWN)
+    return Found(roster, np.asarray(taken))
 
 
 def _joined(trails: Sequence[Trail | None], sizes: Sequence[int]) -> Found:
