@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,11 @@ import pandas as pd
 from ..arguments import is_blank
 from ..errors import LeakError, error, listed, warn
 from ..guards.fitting import check_split
+from ..language import say
 from ..mark.access import typed_columns
 from ..mark.carrier import current_mark, marked, origem
 from ..mark.facts import Recipe
-from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION, Mark
+from ..mark.mark import TEST, TRAIN, VALIDATION, Mark
 from ..splitting.designs import design_of, several
 from ..splitting.prepared import Draw, Prepared, rows_by_role
 from ..splitting.recipes import check_not_in_index
@@ -33,8 +35,10 @@ def marcar(
 
     With `ordem` or `grupo` they behave as that design's. Positions count in training, validation and test, end to end.
     """
-    given = zip(ROLES, (treino, validacao, teste), strict=True)
-    sides = {role: as_frame(side, role) for role, side in given if side is not None or role != VALIDATION}
+    sides = {TRAIN: as_frame(treino, TRAIN)}
+    if validacao is not None:
+        sides[VALIDATION] = as_frame(validacao, VALIDATION)
+    sides[TEST] = as_frame(teste, TEST)
     recipe = Recipe("grupo" if several(grupo) else "aleatoria", grupo=several(grupo), propria=True)
     if not is_blank(ordem):
         recipe = replace(recipe, estrategia="temporal", ordem=ordem)
@@ -44,27 +48,39 @@ def marcar(
         check_split(marked(sides[role], None))  # No transformer may have learnt from it.
     report = auditar(Sides(**sides), None, ordem, list(recipe.grupo) or "")
     if not report.ok:
-        raise LeakError(f"Não é possível marcar estes lados. {' '.join(report.falhas)} Veja as linhas com auditar().")
+        sentences = [say("Não é possível marcar estes lados."), *report.falhas, say("Veja as linhas com auditar().")]
+        raise LeakError(" ".join(sentences))
     if recipe.ordem and recipe.grupo:
-        warn("`grupo` foi conferido, mas a marca segue um só desenho: as guardas e os folds vão por `ordem`.")
+        warn(say("`grupo` foi conferido, mas a marca segue um só desenho: as guardas e os folds vão por `ordem`."))
 
     table = _end_to_end(sides)
     design = design_of(recipe)(recipe, table.columns)
     recipe = replace(design.recipe, proporcao=len(sides[TRAIN]) / len(table.frame))
-    ends = np.cumsum([len(side) for side in sides.values()])
-    draws = [Draw(np.arange(ends[n - 1]), np.arange(ends[n - 1], ends[n])) for n in range(len(sides) - 1, 0, -1)]
+    draws = _as_draws([len(side) for side in sides.values()])
     joined, _ = table.sides(draws, recipe, design.unit)
     own = {role: marked(side.copy(), origem(joined[role])) for role, side in sides.items()}  # In their own dtypes.
     return SplitResult.of(own, rows_by_role(draws), len(table.frame), recipe, False, [])
 
 
+def _as_draws(sizes: list[int]) -> list[Draw]:
+    """For sides laid end to end. The test is drawn first, and then any validation side, each from all before it."""
+    ends = np.cumsum(sizes)
+    return [Draw(np.arange(start), np.arange(start, end)) for start, end in pairwise(ends)][::-1]
+
+
 def _check_columns(train: pd.DataFrame, side: pd.DataFrame, role: str) -> None:
     if not len(train) or not len(side):
-        raise error("empty_data", f"`{role if len(train) else TRAIN}` não tem linhas. Confira a regra que o escolheu.")
-    pair = Pair(train, side)
-    if unlike := [name for name in dict.fromkeys(names_of(train) + names_of(side)) if name not in pair.test]:
-        message = f"A(s) coluna(s) {listed(unlike)} faltam em `treino` ou em `{role}`, ou mudam de tipo."
-        raise error("bad_columns", f"{message} Deixe todos os lados com as mesmas colunas, dos mesmos tipos.")
+        empty = role if len(train) else TRAIN
+        raise error("empty_data", say("`{side}` não tem linhas. Confira a regra que o escolheu.", side=empty))
+    comparable = Pair(train, side).test
+    if unlike := [name for name in dict.fromkeys(names_of(train) + names_of(side)) if name not in comparable]:
+        message = say(
+            "A(s) coluna(s) {names} faltam em `treino` ou em `{side}`, ou mudam de tipo. Deixe todos os lados com as "
+            "mesmas colunas, dos mesmos tipos.",
+            names=listed(unlike),
+            side=role,
+        )
+        raise error("bad_columns", message)
 
 
 def _end_to_end(sides: dict[str, pd.DataFrame]) -> Prepared:
@@ -78,6 +94,6 @@ def _end_to_end(sides: dict[str, pd.DataFrame]) -> Prepared:
 def _parent(sides: dict[str, pd.DataFrame]) -> Mark | None:
     """Sides that were all cut from one training side make an inner split, which still keeps the outer test out."""
     marks = [current_mark(side) for side in sides.values()]
-    if not all(marks) or any(mark and (mark.stack or mark.papel == TEST) for mark in marks):
+    if any(mark is None or mark.stack or mark.papel == TEST for mark in marks):
         return None
     return current_mark(pd.concat([side.iloc[:, :1] for side in sides.values()]))

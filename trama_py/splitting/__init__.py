@@ -1,1 +1,1 @@
-"""The split, its designs and their folds."""
+"""The split, its designs and their folds, and the write-up of what was done."""

@@ -24,19 +24,21 @@ def balanced_groups(groups: np.ndarray, count: int, classes: np.ndarray, share: 
     totals = np.bincount(classes)
     bundle_of = _bundles(groups, count, classes, totals, stream)
     bundles = bundle_of.max() + 1
-    counts = np.bincount((bundle_of * len(totals))[groups] + classes, minlength=bundles * len(totals))
-    counts = counts.reshape(bundles, -1).astype(float)
-    counts = np.column_stack([counts, counts.sum(axis=1)])
+    by_class = np.bincount((bundle_of * len(totals))[groups] + classes, minlength=bundles * len(totals))
+    by_class = by_class.reshape(bundles, -1).astype(float)
+    counts = np.column_stack([by_class, by_class.sum(axis=1)])
     # Bundles stand in order of their rarest class, so every n-th is already a stratified sample.
-    in_test = np.diff(np.floor(np.arange(bundles + 1) * (1 - share) + stream.runif())) > 0
+    taken_so_far = np.floor(np.arange(bundles + 1) * (1 - share) + stream.runif())
+    in_test = np.diff(taken_so_far) > 0
     search = _Search(counts, in_test, 1 - share)
     if bundles <= 2 * _EXHAUSTIVE:
         search.improve(stream.sample(bundles, bundles), subsets=True)
         return in_test[bundle_of]
     idle = 0
     for turn in range(_MOST_ROUNDS):
-        subsets = bool(idle) and turn % 2 == 0
-        picked = stream.sample(bundles, min(bundles, 2 * (_SUBSET if subsets else _SINGLE)))
+        subsets = idle > 0 and turn % 2 == 0  # Once single moves stall, every other round tries subsets.
+        half = _SUBSET if subsets else _SINGLE
+        picked = stream.sample(bundles, min(bundles, 2 * half))
         idle = 0 if search.improve(picked, subsets) else idle + 1
         if idle == _PATIENCE or search.is_exact():
             break
@@ -49,41 +51,53 @@ class _Search:
     def __init__(self, counts: np.ndarray, in_test: np.ndarray, share: float) -> None:
         self._counts, self._in_test, self._share = counts, in_test, share
         self._totals, self._held = counts.sum(axis=0), counts[in_test].sum(axis=0)
-        self._absence = np.r_[np.ones(len(self._totals) - 1), len(self._totals)]  # An empty side is the worst.
+        self._cost_of_absence = np.r_[np.ones(len(self._totals) - 1), len(self._totals)]  # An empty side is the worst.
 
     def is_exact(self) -> bool:
-        nearest = np.abs(self._held - self._share * self._totals) <= 0.5
-        return bool((nearest & (self._held > 0) & (self._held < self._totals)).all())
+        is_nearest = np.abs(self._held - self._share * self._totals) <= 0.5
+        on_both_sides = (self._held > 0) & (self._held < self._totals)
+        return bool((is_nearest & on_both_sides).all())
 
     def improve(self, picked: np.ndarray, subsets: bool) -> bool:
+        """Make the best pair of moves among the `picked` groups, and say whether it moved any."""
         halves = picked[::2], picked[1::2]
         moves = [_moves(len(half), subsets) for half in halves]
-        signed = (np.where(self._in_test[half, None], -1, 1) * self._counts[half] for half in halves)
-        changes = [move @ counts for move, counts in zip(moves, signed, strict=True)]
-        first, second = changes[0] / self._totals + (self._held / self._totals - self._share), changes[1] / self._totals
+        changes = [move @ self._gain_by_crossing(half) for move, half in zip(moves, halves, strict=True)]
+        # A pair's errors are first + second. The square of that sum, expanded, gives all pairs in one product.
+        first = changes[0] / self._totals + (self._held / self._totals - self._share)
+        second = changes[1] / self._totals
         errors = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) + 2 * first @ second.T
-        if (absent := self._absent(halves, changes)) is not None:
+        absent = self._absent(halves, changes)
+        if absent is not None:
             errors[absent > absent.min()] = np.inf
-        best = int((errors <= errors.min() + _TIE).argmax())  # The first pair moves nothing.
+        best = int((errors <= errors.min() + _TIE).argmax())  # The first pair moves nothing, and so wins a tie.
         for half, move, change, row in zip(halves, moves, changes, divmod(best, len(second)), strict=True):
             self._in_test[half] ^= move[row] > 0
             self._held += change[row]
         return best > 0
 
+    def _gain_by_crossing(self, groups: np.ndarray) -> np.ndarray:
+        """What the test's counts gain if each of these groups changes sides."""
+        return np.where(self._in_test[groups, None], -1, 1) * self._counts[groups]
+
     def _absent(self, halves: tuple[np.ndarray, ...], changes: list[np.ndarray]) -> np.ndarray | None:
-        """For each pair of moves, how many classes a side would lack; None if no pair could empty one."""
-        absent = None
-        for sign, on_side, held in ((1, self._in_test, self._held), (-1, ~self._in_test, self._totals - self._held)):
-            own = [self._counts[half[on_side[half]]].sum(axis=0) for half in halves]
-            if (at_risk := held == own[0] + own[1]).any():
-                first, second = ((o + sign * change)[:, at_risk] == 0 for o, change in zip(own, changes, strict=True))
-                lacking = (first * self._absence[at_risk]) @ second.T.astype(float)
-                absent = lacking if absent is None else absent + lacking
-        return absent
+        """For each pair of moves, the cost of the classes that a side would lack; None if no pair could empty one."""
+        test = (self._in_test, self._held, 1)
+        training = (~self._in_test, self._totals - self._held, -1)
+        costs = []
+        for on_side, held, sign in (test, training):
+            in_first, in_second = (self._counts[half[on_side[half]]].sum(axis=0) for half in halves)
+            at_risk = held == in_first + in_second  # The picked groups are all that the side has of these classes.
+            if at_risk.any():
+                none_in_first = (in_first + sign * changes[0])[:, at_risk] == 0
+                none_in_second = (in_second + sign * changes[1])[:, at_risk] == 0
+                cost = np.where(none_in_first, self._cost_of_absence[at_risk], 0)
+                costs.append(cost @ none_in_second.T.astype(float))
+        return np.sum(costs, axis=0) if costs else None
 
 
 def _moves(groups: int, subsets: bool) -> np.ndarray:
-    """A row of 0 and 1 for each move."""
+    """A row for each move, with a 1 for each group that changes sides. The first row moves none."""
     if subsets:
         return (np.arange(2**groups)[:, None] >> np.arange(groups) & 1).astype(float)
     return np.eye(groups + 1, groups, -1)
@@ -96,13 +110,16 @@ def _bundles(groups: np.ndarray, count: int, classes: np.ndarray, totals: np.nda
     np.minimum.at(rarest, groups, rarity[classes])
     shuffled = stream.sample(count, count)
     order = shuffled[rows_by_class(rarest[shuffled], len(totals))]
-    starts = np.ones(count, bool)
+    starts = np.ones(count, bool)  # Whether each group, in that order, starts a bundle.
     if count > 2 * _BUNDLES:
-        weights = np.bincount(groups, (_BUNDLES / len(totals) / totals)[classes])[order]
+        row_weights = (_BUNDLES / len(totals) / totals)[classes]  # Every class weighs the same, and a bundle about 1.
+        weights = np.bincount(groups, row_weights)[order]
         sizes = np.bincount(rarest)
-        places = np.arange(count) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        alone = (weights >= 1) | (places < max(4, _BUNDLES // int(np.count_nonzero(sizes))))
-        starts[1:] = alone[1:] | alone[:-1] | (np.diff(np.floor(np.cumsum(weights))) > 0)
+        place_in_class = np.arange(count) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        first_few = max(4, _BUNDLES // int(np.count_nonzero(sizes)))
+        alone = (weights >= 1) | (place_in_class < first_few)
+        bundle_is_full = np.diff(np.floor(np.cumsum(weights))) > 0
+        starts[1:] = alone[1:] | alone[:-1] | bundle_is_full
     bundle_of = np.empty(count, np.intp)
     bundle_of[order] = np.cumsum(starts) - 1
     return bundle_of

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from .. import guard_rules as rules
+from ..errors import error
+from ..language import say
 from ..mark.carrier import MARK
 from ..mark.facts import Recipe, SplitFacts, TestRows
 from ..mark.mark import TEST, TRAIN, VALIDATION, Mark
@@ -34,22 +36,30 @@ class Draw(NamedTuple):
     def of(cls, is_test: np.ndarray) -> "Draw":
         return cls(np.flatnonzero(~is_test), np.flatnonzero(is_test))
 
+    def has_an_empty_side(self) -> bool:
+        return not len(self.train) or not len(self.test)
+
     def without(self, dropped: np.ndarray) -> "Draw":
         """`dropped` is a mask over the training side."""
-        return Draw(self.train[~dropped], self.test)
+        return self._replace(train=self.train[~dropped])
 
     def among(self, rows: np.ndarray) -> "Draw":
         """A draw of these rows alone, as positions in the whole table."""
-        return Draw(*(rows[side] for side in self))
+        return self._replace(train=rows[self.train], test=rows[self.test])
 
 
 def left_out(rows: int, *sides: np.ndarray) -> np.ndarray:
-    return NO_ROWS if sum(map(len, sides)) == rows else np.delete(np.arange(rows), np.concatenate(sides))
+    """The positions that are on no side."""
+    if sum(map(len, sides)) == rows:
+        return NO_ROWS
+    return np.delete(np.arange(rows), np.concatenate(sides))
 
 
 def rows_by_role(draws: list[Draw]) -> dict[str, np.ndarray]:
-    validation = {VALIDATION: draws[1].test} if len(draws) > 1 else {}
-    return {TRAIN: draws[-1].train, **validation, TEST: draws[0].test}
+    """A second draw divides the first one's training side."""
+    if len(draws) == 1:
+        return {TRAIN: draws[0].train, TEST: draws[0].test}
+    return {TRAIN: draws[1].train, VALIDATION: draws[1].test, TEST: draws[0].test}
 
 
 UnitOf = Callable[[Draw, np.ndarray], Unit | None]
@@ -67,54 +77,67 @@ class Prepared:
 
     def sides(self, draws: list[Draw], recipe: Recipe, unit_of: UnitOf) -> tuple[dict[str, pd.DataFrame], Mark]:
         """The marked sides by role, and training's mark. A second draw divides the first one's training side."""
+        if any(draw.has_an_empty_side() for draw in draws):
+            raise error("empty_data", say("A divisão deixaria um lado sem linhas. Mude `proporcao`."))
         training = draws[-1].train
-        jobs: list[Callable[[], object]] = [partial(self._test_side, *draws[: n + 1]) for n in range(len(draws))]
-        jobs += [partial(rows_of, self.frame, training), lambda: [unit_of(draw, training) for draw in draws]]
+        jobs: list[Callable[[], object]] = [partial(self._test_side, draws[: n + 1]) for n in range(len(draws))]
+        jobs.append(partial(rows_of, self.frame, training))
+        jobs.append(lambda: [unit_of(draw, training) for draw in draws])
         *held_out, train, units = run_all(jobs, self.frame.size)
-        sides, above = {}, self.parent
+
+        sides, divided = {}, self.parent  # `divided` is the mark of the table that the next draw divides.
         for role, (side, facts), unit in zip((TEST, VALIDATION), held_out, units, strict=False):
             facts = replace(facts, recipe=recipe, unit=unit)
-            if above and role == VALIDATION:
-                facts = replace(facts, id=above.divisao, is_validation=True)
-            side.attrs[MARK] = encode(Mark.of_side(role, facts, above))
-            sides[role], above = side, Mark.of_side(TRAIN, facts, above)
-        assert above
-        train.attrs[MARK] = encode(above)
-        return {TRAIN: train, **sides}, above
+            if divided and role == VALIDATION:
+                facts = replace(facts, id=divided.divisao, is_validation=True)
+            side.attrs[MARK] = encode(Mark.of_side(role, facts, divided))
+            sides[role] = side
+            divided = Mark.of_side(TRAIN, facts, divided)
+        assert divided
+        train.attrs[MARK] = encode(divided)
+        return {TRAIN: train, **sides}, divided
 
-    def _test_side(self, *draws: Draw) -> tuple[pd.DataFrame, SplitFacts]:
-        """The last draw's test, and what the mark says of it. Only a row's first copy needs R's fingerprint."""
+    def _test_side(self, draws: list[Draw]) -> tuple[pd.DataFrame, SplitFacts]:
+        """The last draw's test, and what the mark says of it."""
         draw = draws[-1]
         test = rows_of(self.frame, draw.test)
         kinds = {name: column.kind for name, column in self.columns.items()}
         columns = columns_of(test, kinds=kinds)
         n_test, n_train, distinct = self._counts(draw)
-        twins = draw.test[n_train > 0]
-        enough = rules.copies_matter(len(twins), len(test))
-        copies = copies_among(list(self.columns.values()), twins, len(test), len(draw.train)).proven if enough else 0
-        if len(first := np.flatnonzero(n_test)) < len(test):
-            columns = {name: column.take(first) for name, column in columns.items()}
-            n_test, n_train = n_test[first], n_train[first]
-        rows = TestRows(fingerprints(columns, len(first)), n_test, n_train)
-        facts = SplitFacts.of(
-            rows, kinds, gap=self._gap(left_out(len(self.frame), draw.train, *(each.test for each in draws)))
-        )
+        copies = self._proven_copies(draw, twins=draw.test[n_train > 0])
+        first_copies = np.flatnonzero(n_test)  # Only they need R's fingerprint.
+        if len(first_copies) < len(test):
+            columns = {name: column.take(first_copies) for name, column in columns.items()}
+            n_test, n_train = n_test[first_copies], n_train[first_copies]
+        rows = TestRows(fingerprints(columns, len(first_copies)), n_test, n_train)
+        in_margin = left_out(len(self.frame), draw.train, *(each.test for each in draws))
+        facts = SplitFacts.of(rows, kinds, gap=self._digest(in_margin))
         return test, replace(facts, train_size=len(draw.train), train_distinct=distinct, copies=copies)
 
-    def _counts(self, draw: Draw) -> tuple[np.ndarray, np.ndarray, int]:
-        """Each test row's copies on each side (none in the test after its first), and training's distinct rows."""
-        n_test, n_train = np.ones(len(draw.test), np.uint32), np.zeros(len(draw.test), np.uint32)
-        if not len(self.twins.rows):
-            return n_test, n_train, len(draw.train)
-        code_of = np.zeros(len(self.frame), np.intp)  # From 1; 0 is for a row with no twin.
-        code_of[self.twins.rows] = self.twins.codes + 1
-        in_train, in_test, count = code_of.take(draw.train), code_of.take(draw.test), code_of.max() + 1
-        train, test = (np.bincount(codes, minlength=count) for codes in (in_train, in_test))
-        train[0], test[0] = 0, 1
-        n_test[:] = np.where(pd.Index(in_test).duplicated() & (in_test > 0), 0, test.take(in_test))
-        n_train[:] = train.take(in_test)
-        return n_test, n_train, len(draw.train) - int(train.sum() - np.count_nonzero(train))
+    def _proven_copies(self, draw: Draw, twins: np.ndarray) -> int:
+        """`twins` are the test rows that have an identical row in training."""
+        if not rules.copies_matter(len(twins), len(draw.test)):
+            return 0
+        return copies_among(list(self.columns.values()), twins, len(draw.test), len(draw.train)).proven
 
-    def _gap(self, rows: np.ndarray) -> str:
+    def _counts(self, draw: Draw) -> tuple[np.ndarray, np.ndarray, int]:
+        """Each test row's copies in the test (0 after its first) and in training, and training's distinct rows."""
+        if not len(self.twins.rows):
+            return np.ones(len(draw.test), np.uint32), np.zeros(len(draw.test), np.uint32), len(draw.train)
+        # Identical rows share a code, from 1. Every row that is like no other has the code 0.
+        code_of = np.zeros(len(self.frame), np.intp)
+        code_of[self.twins.rows] = self.twins.codes + 1
+        test_codes = code_of.take(draw.test)
+        in_train = np.bincount(code_of.take(draw.train), minlength=code_of.max() + 1)
+        in_test = np.bincount(test_codes, minlength=len(in_train))
+        in_train[0], in_test[0] = 0, 1
+        is_later_copy = pd.Index(test_codes).duplicated() & (test_codes > 0)
+        n_test = np.where(is_later_copy, 0, in_test.take(test_codes))
+        repeats_in_train = int(in_train.sum() - np.count_nonzero(in_train))
+        return n_test.astype(np.uint32), in_train.take(test_codes).astype(np.uint32), len(draw.train) - repeats_in_train
+
+    def _digest(self, rows: np.ndarray) -> str:
+        if not len(rows):
+            return ""
         columns = (column.take(rows) for _, column in sorted(self.columns.items()))
-        return f"{row_hashes(columns, len(rows)).sum():016x}" if len(rows) else ""
+        return f"{row_hashes(columns, len(rows)).sum():016x}"

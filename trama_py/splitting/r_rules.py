@@ -23,7 +23,9 @@ def stratified(classes: np.ndarray, sizes: np.ndarray, share: float, stream: Str
 def undrawn_by_class(classes: np.ndarray, sizes: np.ndarray, counts: np.ndarray, stream: Stream) -> np.ndarray:
     """The rows that are left once each class in turn has given its count."""
     left = stream.undrawn(sizes, counts)
-    return _mask(len(classes), rows_by_class(classes, len(sizes))[left] if len(sizes) > 1 else left)
+    if len(sizes) > 1:
+        left = rows_by_class(classes, len(sizes))[left]
+    return _mask(len(classes), left)
 
 
 def by_time(instants: np.ndarray, share: float) -> np.ndarray:
@@ -57,18 +59,20 @@ def deal_balanced_groups(groups: np.ndarray, count: int, classes: np.ndarray, fo
     shuffled = stream.sample(count, count)
     spread = levels * (counts**2).sum(axis=1) - counts.sum(axis=1) ** 2  # The variance, in whole numbers.
     totals, held = counts.sum(axis=0), np.zeros((folds, levels))
-    each_fold = np.eye(folds)[:, :, None]
+    into_each_fold = np.eye(folds)[:, :, None]
     fold_of = np.empty(count, np.intp)
     for group in shuffled[np.argsort(-spread[shuffled], kind="stable")]:
-        unevenness = ((held + each_fold * counts[group]) / totals).std(axis=1, ddof=1).mean(axis=1)
-        fold = np.where(unevenness <= unevenness.min() + 1e-12, held.sum(axis=1), np.inf).argmin()
+        shares = (held + into_each_fold * counts[group]) / totals  # By the fold that takes it, by fold, by class.
+        unevenness = shares.std(axis=1, ddof=1).mean(axis=1)
+        is_best = unevenness <= unevenness.min() + 1e-12
+        fold = np.where(is_best, held.sum(axis=1), np.inf).argmin()  # Of the best, the one with the fewest rows.
         fold_of[group] = fold
         held[fold] += counts[group]
     return fold_of[groups]
 
 
 def rows_by_class(classes: np.ndarray, count: int) -> np.ndarray:
-    # On 8 and 16 bits, NumPy's stable sort is a radix sort.
+    """The rows of the first class, then of the next, each in table order. On small integers this sort is quickest."""
     return np.argsort(classes.astype(np.min_scalar_type(count)), kind="stable")
 
 

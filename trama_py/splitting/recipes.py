@@ -5,64 +5,93 @@ from typing import Any
 
 from ..arguments import choice, is_blank
 from ..errors import error, listed, shown
+from ..language import say, to_say
 from ..mark.facts import Recipe
 from ..mark.mark import Mark
 from ..table.frames import Columns, Table
-from .designs import DESIGNS, PACKAGES, design_names, design_of, several
+from .designs import DESIGNS, OWN_PACKAGE, PACKAGES, design_names, design_of, drawing_of, several
 
-WRITE_RANDOM = 'passe estrategia="aleatoria"'
-_PLAIN = Recipe()
+WRITE_RANDOM = to_say('Para o sorteio de linhas do R, que aqui pode vazar, passe estrategia="aleatoria".')
 _LISTS = ("estratos", "corte", "coordenadas")
 _STORED = {field.name for field in fields(Recipe)}
 
 
 def inherited_recipe(mark: Mark | None) -> Recipe:
     """That of the nearest split, among those that made the table, that holds out more than rows; or else its strata."""
-    recipes = [split.recipe for split in reversed(mark.splits if mark else ())]
-    for recipe in recipes:
-        if design_names(recipe):
-            return replace(recipe, corte=(), validacao=0, pacote=_PLAIN.pacote, propria=False)
-    return Recipe(estratos=recipes[0].estratos) if recipes else _PLAIN
+    if mark is None:
+        return Recipe()
+    for split in reversed(mark.splits):
+        if design_names(split.recipe):
+            return replace(split.recipe, corte=(), validacao=0, pacote=OWN_PACKAGE, propria=False)
+    return Recipe(estratos=mark.splits[-1].recipe.estratos)
 
 
 def followed_recipe(
     asked: Recipe | None, mark: Mark | None, columns: Columns, for_random: str = WRITE_RANDOM
 ) -> Recipe:
-    """Writing out the design that the table already has changes nothing, so its margin and its blocks stay."""
-    recipe = inherited_recipe(mark)
-    names = design_names(recipe)
-    if asked:
-        written = [str(name).strip() for name in design_names(asked) if not is_blank(name)]
-        if not names or asked.estrategia != recipe.estrategia or written not in ([], list(names)):
-            return asked
-    if gone := [name for name in names if name not in columns]:
-        raise error(
-            "unknown_column",
-            f'A tabela vem de uma divisão com estrategia="{recipe.estrategia}", pela coluna {listed(gone)}, que já não '
-            f"está nela. Mantenha essa coluna. Para o sorteio de linhas do R, que aqui pode vazar, {for_random}.",
+    """Writing out the design that the table already has changes nothing, so its margin and its blocks stay.
+
+    `for_random` is a sentence for `say`, on how the caller's user asks for R's draw of rows.
+    """
+    inherited = inherited_recipe(mark)
+    if asked and not _restates(asked, inherited):
+        return asked
+    if gone := [name for name in design_names(inherited) if name not in columns]:
+        fault = say(
+            'A tabela vem de uma divisão com estrategia="{strategy}", pela coluna {names}, que já não está nela. '
+            "Mantenha essa coluna.",
+            strategy=inherited.estrategia,
+            names=listed(gone),
         )
-    # Strata only make the sides alike, so nothing leaks where they are gone.
-    return recipe if columns.keys() >= set(recipe.estratos) else replace(recipe, estratos=())
+        raise error("unknown_column", f"{fault} {say(for_random)}")
+    if any(name not in columns for name in inherited.estratos):
+        return replace(inherited, estratos=())  # Strata only make the sides alike, so nothing leaks without them.
+    return inherited
+
+
+def _restates(asked: Recipe, inherited: Recipe) -> bool:
+    """Whether the call names the inherited strategy, with its columns or with none."""
+    names = list(design_names(inherited))
+    if not names or asked.estrategia != inherited.estrategia:
+        return False
+    written = [str(name).strip() for name in design_names(asked) if not is_blank(name)]
+    return not written or written == names
 
 
 def with_options(recipe: Recipe, **options: Any) -> Recipe:
     """With the arguments beyond R's, None where not given. The design checks their values."""
-    given: dict[str, Any] = {
-        name: several(value) if name in _LISTS else value for name, value in options.items() if value is not None
-    }
-    given = {name: value for name, value in given.items() if name not in _LISTS or value}
-    if not given:
-        return recipe
-    for name in given:
-        if name in design_of(recipe).takes:
+    stored = {}
+    for name, value in options.items():
+        if name in _LISTS:
+            value = several(value) or None
+        if value is None:
             continue
-        if name in DESIGNS[recipe.estrategia].takes:
-            chosen = f'pacote="{recipe.pacote}" e estrategia="{recipe.estrategia}"'
-            raise error("bad_option", f"`{name}` não se aplica com {chosen}. Tire `{name}`, ou tire `pacote`.")
-        others = " ou ".join(f'estrategia="{other}"' for other, design in DESIGNS.items() if name in design.takes)
-        message = f'`{name}` não se aplica a estrategia="{recipe.estrategia}". Passe {others}, ou tire `{name}`.'
+        _check_taken(name, recipe)
+        if name in _STORED:
+            stored[name] = value
+    return replace(recipe, **stored) if stored else recipe
+
+
+def _check_taken(argument: str, recipe: Recipe) -> None:
+    if argument in drawing_of(recipe).takes:
+        return
+    if argument in design_of(recipe).takes:
+        message = say(
+            '`{argument}` não se aplica com pacote="{package}" e estrategia="{strategy}". Tire `{argument}`, ou tire '
+            "`pacote`.",
+            argument=argument,
+            package=recipe.pacote,
+            strategy=recipe.estrategia,
+        )
         raise error("bad_option", message)
-    return replace(recipe, **{name: value for name, value in given.items() if name in _STORED})
+    *first, last = (f'estrategia="{name}"' for name, design in DESIGNS.items() if argument in design.takes)
+    message = say(
+        '`{argument}` não se aplica a estrategia="{strategy}". Passe {others}, ou tire `{argument}`.',
+        argument=argument,
+        strategy=recipe.estrategia,
+        others=say("{first} ou {last}", first=", ".join(first), last=last) if first else last,
+    )
+    raise error("bad_option", message)
 
 
 def package_named(pacote: object) -> str:
@@ -75,10 +104,12 @@ def check_not_in_index(table: Table, recipe: Recipe, columns: Columns) -> None:
     for name in (*design_names(recipe), *recipe.estratos):
         if str(name) in columns or str(name).strip() in columns:
             continue
-        has_dates = "corte" in design_of(recipe).takes and table.index.inferred_type.startswith(("date", "period"))
-        if has_dates or str(name) in map(str, filter(None, table.index.names)):
-            raise error(
-                "blank_param" if is_blank(name) else "unknown_column",
-                f"A tabela não tem a coluna {shown(name)}, e {'as datas estão' if has_dates else 'esse nome está'} no "
-                "índice. Traga o índice para as colunas, com dados.reset_index(), e passe o nome dessa coluna.",
-            )
+        goes_by_time = "corte" in design_of(recipe).takes
+        if goes_by_time and table.index.inferred_type.startswith(("date", "period")):
+            fault = say("A tabela não tem a coluna {name}, e as datas estão no índice.", name=shown(name))
+        elif str(name) in [str(level) for level in table.index.names if level]:
+            fault = say("A tabela não tem a coluna {name}, e esse nome está no índice.", name=shown(name))
+        else:
+            continue
+        way_out = say("Traga o índice para as colunas, com dados.reset_index(), e passe o nome dessa coluna.")
+        raise error("blank_param" if is_blank(name) else "unknown_column", f"{fault} {way_out}")

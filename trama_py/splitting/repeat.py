@@ -14,10 +14,12 @@ from ..display.plot import Plot
 from ..display.progress import progress
 from ..display.report import Block, Report
 from ..errors import error, shown, warn
+from ..language import local_number, say
 from ..rows.stream import Stream
 from ..table.frames import AnyTable
-from .pictures.spread import draw_spread
+from .designs.base import Drawing
 from .split import Splitter, split_arguments
+from .writeup.pictures.spread import draw_spread
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,13 +37,18 @@ class Repetition(Report, Plot):
     _repr_png_ = None  # type: ignore[assignment]  # A notebook shows the figures.
 
     def blocks(self) -> list[Block]:
-        grid: list[list[object]] = [["", "média", "desvio", "mínimo", "máximo"]]
         figures = self.dados.drop(columns=SEED)
+        heading = say(
+            "Variação em {count} divisões. Relate a média e o desvio, sem escolher uma seed.", count=len(figures)
+        )
+        grid: list[list[object]] = [["", say("média"), say("desvio"), say("mínimo"), say("máximo")]]
+        gaps = []
         for name, values in figures.items():
             described = values.agg(["mean", "std", "min", "max"])
-            grid.append([name, *(f"{value:.4g}".replace(".", ",") for value in described)])
-        gaps = [f"{name} falta em {count} divisão(ões)." for name, count in figures.isna().sum().items() if count]
-        return [f"Variação em {len(figures)} divisões. Relate a média e o desvio, sem escolher uma seed.", grid, *gaps]
+            grid.append([name, *(local_number(value, ".4g") for value in described)])
+            if missing := values.isna().sum():
+                gaps.append(say("{name} falta em {count} divisão(ões).", name=name, count=missing))
+        return [heading, grid, *gaps]
 
     def _size(self) -> tuple[float, float]:
         return 6.4, 1.2 + 0.6 * self.dados.shape[1]
@@ -49,7 +56,7 @@ class Repetition(Report, Plot):
     def _draw(self, ax: "Axes") -> None:
         figures = self.dados.drop(columns=SEED)
         draw_spread(ax, {str(name): values.to_numpy(float) for name, values in figures.items()})
-        ax.set_title(f"Variação em {len(figures)} divisões", loc="left", fontsize="medium")
+        ax.set_title(say("Variação em {count} divisões", count=len(figures)), loc="left", fontsize="medium")
 
 
 def repetir(
@@ -61,17 +68,13 @@ def repetir(
     `tr_ml_split`, whose `seed` draws the seeds.
     """
     if not callable(analise):
-        raise error("bad_param", f"`analise` deve ser uma função de (treino, teste), mas veio {shown(analise)}.")
+        message = say("`analise` deve ser uma função de (treino, teste), mas veio {given}.", given=shown(analise))
+        raise error("bad_param", message)
     times = whole("vezes", vezes, 2, _MOST_TIMES)
     splitter = Splitter.of(**split_arguments(dados=dados, resposta=resposta, **argumentos))
-    if not splitter.design.draws_at_random:
-        raise error(
-            "bad_option",
-            "A divisão temporal não sorteia nada, e toda seed daria a mesma. Para ver a variação no tempo, faça um "
-            'backtesting: folds(treino, resposta, horizonte="30D").',
-        )
+    _check_draws(splitter.design)
     rows, warned, tests = [], set[str](), set[str]()
-    with progress("Divisões", times) as bar:
+    with progress(say("Divisões"), times) as bar:
         for seed in _seeds(splitter.design.recipe.seed or 0, times):
             split, advice = splitter.split(seed)
             for subject in sorted(advice.keys() - warned):
@@ -81,8 +84,26 @@ def repetir(
             rows.append({SEED: seed} | _figures(analise(*split)))
             bar.update()
     if len(tests) <= times / 2:
-        warn(f"As {times} seeds deram só {len(tests)} teste(s) diferente(s), e a variação diz pouco. Use folds().")
+        message = say(
+            "As {times} seeds deram só {count} teste(s) diferente(s), e a variação diz pouco. Use folds().",
+            times=times,
+            count=len(tests),
+        )
+        warn(message)
     return Repetition(pd.DataFrame(rows))
+
+
+def _check_draws(design: Drawing) -> None:
+    if design.draws_at_random:
+        return
+    message = say(
+        'Com estrategia="{strategy}" nada é sorteado, e toda seed daria a mesma divisão.',
+        strategy=design.recipe.estrategia,
+    )
+    if "horizonte" in design.takes:
+        way_out = say('Para ver a variação no tempo, faça um backtesting: folds(treino, resposta, horizonte="30D").')
+        message = f"{message} {way_out}"
+    raise error("bad_option", message)
 
 
 def _seeds(seed: int, count: int) -> list[int]:
@@ -94,14 +115,25 @@ def _seeds(seed: int, count: int) -> list[int]:
 
 
 def _figures(result: object) -> dict[str, float]:
-    if isinstance(result, pd.DataFrame) and {"metrica", "valor"} <= set(result.columns):
-        levels = result.get("classe", [None] * len(result))
-        names = [name if pd.isna(c) else f"{name}_{c}" for name, c in zip(result["metrica"], levels, strict=True)]
-        result = dict(zip(names, result["valor"], strict=True))
-    named: dict[Any, Any] = dict(result.items()) if isinstance(result, Mapping | pd.Series) else {"valor": result}
+    named = _by_name(result)
     if not named or not all(isinstance(value, Real | np.bool_) for value in named.values()):
-        wanted = "um número, um dict de números ou a tabela de tr_models_evaluate"
-        raise error("bad_param", f"`analise` deve devolver {wanted}, mas devolveu {shown(result)}.")
+        message = say(
+            "`analise` deve devolver um número, um dict de números ou a tabela de tr_models_evaluate, mas devolveu "
+            "{given}.",
+            given=shown(result),
+        )
+        raise error("bad_param", message)
     if SEED in named:
-        raise error("bad_param", f"`analise` devolveu uma medida chamada {SEED!r}, a coluna das seeds. Mude esse nome.")
+        message = say("`analise` devolveu uma medida chamada 'seed', a coluna das seeds. Mude esse nome.")
+        raise error("bad_param", message)
     return {str(name): float(value) for name, value in named.items()}
+
+
+def _by_name(result: object) -> dict[Any, Any]:
+    if isinstance(result, Mapping | pd.Series):
+        return dict(result.items())
+    if not isinstance(result, pd.DataFrame) or not {"metrica", "valor"} <= set(result.columns):
+        return {"valor": result}
+    levels = result.get("classe", [None] * len(result))
+    rows = zip(result["metrica"], levels, result["valor"], strict=True)
+    return {metric if pd.isna(level) else f"{metric}_{level}": value for metric, level, value in rows}

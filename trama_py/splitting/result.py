@@ -10,26 +10,27 @@ import pandas as pd
 
 from ..arguments import choice
 from ..display.plot import Plot, plain
-from ..display.report import Block, Report, percent
+from ..display.report import Block, Report
 from ..errors import error
+from ..language import LANGUAGES, say, speaking
 from ..mark.access import typed_columns
 from ..mark.carrier import TITLE, origem
 from ..mark.facts import Recipe
 from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION
 from ..table.column import Column
 from ..table.frames import Columns, check_complete, find_column
-from .designs import design_names, design_of
-from .language import Language
-from .methods import paragraph
-from .pictures.response import draw_sizes
+from .designs import design_names
 from .prepared import NO_ROWS, left_out
-from .summary import class_blocks, facts_of
+from .writeup import writeup_of
+from .writeup.methods import paragraph
+from .writeup.pictures.response import draw_sizes
+from .writeup.summary import facts_of, summary_blocks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# What `resumo` has only where it was used. There, "validacao" is the side.
-_OPTIONS = dict.fromkeys(("estratos", "corte", "margem", "bloco", "pacote", "propria"), "")
+# The recipe's fields that `resumo` has only where they were used, with their names there: "validacao" is the side.
+_OPTIONS = {name: name for name in ("estratos", "corte", "margem", "bloco", "pacote", "propria")}
 _OPTIONS["validacao"] = "proporcao_validacao"
 
 
@@ -49,11 +50,12 @@ class Sides(Report):
         return (getattr(self, role) for role in self.roles)
 
     def __getitem__(self, side: str | int) -> pd.DataFrame:
-        sides: dict[str | int, pd.DataFrame] = {**dict(zip(self.roles, self, strict=True)), **dict(enumerate(self))}
-        return sides[side]
+        roles: dict[str | int, str] = {role: role for role in self.roles}
+        roles.update(enumerate(self.roles))
+        return getattr(self, roles[side])
 
     def blocks(self) -> list[Block]:
-        return [[["", *self.roles], ["linhas", *map(len, self)]]]
+        return [[["", *self.roles], [say("linhas"), *map(len, self)]]]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -107,80 +109,61 @@ class SplitResult(Sides, Plot):
 
     def resumo(self) -> dict[str, Any]:
         """The summary as plain data."""
-        summary: dict[str, Any] = {
-            name: getattr(self, name) for name in ("resposta", "proporcao", "seed", "estratificada")
-        }
         mark, recipe = origem(self.teste), self.recipe
-        names = design_names(recipe)
-        summary |= {"estrategia": recipe.estrategia, "coluna": ", ".join(names) or None}
-        summary |= {"divisao": mark and mark.divisao, "linhas_de_titulo": self.treino.attrs.get(TITLE, 0)}
-        for name, title in _OPTIONS.items():
-            if (value := getattr(recipe, name)) != getattr(Recipe, name):
-                summary[title or name] = list(value) if isinstance(value, tuple) else value
+        summary: dict[str, Any] = {
+            "resposta": self.resposta,
+            "proporcao": self.proporcao,
+            "seed": self.seed,
+            "estratificada": self.estratificada,
+            "estrategia": recipe.estrategia,
+            "coluna": ", ".join(design_names(recipe)) or None,
+            "divisao": mark.divisao if mark else None,
+            "linhas_de_titulo": self.treino.attrs.get(TITLE, 0),
+        }
+        for option, name in _OPTIONS.items():
+            value = getattr(recipe, option)
+            if value != getattr(Recipe, option):
+                summary[name] = list(value) if isinstance(value, tuple) else value
         summary |= {"linhas_fora": len(self.linhas_fora), "notas": list(self.notas)}
         return summary | {role: facts_of(self[role], recipe) for role in self.roles}
 
     def blocks(self) -> list[Block]:
-        return [*self.summary_blocks(), "Para ver se esta divisão serve aos seus dados: print(auditar(divisao))"]
+        return [*self.summary_blocks(), say("Para ver se esta divisão serve aos seus dados: print(auditar(divisao))")]
 
     def summary_blocks(self) -> list[Block]:
-        summary = self.resumo()
-        sides, left_out = [summary[role] for role in self.roles], len(self.linhas_fora)
-        shared = set.intersection(*map(set, sides))
-        grid: list[list[object]] = [["", *self.roles]]
-        for name in filter(shared.__contains__, ("linhas", "grupos", "blocos")):
-            total = sum(side[name] for side in sides) + left_out * (name == "linhas")
-            grid.append([name, *(f"{side[name]} ({percent(side[name], total)})" for side in sides)])
-        if "inicio" in shared:
-            grid += [[title, *(side[name] for side in sides)] for name, title in (("inicio", "de"), ("fim", "até"))]
-        blocks: list[Block] = [self._headline(summary["divisao"]), grid]
-        if left_out:
-            blocks.append(f"{left_out} linha(s) caem na margem e ficaram fora de todos os lados (linhas_fora).")
-        if "classes" in shared:
-            blocks += class_blocks(self.resposta, self.roles, sides)
-        if skipped := summary["linhas_de_titulo"]:
-            blocks.append(f"No arquivo, {skipped} linha(s) de título acima do cabeçalho foram ignoradas.")
-        return [*blocks, *self.notas]
+        return summary_blocks(self.recipe, self.resumo())
 
-    def metodos(self, idioma: str = "pt") -> str:
-        """A paragraph for a paper, in "pt" or "en", that ends with the R call for the same rows if there is one."""
-        say = Language(choice("idioma", idioma, ("pt", "en")) == "en")
-        mark, summary = origem(self.teste), self.resumo()
+    def metodos(self, idioma: str | None = None) -> str:
+        """A paragraph for a paper, that ends with the R call for the same rows if there is one.
+
+        `idioma` is "pt" or "en"; by default, the language of the messages.
+        """
+        language = None if idioma is None else choice("idioma", idioma, LANGUAGES)
+        mark = origem(self.teste)
         if not mark or any(len(self[role]) != len(getattr(self, f"linhas_{role}")) for role in self.roles):
-            message = "Os lados foram alterados depois da divisão, e o texto não os descreveria. Refaça a divisão."
+            message = say("Os lados foram alterados depois da divisão, e o texto não os descreveria. Refaça a divisão.")
             raise error("bad_mark", message)
+        # The oldest marks have none of these three.
         recipe = replace(self.recipe, proporcao=self.proporcao, seed=self.seed, estratificar=self.estratificada)
-        by_rows = self.estratificada and not design_names(recipe)
-        strata = recipe.estratos or (recipe.resposta,)
-        return paragraph(recipe, summary, [n for n in strata if by_rows and mark.split.kinds.get(n) == "factor"], say)
+        factors = []
+        if self.estratificada and not design_names(recipe):
+            strata = recipe.estratos or (recipe.resposta,)
+            factors = [name for name in strata if mark.split.kinds.get(name) == "factor"]
+        with speaking(language):
+            return paragraph(recipe, self.resumo(), factors)
 
     def _draw(self, ax: "Axes") -> None:
-        recipe = replace(self.recipe, estratos=())
-        design, columns = design_of(recipe), {role: typed_columns(self[role]) for role in self.roles}
-        if self.resposta or design.names_in(recipe):
-            responses = {role: self._response_in(own) for role, own in columns.items() if self.resposta}
-            sides = {role: design(recipe, own) for role, own in columns.items()}
-            design.picture(ax, sides, responses, len(self.linhas_fora))
+        recipe = self.recipe
+        sides = {role: typed_columns(self[role]) for role in self.roles}
+        if self.resposta or design_names(recipe):
+            responses = {role: self._response_in(columns) for role, columns in sides.items() if self.resposta}
+            writeup_of(replace(recipe, estratos=())).picture(ax, sides, responses, len(self.linhas_fora))
         else:
             draw_sizes(ax, {role: len(self[role]) for role in self.roles})
-        how = "por regra própria" if recipe.propria else design.title(self.recipe, self.estratificada)
-        ax.set_title(fill(plain(f"Divisão {how}", 110), 60), loc="left", fontsize="medium")
+        title = say("Divisão por regra própria") if recipe.propria else writeup_of(recipe).title(self.estratificada)
+        ax.set_title(fill(plain(title, 110), 60), loc="left", fontsize="medium")
 
     def _response_in(self, side: Columns) -> Column:
         response = side[find_column("resposta", self.resposta, side, trim=False)]
         check_complete(self.resposta, response)
         return response
-
-    def _headline(self, id: str | None) -> str:
-        recipe, design = self.recipe, design_of(self.recipe)
-        how = design.title(recipe, self.estratificada)
-        if recipe.propria:
-            return f"Divisão por regra própria{f', {how}' * bool(design.names_in(recipe))} (id {id})"
-        settings = {
-            f"proporção {self.proporcao}": not recipe.corte,
-            f"validação {recipe.validacao}": recipe.validacao and len(recipe.corte) < 2,
-            f"seed {self.seed}": design.draws_at_random,
-            f"como no {recipe.pacote}": recipe.pacote != Recipe.pacote,
-            f"id {id}": True,
-        }
-        return f"Divisão {how} ({', '.join(text for text, applies in settings.items() if applies)})"

@@ -9,14 +9,15 @@ from typing import Any, Self
 from .. import arguments
 from ..errors import error, listed, shown, warn
 from ..guards.fitting import check_split
+from ..language import say, to_say
 from ..mark.access import typed_columns
 from ..mark.carrier import marked
 from ..parallel import run_all
 from ..rows.copies import describe_copies
 from ..table.frames import AnyTable, as_frame, check_complete, find_column
 from ..table.spellings import spelt
-from .designs import asked_recipe, design_of
-from .designs.base import Advice, Design
+from .designs import OWN_PACKAGE, asked_recipe, drawing_of
+from .designs.base import Advice, Drawing
 from .prepared import Prepared, rows_by_role
 from .recipes import check_not_in_index, followed_recipe, package_named, with_options
 from .result import SplitResult
@@ -67,8 +68,19 @@ def split_arguments(**given: object) -> dict[str, Any]:
     """All of `tr_ml_split`'s arguments, for a function that passes them on."""
     known = signature(tr_ml_split).parameters
     if unknown := [name for name in given if name not in known]:
-        raise error("bad_param", f"tr_ml_split não tem o argumento {listed(unknown)}. Tem: {listed(known, 20)}.")
+        message = say(
+            "tr_ml_split não tem o argumento {unknown}. Tem: {known}.", unknown=listed(unknown), known=listed(known, 20)
+        )
+        raise error("bad_param", message)
     return {name: given.get(name, parameter.default) for name, parameter in known.items()}
+
+
+def _validation_share(validacao: object) -> float | None:
+    """None for no validation side."""
+    if validacao is None:
+        return None
+    refusal = to_say("`{name}` deve ser 0, ou um número entre 0 e 1 (0.2 para 20% do todo), mas veio {value}.")
+    return arguments.checked_number("validacao", validacao, lambda share: 0 <= share < 1, refusal) or None
 
 
 @dataclass(frozen=True)
@@ -77,7 +89,7 @@ class Splitter:
 
     table: Prepared
     response: Response
-    design: Design
+    design: Drawing
 
     @classmethod
     def of(
@@ -103,28 +115,22 @@ class Splitter:
         seed = arguments.whole("seed", seed, 0)
         stratify = arguments.flag("estratificar", estratificar)
         if len(frame) < 2:
-            raise error("empty_data", f"`dados` tem {len(frame)} linha(s). Para dividir, são precisas pelo menos 2.")
+            message = say("`dados` tem {rows} linha(s). Para dividir, são precisas pelo menos 2.", rows=len(frame))
+            raise error("empty_data", message)
         check_complete(response, columns[response])
         recipe = followed_recipe(asked_recipe(estrategia, ordem, grupo), parent, columns)
-        recipe = replace(
-            recipe,
-            resposta=response,
-            proporcao=share,
-            estratificar=stratify,
-            seed=seed,
-            estratos=recipe.estratos if stratify and pacote == recipe.pacote else (),
-            pacote=package_named(pacote),
-        )
-        wanted = "0, ou um número entre 0 e 1 (0.2 para 20% do todo)"
-        third = 0 if validacao is None else arguments.number("validacao", validacao, lambda v: 0 <= v < 1, wanted)
-        recipe = with_options(recipe, validacao=third or None, **options)
+        package = package_named(pacote)
+        if not stratify or package != OWN_PACKAGE:
+            recipe = replace(recipe, estratos=())  # Those that were inherited.
+        recipe = replace(recipe, resposta=response, proporcao=share, estratificar=stratify, seed=seed, pacote=package)
+        recipe = with_options(recipe, validacao=_validation_share(validacao), **options)
         if recipe.estratos and not stratify:
-            raise error(
-                "bad_option", "`estratos` pede um sorteio estratificado. Tire estratificar=False, ou `estratos`."
-            )
+            message = say("`estratos` pede um sorteio estratificado. Tire estratificar=False, ou `estratos`.")
+            raise error("bad_option", message)
+        drawing = drawing_of(recipe)
         check_not_in_index(frame, recipe, columns)
         table = Prepared(marked(frame, None), columns, parent)
-        return cls(table, Response(columns[response]), design_of(recipe)(recipe, columns))
+        return cls(table, Response(columns[response]), drawing(recipe, columns))
 
     def split(self, seed: int | None = None) -> tuple[SplitResult, Advice]:
         """For the call's own seed, by default."""
@@ -135,12 +141,14 @@ class Splitter:
         rows = rows_by_role(draws)
         advice = design.advice(response, rows)
         if response.near_identical:
-            advice["spellings"] = (
-                f"Em {shown(recipe.resposta)}, há classes de grafia quase igual, que contaram como diferentes: "
-                f"{spelt(response.near_identical)}. Se são a mesma, junte-as antes de dividir, com .replace()."
+            advice["spellings"] = say(
+                "Em {response}, há classes de grafia quase igual, que contaram como diferentes: {classes}. Se são a "
+                "mesma, junte-as antes de dividir, com .replace().",
+                response=shown(recipe.resposta),
+                classes=spelt(response.near_identical),
             )
         sides, mark = table.sides(draws, recipe, design.unit)
         if copied := [facts for facts in mark.splits[-len(draws) :] if facts.copies]:
             advice["copies"] = describe_copies(copied[0].copies, copied[0].test_size)
-        stratified = design.stratifies(recipe, response.column.kind)
+        stratified = design.stratifies(response)
         return SplitResult.of(sides, rows, len(response), recipe, stratified, design.notes(response)), advice

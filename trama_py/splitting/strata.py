@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ..language import say
 from ..table.column import Column
 from ..table.kinds import NUMERIC
 from ..table.levels import few_whole_values
@@ -33,13 +34,23 @@ class Strata(NamedTuple):
         if not len(alone) or len(sizes) == 1:
             return cls(codes, sizes)
         joined = np.arange(len(sizes))
-        joined[alone] = alone[0] if len(alone) > 1 else np.where(sizes > 1, sizes, np.inf).argmin()
+        if len(alone) > 1:
+            joined[alone] = alone[0]
+        else:
+            joined[alone] = np.where(sizes > 1, sizes, np.inf).argmin()
         codes = pd.factorize(joined[codes])[0]
         return cls(codes, np.bincount(codes), len(alone))
 
     def notes(self) -> list[str]:
-        merged = f"{self.merged} estrato(s) de uma só linha, pequenos demais para os dois lados, foram juntados a outro"
-        return [f"{merged}; ficaram {len(self.sizes)}."] if self.merged else []
+        if not self.merged:
+            return []
+        note = say(
+            "{merged} estrato(s) de uma só linha, pequenos demais para os dois lados, foram juntados a outro; "
+            "ficaram {count}.",
+            merged=self.merged,
+            count=len(self.sizes),
+        )
+        return [note]
 
 
 @dataclass(frozen=True)
@@ -54,14 +65,17 @@ class Response:
     @cached_property
     def classes(self) -> Strata:
         codes, count = self.column.groups()
-        return Strata(codes.astype(np.min_scalar_type(count)), np.bincount(codes, minlength=count))  # They are kept.
+        compact = codes.astype(np.min_scalar_type(count))  # They stay in memory for the whole split.
+        return Strata(compact, np.bincount(codes, minlength=count))
 
     @cached_property
     def levels(self) -> pa.Array:
         """The text of each of `classes`."""
         codes, sizes, _ = self.classes
-        so_far = np.maximum.accumulate(codes[: codes.argmax() + 1])  # It rises at each class's first row.
-        return self.column.take(so_far.searchsorted(np.arange(len(sizes), dtype=codes.dtype))).text()
+        # Classes are numbered by first appearance, so the running maximum rises at each one's first row.
+        highest_so_far = np.maximum.accumulate(codes[: codes.argmax() + 1])
+        first_rows = highest_so_far.searchsorted(np.arange(len(sizes), dtype=codes.dtype))
+        return self.column.take(first_rows).text()
 
     @cached_property
     def near_identical(self) -> list[list[str]]:
@@ -84,7 +98,10 @@ def quantiles(values: np.ndarray, bins: int) -> np.ndarray:
 
 def bins_of(values: np.ndarray, inner_cuts: np.ndarray) -> np.ndarray:
     """Closed on the right. For so few cuts, comparing is much faster than searching."""
-    return sum((values > cut for cut in inner_cuts), np.zeros(len(values), np.int8))
+    bins = np.zeros(len(values), np.int8)
+    for cut in inner_cuts:
+        bins += values > cut  # A value's bin is the count of cuts below it.
+    return bins
 
 
 def is_cut(column: Column) -> bool:

@@ -11,15 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..errors import TramaError, error, shown
+from ..errors import error, shown
+from ..language import say
 from ..table.column import Column
-from ..table.kinds import DURATIONS, KIND_NAMES, TIMES
+from ..table.kinds import DURATIONS, TIMES, kind_name
 
 Length = str | float | dt.timedelta | np.timedelta64
 Cut = str | float | dt.date | np.datetime64 | pd.Period
 
 _SECONDS = {"date": 86400, "datetime": 1, **DURATIONS}  # In one unit of each kind.
 _OLD_UNITS = re.compile(r"^([\d. ]+)([dwHS])$")
+_SHORTEST, _LONGEST = 1e-6, 9e9  # The seconds that a duration's text can hold.
 _SUFFIXES = {"D": 86400, "h": 3600, "min": 60}
 
 
@@ -30,22 +32,31 @@ class Reading(NamedTuple):
 
 def length_of(argument: str, given: object, name: str, column: Column) -> Reading:
     """A duration, or a number in the column's unit: days for dates, seconds for times."""
-    unit, number = _SECONDS.get(column.kind), as_number(given)
-    seconds = _seconds(given) if number is None else None
-    if seconds is not None and unit is None:
-        raise error(
-            "bad_param",
-            f"`{argument}` veio como duração, {shown(given)}, mas a coluna {shown(name)} não é de datas. Passe um "
-            "número, na unidade da coluna, ou converta-a com pandas.to_datetime.",
-        )
-    if seconds is not None and unit and seconds >= 0:
-        return Reading(_duration_text(seconds), seconds / unit)
+    unit = _SECONDS.get(column.kind)
+    number = as_number(given)
     if number is not None and number >= 0:
-        return Reading(_duration_text(number * unit) if unit and 1e-6 < number * unit < 9e9 else number, number)
-    wanted = "um número não negativo, na unidade da coluna"
-    if unit:
-        wanted = f'uma duração como "14D" ou "6h" (meses e anos variam: escreva "30D", "365D"), ou {wanted}'
-    raise error("bad_param", f"`{argument}` deve ser {wanted}, mas veio {shown(given)}.")
+        is_a_duration = unit is not None and _SHORTEST < number * unit < _LONGEST
+        return Reading(_duration_text(number * unit) if unit and is_a_duration else number, number)
+    seconds = _seconds(given) if number is None else None
+    if unit is not None and seconds is not None and seconds >= 0:
+        return Reading(_duration_text(seconds), seconds / unit)
+
+    values = {"argument": argument, "given": shown(given), "name": shown(name)}
+    if unit is not None:
+        message = say(
+            '`{argument}` deve ser uma duração como "14D" ou "6h" (meses e anos variam: escreva "30D", "365D"), ou um '
+            "número não negativo, na unidade da coluna, mas veio {given}.",
+            **values,
+        )
+    elif seconds is not None:
+        message = say(
+            "`{argument}` veio como duração, {given}, mas a coluna {name} não é de datas. Passe um número, na unidade "
+            "da coluna, ou converta-a com pandas.to_datetime.",
+            **values,
+        )
+    else:
+        message = say("`{argument}` deve ser um número não negativo, na unidade da coluna, mas veio {given}.", **values)
+    raise error("bad_param", message)
 
 
 def cut_of(given: object, name: str, column: Column) -> Reading:
@@ -61,8 +72,14 @@ def cut_of(given: object, name: str, column: Column) -> Reading:
         return Reading(number, number)
     if column.kind in DURATIONS and (seconds := _seconds(given)) is not None:
         return Reading(_duration_text(seconds), seconds / DURATIONS[column.kind])
-    message = f"A coluna {shown(name)} é {KIND_NAMES[column.kind]}, e `corte` veio como {shown(given)}."
-    raise error("bad_param", f"{message} Passe um número, ou converta a coluna com pandas.to_datetime.")
+    message = say(
+        "A coluna {name} é {kind}, e `corte` veio como {given}. Passe um número, ou converta a coluna com "
+        "pandas.to_datetime.",
+        name=shown(name),
+        kind=kind_name(column.kind),
+        given=shown(given),
+    )
+    raise error("bad_param", message)
 
 
 def as_number(given: object) -> float | None:
@@ -89,8 +106,13 @@ def _seconds(given: Any) -> float | None:
 
 
 def _duration_text(seconds: float) -> str | float:
-    whole = (f"{int(seconds // size)}{suffix}" for suffix, size in _SUFFIXES.items() if seconds % size == 0)
-    return next(whole, f"{np.format_float_positional(float(seconds), 9, trim='-')}s") if seconds else 0
+    """In the largest unit that it is a whole number of."""
+    if not seconds:
+        return 0
+    for suffix, size in _SUFFIXES.items():
+        if seconds % size == 0:
+            return f"{int(seconds // size)}{suffix}"
+    return f"{np.format_float_positional(float(seconds), 9, trim='-')}s"
 
 
 def _timestamp(given: object, name: str) -> pd.Timestamp:
@@ -102,18 +124,24 @@ def _timestamp(given: object, name: str) -> pd.Timestamp:
         elif isinstance(given, dt.date | np.datetime64):
             time = pd.Timestamp(given)
     if pd.isna(time):
-        raise _bad_cut(
-            name, f'deve ser uma data, ou um texto com o ano primeiro ("2016-01-31"), mas veio {shown(given)}'
+        message = say(
+            'Para a coluna {name}, de datas, `corte` deve ser uma data, ou um texto com o ano primeiro ("2016-01-31"), '
+            "mas veio {given}.",
+            name=shown(name),
+            given=shown(given),
         )
+        raise error("bad_param", message)
     return time
 
 
 def _in_zone(time: pd.Timestamp, name: str, zone: dt.tzinfo | None) -> pd.Timestamp:
     """A cut with no zone is on the column's own clock."""
-    if zone is None and time.tz is not None:
-        raise _bad_cut(name, "tem fuso horário, e a coluna não. Passe o corte sem fuso")
-    return time.tz_convert(zone) if time.tz else time.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
-
-
-def _bad_cut(name: str, fault: str) -> TramaError:
-    return error("bad_param", f"Para a coluna {shown(name)}, de datas, `corte` {fault}.")
+    if time.tz is None:
+        return time.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
+    if zone is None:
+        message = say(
+            "Para a coluna {name}, de datas, `corte` tem fuso horário, e a coluna não. Passe o corte sem fuso.",
+            name=shown(name),
+        )
+        raise error("bad_param", message)
+    return time.tz_convert(zone)

@@ -1,12 +1,13 @@
-"""One class a design, and the table that names them."""
+"""One class a design, and the tables that name them."""
 
 from collections.abc import Iterable
 
 from ...arguments import choice, exact_choice, is_blank
 from ...errors import error, listed, shown
+from ...language import say
 from ...mark.facts import Recipe
 from .at_random import AtRandom
-from .base import Design
+from .base import Design, Drawing
 from .by_group import ByGroup
 from .by_stratified_group import ByStratifiedGroup
 from .in_space import InSpace
@@ -22,23 +23,35 @@ DESIGNS: dict[str, type[Design]] = {
     "grupo_estratificado": ByStratifiedGroup,
     "espacial": InSpace,
 }
-PACKAGES: dict[str, dict[str, type[Design]]] = {
-    "trama": DESIGNS,
+# Another package only draws the sides. What comes after the split follows the strategy's design.
+OTHER_PACKAGES: dict[str, dict[str, type[Drawing]]] = {
     "rsample": {"aleatoria": Rsample, "grupo": RsampleGroups},
     "caret": {"aleatoria": Caret},
     "caTools": {"aleatoria": CaTools},
 }
+OWN_PACKAGE = Recipe.pacote
+PACKAGES = (OWN_PACKAGE, *OTHER_PACKAGES)
 
 
 def design_of(recipe: Recipe) -> type[Design]:
-    """A stored mark may name a design of a later release."""
-    designs = PACKAGES[exact_choice("pacote", recipe.pacote, PACKAGES)]
-    if exact_choice("estrategia", recipe.estrategia, DESIGNS) not in designs:
-        message = (
-            f'pacote="{recipe.pacote}" não sorteia com estrategia="{recipe.estrategia}", só com {listed(designs)}.'
+    """It is checked, since a stored mark may name a design of a later release."""
+    return DESIGNS[exact_choice("estrategia", recipe.estrategia, DESIGNS)]
+
+
+def drawing_of(recipe: Recipe) -> type[Drawing]:
+    """What draws the recipe's sides: its design, unless it names another package."""
+    if exact_choice("pacote", recipe.pacote, PACKAGES) == OWN_PACKAGE:
+        return design_of(recipe)
+    drawings = OTHER_PACKAGES[recipe.pacote]
+    if recipe.estrategia not in drawings:
+        message = say(
+            'pacote="{package}" não sorteia com estrategia="{strategy}", só com {strategies}. Tire `pacote`.',
+            package=recipe.pacote,
+            strategy=recipe.estrategia,
+            strategies=listed(drawings),
         )
-        raise error("bad_option", f"{message} Tire `pacote`.")
-    return designs[recipe.estrategia]
+        raise error("bad_option", message)
+    return drawings[recipe.estrategia]
 
 
 def design_names(recipe: Recipe) -> tuple[str, ...]:
@@ -48,20 +61,34 @@ def design_names(recipe: Recipe) -> tuple[str, ...]:
 
 def asked_recipe(estrategia: str | None, ordem: str, grupo: object) -> Recipe | None:
     """What the caller asked for, or None for nothing. The design checks the columns."""
-    meant = [
-        f'estrategia="{strategy}" para usar {argument}={shown(names[0] if len(names) == 1 else list(names))}'
-        for strategy, argument, value in (("temporal", "ordem", ordem), ("grupo", "grupo", grupo))
-        if (names := several(value))
-    ]
+    has_columns = bool(several(ordem) or several(grupo))
     if estrategia is None:
-        if meant:
-            message = f"Falta `estrategia`: sem ela o sorteio ignoraria essa coluna. Passe {' ou '.join(meant)}."
-            raise error("bad_option", message)
+        if has_columns:
+            fault = say("Falta `estrategia`: sem ela o sorteio ignoraria essa coluna.")
+            raise error("bad_option", f"{fault} {_how_to_use(ordem, grupo)}")
         return None
     recipe = Recipe(choice("estrategia", estrategia, DESIGNS), ordem, several(grupo))
-    if meant and DESIGNS[recipe.estrategia] is InSpace:  # R's strategies ignore them, as R does.
-        raise error("bad_option", f"A divisão espacial vai por `coordenadas`. Passe {' ou '.join(meant)}.")
+    if has_columns and DESIGNS[recipe.estrategia] is InSpace:  # R's strategies ignore them, as R does.
+        fault = say("A divisão espacial vai por `coordenadas`.")
+        raise error("bad_option", f"{fault} {_how_to_use(ordem, grupo)}")
     return recipe
+
+
+def _how_to_use(ordem: object, grupo: object) -> str:
+    if not several(grupo):
+        return say('Passe estrategia="temporal" para usar ordem={order}.', order=_as_typed(ordem))
+    if not several(ordem):
+        return say('Passe estrategia="grupo" para usar grupo={group}.', group=_as_typed(grupo))
+    return say(
+        'Passe estrategia="temporal" para usar ordem={order} ou estrategia="grupo" para usar grupo={group}.',
+        order=_as_typed(ordem),
+        group=_as_typed(grupo),
+    )
+
+
+def _as_typed(given: object) -> str:
+    names = several(given)
+    return shown(names[0] if len(names) == 1 else list(names))
 
 
 def several(given: object) -> tuple:

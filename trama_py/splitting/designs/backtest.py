@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...errors import error
+from ...language import say
 from ...rows.stream import Stream
 from ..timeline import length_of
 from .base import Fold
@@ -12,38 +13,55 @@ from .in_time import InTime
 class Backtest(InTime):
     def __init__(self, design: InTime, horizonte: object, janela: object) -> None:
         super().__init__(design.recipe, design.columns)
-        self._horizon, self._window = self._length("horizonte", horizonte), self._length("janela", janela)
+        self._horizon = self._length("horizonte", horizonte)
+        self._window = self._length("janela", janela)
 
     def _length(self, argument: str, given: object) -> float:
-        length = 0 if given is None else length_of(argument, given, self.recipe.ordem, self.column).value
-        if given is not None and not length:
-            raise error("bad_param", f"`{argument}` deve ser maior que 0.")
+        if given is None:
+            return 0
+        length = length_of(argument, given, self.recipe.ordem, self.column).value
+        if not length:
+            raise error("bad_param", say("`{argument}` deve ser maior que 0.", argument=argument))
         return length
 
     def _fold_of(self, count: int) -> np.ndarray:
         if not self._horizon:
             return super()._fold_of(count)
-        fold_of = count - 1 - np.minimum(_lengths_back(self.instants, self._horizon), count).astype(np.intp)
-        empty = np.flatnonzero(np.bincount(fold_of + 1, minlength=count + 1) == 0)
-        if len(empty) and empty[0] == 0:
-            message = f"{count} períodos desse `horizonte` não deixam linha de treino: {self.span()}."
-            raise error("bad_folds", f"{message} Use menos folds, ou um `horizonte` menor.")
-        if len(empty):
-            message = f"O período de validação do fold {empty[0]} não tem linhas."
-            raise error("bad_folds", f'{message} Use um `horizonte` maior, com a unidade se for de tempo: "28D".')
-        return fold_of
+        periods_back = np.minimum(_lengths_back(self.instants, self._horizon), count).astype(np.intp)
+        sizes = np.bincount(periods_back, minlength=count + 1)[::-1]  # The first training period, then each fold's.
+        if not sizes[0]:
+            message = say(
+                "{count} períodos desse `horizonte` não deixam linha de treino: {order} vai de {first} a {last}. Use "
+                "menos folds, ou um `horizonte` menor.",
+                count=count,
+                **self._extent(),
+            )
+            raise error("bad_folds", message)
+        if not sizes.all():
+            message = say(
+                "O período de validação do fold {fold} não tem linhas. Use um `horizonte` maior, com a unidade se for "
+                'de tempo: "28D".',
+                fold=sizes.argmin(),
+            )
+            raise error("bad_folds", message)
+        return count - 1 - periods_back
 
     def _folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]:
         folds = super()._folds(y, classes, count, stream)
         if not self._window:
             return folds
-        return [(rows[_lengths_back(self.instants[rows], self._window) == 0], held_out) for rows, held_out in folds]
+        return [(self._in_window(training), validation) for training, validation in folds]
+
+    def _in_window(self, training: np.ndarray) -> np.ndarray:
+        return training[_lengths_back(self.instants[training], self._window) == 0]
 
 
 def _lengths_back(instants: np.ndarray, length: float) -> np.ndarray:
     """How many whole lengths lie between each instant and the last."""
-    # In doubles, 0.3 - 0.2 is less than 0.1.
-    slack = 4 * np.spacing(max(np.abs(instants).max(), length)) if instants.dtype.kind == "f" else 0
+    slack = 0
+    if instants.dtype.kind == "f":  # In doubles, 0.3 - 0.2 is less than 0.1.
+        slack = 4 * np.spacing(max(np.abs(instants).max(), length))
     if not np.isfinite(slack):
-        raise error("bad_order", "`horizonte` e `janela` pedem instantes finitos. Remova as linhas com infinitos.")
+        message = say("`horizonte` e `janela` pedem instantes finitos. Remova as linhas com infinitos.")
+        raise error("bad_order", message)
     return (instants.max() - instants + slack) // length

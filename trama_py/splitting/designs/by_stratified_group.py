@@ -3,13 +3,13 @@
 import numpy as np
 
 from ...errors import error, listed
-from ...mark.facts import Recipe
+from ...language import say, to_say
 from ...rows.stream import Stream
 from ...table.column import Column
 from .. import r_rules
 from ..balance import balanced_groups
 from ..strata import Response, Strata
-from .base import Fold, FoldLimit, in_words, leaving_each_out
+from .base import Fold, FoldLimit, leaving_each_out
 from .by_group import ByGroup
 
 _MOST_STRATA = 1000
@@ -17,45 +17,43 @@ _MOST_STRATA = 1000
 
 class ByStratifiedGroup(ByGroup):
     takes = ("validacao", "estratos")
-    for_absent_class = "Essa classe está em poucos grupos: junte-a a outra, ou use grupos menores."
-    for_far_share = "os grupos não permitem chegar mais perto. Use grupos menores."
+    for_absent_class = to_say("Essa classe está em poucos grupos: junte-a a outra, ou use grupos menores.")
+    for_far_share = to_say("Os grupos não permitem chegar mais perto. Use grupos menores.")
 
     def _test_groups(self, response: Response, share: float, stream: Stream) -> np.ndarray:
         if not self.recipe.estratificar:
-            raise error(
-                "bad_option", 'Com estratificar=False, use estrategia="grupo" no lugar de "grupo_estratificado".'
-            )
+            message = say('Com estratificar=False, use estrategia="grupo" no lugar de "grupo_estratificado".')
+            raise error("bad_option", message)
         codes, sizes, _ = self._strata_of(response)
         if len(sizes) > _MOST_STRATA:
-            raise error(
-                "bad_target",
-                f"Há {len(sizes)} classes em {listed(self.recipe.estratos or [self.recipe.resposta])}, e o limite é "
-                f'{_MOST_STRATA}. Junte classes, passe outra coluna em `estratos`, ou use estrategia="grupo".',
+            message = say(
+                "Há {count} classes em {names}, e o limite é {most}. Junte classes, passe outra coluna em `estratos`, "
+                'ou use estrategia="grupo".',
+                count=len(sizes),
+                names=listed(self.recipe.estratos or [self.recipe.resposta]),
+                most=_MOST_STRATA,
             )
+            raise error("bad_target", message)
         return balanced_groups(*self.groups, codes, share, stream)
 
     def _strata_of(self, response: Response) -> Strata:
         return self.strata if self.recipe.estratos else response.strata
 
-    @staticmethod
-    def stratifies(recipe: Recipe, response_kind: str) -> bool:
+    def stratifies(self, response: Response) -> bool:
         return True
 
     def notes(self, response: Response) -> list[str]:
         return self._strata_of(response).notes()
 
     def most_folds(self, y: np.ndarray, classes: bool) -> FoldLimit:
-        if not classes and not self.recipe.resposta:  # R's refusal. The folds of a split follow it, by quartiles.
-            raise error("bad_option", 'A estratégia "grupo_estratificado" é só para classificação. Use "grupo".')
+        # R refuses a numeric response. Folds that follow a split of ours go by quartiles, as that split did.
+        follows_a_split = bool(self.recipe.resposta)
+        if not classes and not follows_a_split:
+            raise error("bad_option", say('A estratégia "grupo_estratificado" é só para classificação. Use "grupo".'))
         return super().most_folds(y, classes)
 
     def _folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]:
         if self.recipe.estratos or not classes:
             y = self._strata_of(Response(Column(y))).codes
-        present = np.unique(y, return_inverse=True)[1]  # An outer fold may have taken a whole class.
-        return leaving_each_out(r_rules.deal_balanced_groups(*self.groups, present, count, stream), count)
-
-    @staticmethod
-    def title(recipe: Recipe, stratified: bool) -> str:
-        strata = f", estratificada por {in_words(recipe.estratos) or recipe.resposta}"
-        return ByGroup.title(recipe, False) + strata * stratified
+        _, renumbered = np.unique(y, return_inverse=True)  # An outer fold may have taken a whole class.
+        return leaving_each_out(r_rules.deal_balanced_groups(*self.groups, renumbered, count, stream), count)

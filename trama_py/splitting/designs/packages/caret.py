@@ -2,28 +2,27 @@
 
 import numpy as np
 
-from ....mark.facts import Recipe
 from ....rows.stream import Stream
 from ....table.column import Column
 from ....table.kinds import NUMERIC
 from ....table.levels import as_classes
-from ...r_code import r_call, r_column, seeded
+from ...prepared import Draw
 from ...r_rules import undrawn_by_class
-from .base import Package, in_text_order, quantile_bins, stratum_name
+from .base import Package, in_text_order, quantile_bins
 
 
 class Caret(Package):
-    def undrawn(self, column: Column, share: float, stream: Stream) -> np.ndarray:
+    always_stratifies = True
+
+    def _draw_by(self, column: Column, share: float, stream: Stream) -> Draw:
         strata = _strata(column)
         sizes = np.bincount(strata)
-        counts = np.where(sizes > 1, np.ceil(sizes * share), 0).astype(np.intp)
-        left = undrawn_by_class(strata, sizes, counts, stream)
-        return left & (sizes > 1)[strata] if 1 in sizes else left  # A lone row trains, with no draw.
-
-    @staticmethod
-    def r_code(recipe: Recipe) -> str:
-        call = r_call("caret::createDataPartition", r_column(stratum_name(recipe)), p=recipe.proporcao, list=False)
-        return seeded(recipe, "no_treino", call)
+        is_alone = sizes == 1  # Such a row trains, with no draw.
+        counts = np.where(is_alone, 0, np.ceil(sizes * share)).astype(np.intp)
+        is_test = undrawn_by_class(strata, sizes, counts, stream)
+        if is_alone.any():
+            is_test[is_alone[strata]] = False
+        return Draw.of(is_test)
 
 
 def _strata(column: Column) -> np.ndarray:
@@ -31,6 +30,7 @@ def _strata(column: Column) -> np.ndarray:
         return quantile_bins(column, min(5, len(column)) - 1)
     if column.kind == "factor":
         codes, levels = as_classes(column)
-        if np.bincount(codes, minlength=len(levels)).all():
+        every_level_is_used = np.bincount(codes, minlength=len(levels)).all()
+        if every_level_is_used:
             return codes
     return in_text_order(column)

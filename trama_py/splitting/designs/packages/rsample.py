@@ -3,16 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from ....mark.facts import Recipe
 from ....rows.stream import Stream
 from ....table.column import Column
 from ....table.kinds import NUMERIC
 from ...prepared import Draw
-from ...r_code import r_call, seeded
 from ...r_rules import undrawn_by_class
 from ...strata import Response
+from ..base import shares_of
 from ..by_group import ByGroup
-from .base import Package, in_text_order, quantile_bins, stratum_name, with_both_sides
+from .base import Package, in_text_order, quantile_bins, with_both_sides
 
 _POOL = 0.1  # A rarer class is no stratum.
 _FEW_VALUES = 5
@@ -22,29 +21,23 @@ class Rsample(Package):
     takes = ("estratos", "validacao")
     always_stratifies = False
 
-    def undrawn(self, column: Column, share: float, stream: Stream, pool: float = _POOL) -> np.ndarray:
-        strata = _strata(column, pool, stream) if self.recipe.estratificar else np.zeros(len(column), np.int8)
+    def _draw_by(self, column: Column, share: float, stream: Stream, pool: float = _POOL) -> Draw:
+        strata = rsample_strata(column, stream, pool) if self.recipe.estratificar else np.zeros(len(column), np.int8)
         sizes = np.bincount(strata)
-        return undrawn_by_class(strata, sizes, np.floor(sizes * share).astype(np.intp), stream)
+        return Draw.of(undrawn_by_class(strata, sizes, np.floor(sizes * share).astype(np.intp), stream))
 
     def draws(self, response: Response, seed: int) -> list[Draw]:
         """Training is drawn first, and the validation side from the rest, on one stream."""
-        if not self.has_validation:
+        if not self.recipe.validacao:
             return super().draws(response, seed)
-        self.share()
+        shares_of(self.recipe)  # It refuses shares that leave no test.
         share, stream = self.recipe.proporcao or 0, Stream(seed)
-        training, rest = self.draw(response, share, stream)
-        column = self.column_of(response).take(rest)
-        left = self.undrawn(column, self.recipe.validacao / (1 - share), stream, _POOL / (1 - share))
-        validation, test = with_both_sides(Draw.of(left), self.recipe).among(rest)
-        return [Draw(np.delete(np.arange(len(response)), test), test), Draw(training, validation)]
-
-    @staticmethod
-    def r_code(recipe: Recipe) -> str:
-        function = "rsample::initial_validation_split" if recipe.validacao else "rsample::initial_split"
-        shares = (recipe.proporcao, recipe.validacao) if recipe.validacao else recipe.proporcao
-        strata = {"strata": stratum_name(recipe)} if recipe.estratificar else {}
-        return seeded(recipe, "divisao", r_call(function, "dados", prop=shares, **strata))
+        first = self.draw(response, share, stream)
+        rest = self._strata_column(response).take(first.test)
+        second = self._draw_by(rest, self.recipe.validacao / (1 - share), stream, _POOL / (1 - share))
+        second = with_both_sides(second, self.recipe).among(first.test)
+        validation, test = second.train, second.test
+        return [Draw(np.delete(np.arange(len(response)), test), test), Draw(first.train, validation)]
 
 
 class RsampleGroups(ByGroup):
@@ -54,45 +47,35 @@ class RsampleGroups(ByGroup):
         return with_both_sides(super().draw(response, share, stream), self.recipe)
 
     def _test_groups(self, response: Response, share: float, stream: Stream) -> np.ndarray:
+        """Training takes the shuffled groups up to where their share of the rows is nearest to `share`."""
         groups, count = self.groups
-        order = stream.sample(count, count)
-        running = np.cumsum(np.bincount(groups)[order]) / len(groups)
-        last = int(np.argmax(running > share))
-        nearer_without = last > 0 and abs(running[last - 1] - share) < abs(running[last] - share)
+        shuffled = stream.sample(count, count)
+        running_share = np.cumsum(np.bincount(groups)[shuffled]) / len(groups)
+        first_over = int(np.argmax(running_share > share))
+        distance = np.abs(running_share - share)
+        is_nearer_without = first_over > 0 and distance[first_over - 1] < distance[first_over]
+        taken = first_over if is_nearer_without else first_over + 1
         in_test = np.ones(count, bool)
-        in_test[order[: last + 1 - nearer_without]] = False
+        in_test[shuffled[:taken]] = False
         return in_test
 
-    @staticmethod
-    def r_code(recipe: Recipe) -> str:
-        call = r_call("rsample::group_initial_split", "dados", group=recipe.grupo[0], prop=recipe.proporcao)
-        return seeded(recipe, "divisao", call) if len(recipe.grupo) == 1 else ""
 
-
-def _strata(column: Column, pool: float, stream: Stream) -> np.ndarray:
+def rsample_strata(column: Column, stream: Stream, pool: float = _POOL) -> np.ndarray:
+    """Each row's stratum, numbered in the order in which they are drawn. Rows of a rare class join one at random."""
     if column.kind in NUMERIC and _has_many_values(column):
         return quantile_bins(column, max(1, min(4, len(column) // 20)))
     classes = in_text_order(column)
-    common = np.bincount(classes) / len(classes) >= pool
-    if not common.any():
+    is_common = np.bincount(classes) / len(classes) >= pool
+    if not is_common.any():
         return np.zeros(len(classes), np.int8)
-    if common.all():
+    if is_common.all():
         return classes
-    strata, rare = (np.cumsum(common) - 1)[classes], ~common[classes]
-    strata[rare] = _indices(int(common.sum()), int(rare.sum()), stream)
+    strata = (np.cumsum(is_common) - 1)[classes]
+    is_rare = ~is_common[classes]
+    strata[is_rare] = stream.indices(int(is_common.sum()), int(is_rare.sum()))
     return strata
 
 
 def _has_many_values(column: Column) -> bool:
     """The first rows settle most columns."""
     return any(len(pd.unique(part.numbers())) > _FEW_VALUES for part in (column.take(slice(256)), column))
-
-
-def _indices(size: int, count: int, stream: Stream) -> np.ndarray:
-    """`count` indices below a small `size`. Each takes one attempt at least, so none is read too many."""
-    parts = []
-    while count:
-        attempts = (stream.uniforms(count) * 65536).astype(np.intp) & (1 << (size - 1).bit_length()) - 1
-        parts.append(attempts[attempts < size])
-        count -= len(parts[-1])
-    return np.concatenate(parts)

@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...display.plot import decimal, plain
-from ...table.column import Column
-from ...table.levels import few_whole_values
-from .style import FILLS, LINES, NAMES, along_axis, counted, has_an_axis, label_ticks, legend_below, percents
+from ....display.plot import decimal, plain
+from ....language import say
+from ....table.column import Column
+from ....table.levels import few_whole_values
+from .style import FILLS, LINES, along_axis, has_an_axis, label_ticks, legend_below, percents, side_name, with_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_CLASSES = 12
+_MOST_LABELLED_BARS = 24
 
 
 def has_classes(column: Column) -> bool:
@@ -29,14 +31,17 @@ def class_counts(column: Column) -> dict[str, int]:
 
 
 def draw_response(ax: "Axes", name: str, sides: dict[str, Column]) -> None:
-    (_bars if has_classes(next(iter(sides.values()))) else _histograms)(ax, plain(name), sides)
+    if has_classes(next(iter(sides.values()))):
+        _bars(ax, plain(name), sides)
+    else:
+        _histograms(ax, plain(name), sides)
 
 
 def draw_sizes(ax: "Axes", sizes: dict[str, int]) -> None:
     """For sides that name no response."""
     for role, rows in sizes.items():
-        ax.bar_label(ax.barh(NAMES[role], rows, **FILLS[role]), [decimal(rows)], padding=3)
-    ax.set(xticks=[], xlabel="linhas")
+        ax.bar_label(ax.barh(side_name(role), rows, **FILLS[role]), [decimal(rows)], padding=3)
+    ax.set(xticks=[], xlabel=say("linhas"))
     ax.margins(x=0.15)
     ax.invert_yaxis()
 
@@ -45,15 +50,19 @@ def _bars(ax: "Axes", name: str, sides: dict[str, Column]) -> None:
     counts = {role: Counter(class_counts(column)) for role, column in sides.items()}
     totals = sum(counts.values(), Counter[str]())
     classes = [level for level, _ in totals.most_common(_MOST_CLASSES)]
-    rest, height, entries = len(totals) - len(classes), 0.8 / len(sides), {}
+    height = 0.8 / len(sides)
+    entries = {}
     for place, (role, column) in enumerate(sides.items()):
         rows = np.array([counts[role][level] for level in classes])
         places = np.arange(len(classes)) - 0.4 + (place + 0.5) * height
-        bars = entries[counted(role, len(column), "linha")] = ax.barh(places, rows / len(column), height, **FILLS[role])
-        if len(classes) * len(sides) <= 24:
+        bars = ax.barh(places, rows / len(column), height, **FILLS[role])
+        entries[with_rows(role, len(column))] = bars
+        if len(classes) * len(sides) <= _MOST_LABELLED_BARS:
             ax.bar_label(bars, [decimal(count) for count in rows.tolist()], padding=3, fontsize="x-small")
     ax.set_yticks(range(len(classes)), [plain(level, 24) for level in classes])
-    ax.set(xlabel="parte das linhas de cada lado", ylabel=name + f" (sem as {rest} classes menores)" * bool(rest))
+    if hidden := len(totals) - len(classes):
+        name = say("{name} (sem as {count} classes menores)", name=name, count=hidden)
+    ax.set(xlabel=say("parte das linhas de cada lado"), ylabel=name)
     ax.invert_yaxis()
     ax.margins(x=0.12)
     percents(ax.xaxis)
@@ -67,8 +76,10 @@ def _histograms(ax: "Axes", name: str, sides: dict[str, Column]) -> None:
     entries = {}
     for role, numbers in values.items():
         shares = np.histogram(np.clip(numbers, edges[0], edges[-1]), edges)[0] / len(numbers)
-        entries[counted(role, len(numbers), "linha")] = ax.stairs(shares, edges, linewidth=2, **LINES[role])
-    ax.set(xlabel=name + " (os extremos contam nas pontas)" * clipped, ylabel="parte das linhas de cada lado")
+        entries[with_rows(role, len(numbers))] = ax.stairs(shares, edges, linewidth=2, **LINES[role])
+    if clipped:
+        name = say("{name} (os extremos contam nas pontas)", name=name)
+    ax.set(xlabel=name, ylabel=say("parte das linhas de cada lado"))
     label_ticks(ax.xaxis, next(iter(sides.values())))
     percents(ax.yaxis)
     legend_below(ax, entries)
@@ -79,7 +90,8 @@ def _edges(values: np.ndarray, fewest_rows: int) -> tuple[np.ndarray, bool]:
     if not len(values):
         return np.array([0.0, 1.0]), False
     least, low, high, most = np.quantile(values, [0, 0.005, 0.995, 1], method="nearest")
-    if not (clipped := bool(0 < 2 * (high - low) < most - least)):
+    clipped = bool(0 < 2 * (high - low) < most - least)
+    if not clipped:
         low, high = least, most
     bins = int(np.clip(2 * fewest_rows ** (1 / 3), 4, 60))
     if (values == np.floor(values)).all() and max(-low, high) < 2**40:  # Each bin takes as many whole numbers.

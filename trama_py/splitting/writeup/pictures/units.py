@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ...display.plot import BLACK, GREY, decimal, decimal_commas, plain
-from ...errors import ml_extra
-from .style import FILLS, LINES, counted, legend_below, percents
+from ....display.plot import BLACK, GREY, decimal, decimal_commas, plain
+from ....errors import ml_extra
+from ....language import say, say_count
+from .style import FILLS, LINES, legend_below, percents, side_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,9 +21,20 @@ _MOST_DOTS = 5000
 
 def draw_groups(ax: "Axes", name: str, sizes: dict[str, np.ndarray]) -> None:
     """`sizes` has the rows of each group."""
-    few = sum(map(len, sizes.values())) <= _MOST_BARS
-    bars = (_a_bar_each if few else _by_size)(ax, plain(name, 40), sizes)
-    texts = (f"{counted(role, len(rows), 'grupo')}, {decimal(int(rows.sum()))} linhas" for role, rows in sizes.items())
+    if sum(map(len, sizes.values())) <= _MOST_BARS:
+        bars = _a_bar_each(ax, plain(name, 40), sizes)
+    else:
+        bars = _by_size(ax, plain(name, 40), sizes)
+    texts = [
+        say_count(
+            "{side}: {count:,} grupo, {rows:,} linhas",
+            "{side}: {count:,} grupos, {rows:,} linhas",
+            len(rows),
+            side=side_name(role),
+            rows=int(rows.sum()),
+        )
+        for role, rows in sizes.items()
+    ]
     legend_below(ax, dict(zip(texts, bars, strict=True)))
 
 
@@ -32,7 +44,8 @@ def _a_bar_each(ax: "Axes", name: str, sizes: dict[str, np.ndarray]) -> list[obj
         ax.bar(start + np.arange(len(rows)), np.sort(rows)[::-1], **FILLS[role])
         for start, (role, rows) in zip(starts, sizes.items(), strict=False)
     ]
-    ax.set(xticks=[], xlabel=f"grupos de {name}, do maior ao menor em cada lado", ylabel="linhas do grupo")
+    ax.set(xticks=[], xlabel=say("grupos de {name}, do maior ao menor em cada lado", name=name))
+    ax.set_ylabel(say("linhas do grupo"))
     ax.locator_params("y", integer=True)
     decimal_commas(ax.yaxis)
     return bars
@@ -48,8 +61,9 @@ def _by_size(ax: "Axes", name: str, sizes: dict[str, np.ndarray]) -> list[object
         for place, (role, rows) in enumerate(sizes.items())
     ]
     ends = zip(edges[:-1].tolist(), (edges[1:] - 1).tolist(), strict=True)
-    ax.set_xticks(places, [decimal(a) + f" a\n{decimal(b)}" * (b > a) for a, b in ends], fontsize="x-small")
-    ax.set(xlabel=f"linhas em cada grupo de {name}", ylabel="parte dos grupos de cada lado")
+    labels = [say("{low:,} a\n{high:,}", low=low, high=high) if high > low else decimal(low) for low, high in ends]
+    ax.set_xticks(places, labels, fontsize="x-small")
+    ax.set(xlabel=say("linhas em cada grupo de {name}", name=name), ylabel=say("parte dos grupos de cada lado"))
     percents(ax.yaxis)
     return bars
 
@@ -57,34 +71,47 @@ def _by_size(ax: "Axes", name: str, sizes: dict[str, np.ndarray]) -> list[object
 def draw_blocks(ax: "Axes", names: tuple[str, ...], points: dict[str, np.ndarray], side: float, left_out: int) -> None:
     """Each point is one complex number. Rows in the margin are on no side, and so leave a gap."""
     corners = {role: pd.unique(np.floor(p.real / side) + 1j * np.floor(p.imag / side)) for role, p in points.items()}
-    every_point, entries = np.concatenate(list(points.values())), dict[str, object]()
-    few_rows, few_blocks = len(every_point) <= _MOST_DOTS, sum(map(len, corners.values())) <= _MOST_SQUARES
+    every_point = np.concatenate(list(points.values()))
+    few_blocks = sum(map(len, corners.values())) <= _MOST_SQUARES
+    few_rows = len(every_point) <= _MOST_DOTS
+    patch = ml_extra("matplotlib.patches").Patch
+    entries: dict[str, object] = {}
     for role, own in corners.items():
-        entries[counted(role, len(own), "bloco")] = ml_extra("matplotlib.patches").Patch(**FILLS[role])
+        text = say_count("{side}: {count:,} bloco", "{side}: {count:,} blocos", len(own), side=side_name(role))
+        entries[text] = patch(**FILLS[role])
         if few_blocks:
-            squares = (own[:, None] + np.array([0, 1, 1 + 1j, 1j])) * side
-            style = FILLS[role] | {"linewidth": 0.3} | ({} if few_rows else {"facecolor": "none"})
-            if few_rows and left_out:
-                style = {"facecolor": "none", "edgecolor": GREY, "linewidth": 0.3}
-            outlines = np.stack([squares.real, squares.imag], axis=-1)
-            ax.add_collection(ml_extra("matplotlib.collections").PolyCollection(outlines, **style))
+            _draw_squares(ax, own, side, _square_style(role, few_rows, left_out))
     size = float(np.clip(3000 / len(every_point), 3, 10))
-    if few_rows and few_blocks and left_out:  # Filled blocks would hide the gap.
+    if not few_rows or not few_blocks:
+        _paint(ax, points, every_point)
+    elif left_out:
         for (role, own), marker in zip(points.items(), "o^s", strict=False):
             ax.scatter(own.real, own.imag, 3 * size, LINES[role]["color"], marker=marker, linewidths=0)
-    elif few_rows and few_blocks:
-        dots = ax.scatter(every_point.real, every_point.imag, size, BLACK, edgecolors="white", linewidths=size / 20)
-        entries["linhas"] = dots
     else:
-        _paint(ax, points, every_point)
+        dots = ax.scatter(every_point.real, every_point.imag, size, BLACK, edgecolors="white", linewidths=size / 20)
+        entries[say("linhas")] = dots
     if left_out:
-        entries[f"margem: {decimal(left_out)} de fora"] = ml_extra("matplotlib.patches").Patch(fc="white", ec=GREY)
+        entries[say("margem: {count:,} de fora", count=left_out)] = patch(fc="white", ec=GREY)
     ax.set(xlabel=plain(names[0]), ylabel=plain(names[1]))
     ax.set_aspect("equal", adjustable="datalim")
     ax.autoscale()
     ax.locator_params(nbins=5)
     decimal_commas(ax.xaxis, ax.yaxis)
     legend_below(ax, entries)
+
+
+def _square_style(role: str, few_rows: bool, left_out: int) -> dict[str, object]:
+    if not few_rows:  # The rows are painted under the squares.
+        return FILLS[role] | {"linewidth": 0.3, "facecolor": "none"}
+    if left_out:  # A filled square would hide the margin's gap.
+        return {"facecolor": "none", "edgecolor": GREY, "linewidth": 0.3}
+    return FILLS[role] | {"linewidth": 0.3}
+
+
+def _draw_squares(ax: "Axes", corners: np.ndarray, side: float, style: dict[str, object]) -> None:
+    squares = (corners[:, None] + np.array([0, 1, 1 + 1j, 1j])) * side
+    outlines = np.stack([squares.real, squares.imag], axis=-1)
+    ax.add_collection(ml_extra("matplotlib.collections").PolyCollection(outlines, **style))
 
 
 def _paint(ax: "Axes", points: dict[str, np.ndarray], every_point: np.ndarray) -> None:

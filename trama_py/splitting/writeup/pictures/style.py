@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ...display.plot import BLACK, BLUE, GREY, ORANGE, decimal, decimal_commas, legend
-from ...errors import ml_extra
-from ...mark.mark import TEST, TRAIN, VALIDATION
-from ...table.column import Column
-from ...table.kinds import NUMERIC, TIMES
+from ....display.plot import BLACK, BLUE, GREY, ORANGE, decimal, decimal_commas, legend
+from ....errors import ml_extra
+from ....language import local_number, say, say_count, to_say
+from ....mark.mark import TEST, TRAIN, VALIDATION
+from ....table.column import Column
+from ....table.kinds import NUMERIC, TIMES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NAMES = {TRAIN: "treino", VALIDATION: "validação", TEST: "teste"}
+_NAMES = {TRAIN: to_say("treino"), VALIDATION: to_say("validação"), TEST: to_say("teste")}
 LINES: dict[str, dict[str, Any]] = {
     TRAIN: {"color": BLUE, "linestyle": "-"},
     VALIDATION: {"color": BLACK, "linestyle": ":"},
@@ -26,17 +27,22 @@ FILLS: dict[str, dict[str, Any]] = {
     VALIDATION: {"facecolor": "#E4E4E4", "edgecolor": GREY, "linewidth": 0, "hatch": "\\" * 4},
     TEST: {"facecolor": ORANGE, "edgecolor": "white", "linewidth": 0, "hatch": "///"},
 }
-_DATE_FORMATS = ["%Y", "%m/%Y", "%d/%m", "%H:%M", "%H:%M", "%S.%f"]
 
 
-def counted(role: str, count: int, what: str) -> str:
-    return f"{NAMES[role]}: {decimal(count)} {what}{'s' * (count != 1)}"
+def side_name(role: str) -> str:
+    return say(_NAMES[role])
+
+
+def with_rows(role: str, rows: int) -> str:
+    """A side's entry in the legend."""
+    return say_count("{side}: {count:,} linha", "{side}: {count:,} linhas", rows, side=side_name(role))
 
 
 def legend_below(ax: "Axes", entries: Mapping[str, object]) -> None:
     below = ml_extra("matplotlib.transforms").offset_copy(ax.transAxes, ax.figure, y=-36, units="points")
     options = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below, "frameon": False}
-    legend(ax, list(entries.values()), list(entries), ncols=3 if len("".join(entries)) < 66 else 2, **options)
+    fits_one_line = len("".join(entries)) < 66
+    legend(ax, list(entries.values()), list(entries), ncols=3 if fits_one_line else 2, **options)
 
 
 def percents(axis: Any) -> None:
@@ -60,17 +66,25 @@ def along_axis(column: Column) -> np.ndarray:
 
 
 def label_ticks(axis: Any, column: Column) -> None:
-    """Dates are in figures, since the months' names would be in English."""
-    if not is_dated(column):
-        axis.set_major_locator(ml_extra("matplotlib.ticker").MaxNLocator(6, steps=[1, 2, 5, 10]))
-        if 1000 <= axis.get_data_interval()[0] <= axis.get_data_interval()[1] < 3000:  # Years take no separator.
-            axis.set_major_formatter(lambda value, _: decimal(value).replace(".", ""))
-        else:
-            decimal_commas(axis)
+    if is_dated(column):
+        _label_dates(axis)
         return
+    axis.set_major_locator(ml_extra("matplotlib.ticker").MaxNLocator(6, steps=[1, 2, 5, 10]))
+    least, most = axis.get_data_interval()
+    if 1000 <= least <= most < 3000:  # Years take no thousands separator.
+        axis.set_major_formatter(lambda value, _: local_number(round(value, 3), ".7g"))
+    else:
+        decimal_commas(axis)
+
+
+def _label_dates(axis: Any) -> None:
+    """In figures, since matplotlib has the months' names only in English."""
+    month, day, date = say("%m/%Y"), say("%d/%m"), say("%d/%m/%Y")
+    # Each list has a format for ticks that are years, months, days, hours, minutes and seconds apart.
+    formats = ["%Y", month, day, "%H:%M", "%H:%M", "%S.%f"]
+    zeros = ["%Y", month, day, day, "%H:%M", "%H:%M"]
+    offsets = ["", "", "%Y", date, date, f"{date} %H:%M"]
     dates = ml_extra("matplotlib.dates")
     locator = dates.AutoDateLocator(minticks=3, maxticks=8)
-    offsets = ["", "", "%Y", "%d/%m/%Y", "%d/%m/%Y", "%d/%m/%Y %H:%M"]
-    zeros = ["%Y", "%m/%Y", "%d/%m", "%d/%m", "%H:%M", "%H:%M"]
     axis.set_major_locator(locator)
-    axis.set_major_formatter(dates.ConciseDateFormatter(locator, None, _DATE_FORMATS, offsets, zeros))
+    axis.set_major_formatter(dates.ConciseDateFormatter(locator, None, formats, offsets, zeros))

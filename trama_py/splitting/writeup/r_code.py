@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from ..mark.facts import Recipe
-from .shares import shares_of
+from ...mark.facts import Recipe
+from ..designs.base import shares_of
 
 
 def r_call(function: str, *first: str, **arguments: object) -> str:
