@@ -9,7 +9,7 @@ import numpy.typing as npt
 import pandas as pd
 
 from ..arguments import LARGEST_INTEGER, checked_number, exact_choice, flag, whole
-from ..errors import error, shown
+from ..errors import error, shown, warn
 from ..language import say, to_say
 from .stream import Stream
 from .weighted import MOST_WEIGHTS, weighted_indices
@@ -30,7 +30,7 @@ class RandomStream:
 
     def runif(self, n: int) -> np.ndarray:
         """R's `runif(n)`."""
-        return self._stream.uniforms(whole("n", n, 0))
+        return stream_of(self).uniforms(whole("n", n, 0))
 
     def sample(
         self, x: Any, size: float | None = None, replace: bool = False, prob: npt.ArrayLike | None = None
@@ -48,8 +48,8 @@ class RandomStream:
         count = n if size is None else _as_size(size)
         if flag("replace", replace):
             if prob is None:
-                return self._stream.indices(n, count)
-            return weighted_indices(_as_weights(prob, n), count, self._stream)
+                return stream_of(self).indices(n, count)
+            return weighted_indices(_as_weights(prob, n), count, stream_of(self))
         if prob is not None:
             message = say("`prob` só vale com replace=True: sem reposição, o R usa um método que não reproduzimos.")
             raise error("bad_option", message)
@@ -60,7 +60,7 @@ class RandomStream:
                 n=n,
             )
             raise error("bad_param", message)
-        return self._stream.sample(n, count)
+        return stream_of(self).sample(n, count)
 
 
 def set_seed(seed: int, sample_kind: str = "Rejection") -> RandomStream:
@@ -74,9 +74,16 @@ def set_seed(seed: int, sample_kind: str = "Rejection") -> RandomStream:
 
 def stream_of(seed: object) -> Stream:
     """For a `seed` argument: a result of `set_seed` goes on, and a number starts afresh."""
-    if isinstance(seed, RandomStream):
-        return seed._stream
-    return Stream(whole("seed", seed, 0))
+    if not isinstance(seed, RandomStream):
+        return Stream(whole("seed", seed, 0))
+    if seed._stream.left_r:
+        warn(
+            say(
+                "Depois dos folds, o train() do caret faz sorteios que dependem da grade, e os próximos já não são "
+                "os do R. Chame set_seed de novo, aqui e no R."
+            )
+        )
+    return seed._stream
 
 
 def _as_items(x: Any) -> np.ndarray | pd.Series | pd.Index:

@@ -2,43 +2,49 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from .. import guard_rules as rules
-from ..arguments import whole
-from ..errors import warn
+from ..arguments import choice, flag, whole
+from ..errors import error, warn
 from ..guards.fitting import check_fit, check_folds
+from ..guards.parts import allow_folds
+from ..language import say
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
+from ..mark.following import unit_columns
 from ..mark.mark import Mark
 from ..rows.duplicates import are_continuous
 from ..rows.hashes import cell_hashes, row_hashes, with_labels
-from ..rows.stream import Stream
+from ..rows.set_seed import RandomStream, stream_of
+from ..table.column import Column
 from ..table.frames import AnyTable, Columns, Table, as_frame, check_complete
-from .designs import asked_recipe, design_of
+from .designs import asked_recipe, design_names, design_of
 from .designs.at_random import AtRandom
 from .designs.backtest import Backtest
 from .designs.base import Design, Fold
 from .designs.in_time import InTime
+from .folding import caret, rsample, trama
+from .folding.finding import FoldedRows
+from .folding.plan import Plan
+from .folding.result import Folds
 from .recipes import WRITE_RANDOM, check_not_in_index, followed_recipe, inherited_recipe, with_options
 from .target import response_name, target_of
 from .timeline import Length
 
 __all__ = ["Folds", "fold_design", "folds", "inherited_recipe", "one_class_note"]
 
-
-class Folds(list[Fold]):
-    """(training, validation) positions, and the `estrategia` that made them."""
-
-    def __init__(self, folds: list[Fold], estrategia: str) -> None:
-        super().__init__(folds)
-        self.estrategia = estrategia
-
-    def __repr__(self) -> str:
-        sizes = ", ".join(f"{len(training)} e {len(validation)}" for training, validation in self)
-        return f'<{len(self)} folds com estrategia="{self.estrategia}"; linhas de treino e de validação: {sizes}>'
+PACKAGES = {
+    "trama": trama.resamples,
+    "rsample": rsample.resamples,
+    "caret": caret.resamples,
+    "caret::train": caret.resamples_of_train,
+}
+_MOST_REPEATS = 1000
+_MOST_BOOTSTRAPS = 10_000
 
 
 def folds(
@@ -49,31 +55,71 @@ def folds(
     ordem: str = "",
     grupo: str | Sequence[str] = "",
     tarefa: str = "auto",
-    seed: int = 42,
+    seed: int | RandomStream = 42,
     *,
     horizonte: Length | None = None,
     janela: Length | None = None,
     margem: Length | None = None,
+    pacote: str = "trama",
+    repeticoes: int = 1,
+    bootstrap: bool = False,
+    estratificar: bool = True,
 ) -> Folds:
     """R's folds, as (training, validation) positions that scikit-learn takes as `cv=`.
 
     By default they follow the design of the split that made the table, margin included. In time, they can validate
     on the last periods of length `horizonte`, and train on the `janela` before each instead of on all the past.
+
+    `pacote` gives the resamples of "rsample" (`vfold_cv`, `group_vfold_cv`, `bootstraps`), of "caret" (`createFolds`,
+    `createMultiFolds`, `createResample`) or of "caret::train". `repeticoes` draws the folds that many times.
+    With `bootstrap`, each of `folds` resamples fits on rows drawn with replacement, and validates on the others.
     """
-    count, stream = whole("folds", folds, 2), Stream(whole("seed", seed, 0))
+    package = choice("pacote", pacote, PACKAGES)
+    bootstrap, stratify = flag("bootstrap", bootstrap), flag("estratificar", estratificar)
+    count, repeats = _checked_counts(folds, repeticoes, bootstrap)
+    stream = stream_of(seed)
     asked = asked_recipe(estrategia, ordem, grupo)
     frame = as_frame(dados)
     mark = check_fit(frame, "formar folds")
     columns = typed_columns(frame)
-    response = response_name(columns, resposta)
-    check_complete(response, columns[response])
-    y, levels = target_of(response, columns[response], tarefa)
+    name = response_name(columns, resposta)
+    if package != "rsample":  # It alone folds a response with gaps.
+        check_complete(name, columns[name])
+    response = _as_target(name, columns[name], tarefa)
+
     design = fold_design(asked, frame, mark, columns, horizonte=horizonte, janela=janela, margem=margem)
     if isinstance(design, InTime):
         design = Backtest(design, horizonte, janela)
-    built = design.folds(y, bool(levels), count, stream)
-    one_class_note(built, y, bool(levels))
-    return Folds(built, design.recipe.estrategia)
+    elif design.recipe.estratos and not stratify:
+        design = fold_design(replace(design.recipe, estratos=()), frame, None, columns)
+    built = PACKAGES[package](Plan(package, design, response, count, repeats, bootstrap, stratify), stream)
+    if isinstance(response.values, pd.Categorical):
+        one_class_note(built, response.values.codes, True, design.recipe.estrategia)
+
+    if asked or margem is not None or (mark and (mark.grown or design.recipe.margem)):
+        allow_folds(frame, built)  # They may hold out otherwise than the split did.
+    has_unit = bool(design.names) or design.clusters() is not None
+    return Folds(built, design.recipe, FoldedRows(frame, name, needs_proof=has_unit), bootstrap)
+
+
+def _checked_counts(folds: object, repeticoes: object, bootstrap: bool) -> tuple[int, int]:
+    repeats = whole("repeticoes", repeticoes, 1, _MOST_REPEATS)
+    if not bootstrap:
+        return whole("folds", folds, 2), repeats
+    if repeats > 1:
+        raise error("bad_option", say("Com bootstrap=True, `folds` é o número de reamostras. Tire `repeticoes`."))
+    return whole("folds", folds, 1, _MOST_BOOTSTRAPS), repeats
+
+
+def _as_target(name: str, column: Column, tarefa: object) -> Column:
+    """As numbers, or as a factor of the classes that occur. A gap stays a gap."""
+    present = ~column.missing()
+    y, levels = target_of(name, column if present.all() else column.take(present), tarefa)
+    if not levels:
+        return column
+    codes = np.full(len(column), -1, np.min_scalar_type(-len(levels)))
+    codes[present] = y
+    return Column(pd.Categorical.from_codes(codes, pd.Index(levels, dtype=object), validate=False))
 
 
 def fold_design(
@@ -86,6 +132,8 @@ def fold_design(
 ) -> Design:
     """The design that the caller asked for, or else the one that the table inherits."""
     check_folds(table)
+    writes_lengths = any(value is not None for value in options.values())
+    columns = _with_unit(columns, table, inherited_recipe(mark), asked is not None, writes_lengths)
     recipe = with_options(followed_recipe(asked, mark, columns, for_random), **options)
     check_not_in_index(table, recipe, columns)
     if design_of(recipe) is AtRandom and not asked and mark and mark.grown:
@@ -93,22 +141,42 @@ def fold_design(
     return design_of(recipe)(recipe, columns)
 
 
+def _with_unit(columns: Columns, table: Table, inherited: Recipe, writes_design: bool, writes_lengths: bool) -> Columns:
+    """The unit's columns as they were at the split, whose lengths are in that scale. A call means today's columns."""
+    names = design_names(inherited)
+    has_lengths = bool(inherited.margem or inherited.bloco)
+    means_today = writes_lengths or (writes_design and not has_lengths)
+    if means_today and columns.keys() >= set(names):
+        return columns
+    known = unit_columns(table)
+    if known is None:
+        return {name: column for name, column in columns.items() if name not in names}
+    return columns | known
+
+
 def _originals(columns: Columns, index: pd.Index) -> np.ndarray | None:
-    """A hash that the copies of one row share, if any row has copies. Among few values, only labels tell a copy."""
+    """A hash that the copies of one row share; None if no row has copies."""
     hashes = row_hashes(columns.values(), len(index))
-    patterns = math.prod(len(pd.unique(cell_hashes(column))) for column in columns.values())
-    if not rules.twins_are_rare(len(pd.unique(hashes)) / patterns) and not are_continuous(columns.values()):
+    possible_rows = math.prod(len(pd.unique(cell_hashes(column))) for column in columns.values())
+    twins_are_copies = rules.twins_are_rare(len(pd.unique(hashes)) / possible_rows) or are_continuous(columns.values())
+    if not twins_are_copies:  # Among few values, only the labels tell a copy from a coincidence.
         hashes = with_labels(hashes, index)
     return None if pd.Index(hashes).is_unique else hashes
 
 
-def one_class_note(built: list[Fold], y: np.ndarray, classes: bool) -> str | None:
-    count = sum(np.ptp(y[validation]) == 0 for _, validation in built) if classes else 0
+def one_class_note(built: list[Fold], y: np.ndarray, classes: bool, estrategia: str = "") -> str | None:
+    """Warn of the folds that validate on a single class, and return the warning."""
+    if not classes:
+        return None
+    count = sum(np.ptp(y[validation]) == 0 for _, validation in built)
     if not count:
         return None
-    note = (
-        f"{count} de {len(built)} folds validam com uma só classe, e sua métrica diz pouco. "
-        'Use menos folds, ou estrategia="grupo_estratificado".'
+    finding = say(
+        "{count} de {total} folds validam com uma só classe, e sua métrica diz pouco.", count=count, total=len(built)
     )
-    warn(note)
-    return note
+    if estrategia == "grupo":
+        way_out = say('Use menos folds, ou estrategia="grupo_estratificado".')
+    else:
+        way_out = say("Use menos folds.")
+    warn(f"{finding} {way_out}")
+    return f"{finding} {way_out}"

@@ -1,0 +1,1 @@
+"""What `folds` stands on: one file for each package's resamples, and finding the folded rows in another table."""

@@ -1,0 +1,231 @@
+"""Which of the folded rows each row of an X is, after X was reordered, filtered, renumbered or transformed.
+
+A guess is made by position, by content or by label, and then tested: under the right one, X's columns and y rise and
+fall from row to row just as the folded table's do. That survives scaling, renaming and `to_numpy()`.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from xxhash import xxh3_64_intdigest
+
+from ...mark.following import unit_columns
+from ...rows.hashes import cell_hashes, mix, row_hashes
+from ...table.column import Column
+from ...table.frames import Columns, Table, as_frame, columns_of, is_table
+from ...table.kinds import NUMERIC
+from ..designs.base import Fold
+
+_MOST_COLUMNS = 16  # Of X. More would only take longer.
+_UNNAMED, _UNIT = "\0", "\1"  # They start our names for an array's columns, and for the unit that a side remembers.
+_FEWEST_TURNS = 3  # With fewer rises or falls, a column looks the same in many orders.
+_GLANCE, _VARIED = 100, 20  # A column is varied if its first 100 rows have 20 values.
+
+
+class Outline(NamedTuple):
+    """Two digests of a column, from which no value can be recovered."""
+
+    steps: int  # Of where it rises and where it falls.
+    values: int  # Of its values, in whatever order.
+    is_irregular: bool  # Another order of the rows would hardly give these steps.
+    has_ties: bool  # Between neighbours.
+    is_varied: bool  # Another column would hardly have these values.
+
+    @classmethod
+    def of(cls, column: Column, is_response: bool = False) -> "Outline":
+        cells = cell_hashes(column)
+        heights = column.numbers() if column.kind in NUMERIC else cells
+        rises, falls = heights[1:] > heights[:-1], heights[1:] < heights[:-1]
+        # Added, so that swapping the two changes nothing: "no" and "yes" may become 0 and 1 in either order.
+        steps = xxh3_64_intdigest(np.packbits(rises)) + xxh3_64_intdigest(np.packbits(falls))
+        values = int(mix(np.ones(len(cells), np.uint64), cells).sum())
+        turns = np.count_nonzero(rises), np.count_nonzero(falls)
+        is_varied = is_response or _variety(column) >= _VARIED
+        return cls(steps, values, min(turns) >= _FEWEST_TURNS, sum(turns) < len(rises), is_varied)
+
+
+class Given(NamedTuple):
+    """What a splitter was given."""
+
+    rows: int
+    columns: Columns
+    y: Column | None
+    labels: pd.Index | None
+
+    @classmethod
+    def of(cls, X: Any, y: Any) -> "Given":
+        rows = X.shape[0] if hasattr(X, "shape") else len(X)
+        labels = next((table.index for table in (X, y) if isinstance(table, Table)), None)
+        response = None if y is None else next(reversed(_columns_in(y).values()), None)
+        if response is not None and len(response) != rows:
+            response = None
+        return cls(rows, _columns_in(X), response, labels)
+
+
+class FoldedRows:
+    """The rows of a table, known again in an X. A pickle keeps none of their values, and knows only their order."""
+
+    def __init__(self, table: pd.DataFrame, response: str, needs_proof: bool) -> None:
+        """Without `needs_proof`, an X of the right length is taken to be in order unless something says otherwise."""
+        self.count = len(table)
+        self._needs_proof = needs_proof
+        self._columns, self._response, self._labels = _columns_in(table), response, table.index
+        self._outlines: list[Outline] = []
+
+    def __deepcopy__(self, memo: object) -> "FoldedRows":
+        return self  # scikit-learn copies `cv` with every estimator.
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_outlines": self._own_outlines(), "_columns": {}, "_labels": pd.Index([])}
+
+    def find(self, given: Given, folds: list[Fold]) -> np.ndarray | None:
+        """The position that each of X's rows had, or that of a twin in the same folds. None if it cannot be known."""
+        outlines = _outlines_of(islice(given.columns.values(), _MOST_COLUMNS), given.y)
+        best, most_support = None, 0.0
+        for rows, own_outlines, is_presumed in self._guesses(given, folds):
+            support = _support(outlines, own_outlines, is_presumed)
+            if support > most_support and self._has_same_units(given, rows):
+                best, most_support = rows, support
+            if most_support == 1:
+                break
+        return best
+
+    def _guesses(self, given: Given, folds: list[Fold]) -> Iterator[tuple[np.ndarray, list[Outline], bool]]:
+        """Positions, the outlines of our columns at them, and whether they hold unless something says otherwise."""
+        if given.rows == self.count:
+            is_presumed = not self._needs_proof or self._has_own_labels(given.labels)
+            yield np.arange(self.count), self._own_outlines(), is_presumed
+        if not self._columns:
+            return
+        for rows in (self._by_content(given, folds), self._by_label(given.labels)):
+            if rows is not None:
+                yield rows, self._outlines_at(rows), False
+
+    def _own_outlines(self) -> list[Outline]:
+        if not self._outlines:
+            self._outlines = self._outlines_at(slice(None))
+        return self._outlines
+
+    def _outlines_at(self, rows: np.ndarray | slice) -> list[Outline]:
+        others = (column.take(rows) for name, column in self._columns.items() if name != self._response)
+        return _outlines_of(others, self._columns[self._response].take(rows))
+
+    def _has_same_units(self, given: Given, rows: np.ndarray) -> bool:
+        names = [name for name in given.columns if name.startswith(_UNIT) and name in self._columns]
+        ours = row_hashes((self._columns[name].take(rows) for name in names), given.rows)
+        return np.array_equal(ours, row_hashes((given.columns[name] for name in names), given.rows))
+
+    def _has_own_labels(self, labels: pd.Index | None) -> bool:
+        """Labels that run from 0 say nothing, since renumbering gives them to any order."""
+        if labels is None or labels.equals(pd.RangeIndex(self.count)):
+            return False
+        return labels.equals(self._labels) and labels.is_unique
+
+    def _by_label(self, labels: pd.Index | None) -> np.ndarray | None:
+        if labels is None or not self._labels.is_unique or labels.nlevels != self._labels.nlevels:
+            return None
+        rows = self._labels.get_indexer(labels)
+        return rows if (rows >= 0).all() else None
+
+    def _by_content(self, given: Given, folds: list[Fold]) -> np.ndarray | None:
+        """Rows are looked up by the columns that kept their values, the most varied first."""
+        sources = [(self._source_of(name, column), column) for name, column in given.columns.items()]
+        shared = [(own, column) for own, column in sources if own is not None]
+        if not shared:
+            return None
+        shared.sort(key=lambda pair: -_variety(pair[1]))
+        is_unchanged = len(shared) == len(given.columns)
+        if given.y is not None:
+            shared.append((self._columns[self._response], given.y))
+        roles = _roles(folds, self.count)
+        own_keys, keys = row_hashes([], self.count), row_hashes([], given.rows)
+        for own, column in shared:
+            own_longer, longer = mix(own_keys.copy(), cell_hashes(own)), mix(keys.copy(), cell_hashes(column))
+            rows = _first_with(own_longer, longer)
+            if (rows < 0).any():
+                is_unchanged = False
+                continue
+            own_keys, keys = own_longer, longer
+            first_twin = _first_with(own_keys, own_keys)
+            if not np.isin(rows, first_twin[roles != roles[first_twin]]).any():
+                return rows
+        # Twins in different folds are left. If X is the same rows in another order, any pairing gives the same data.
+        if is_unchanged and np.array_equal(np.sort(own_keys), np.sort(keys)):
+            return np.argsort(own_keys, kind="stable")[np.argsort(np.argsort(keys, kind="stable"))]
+        return None
+
+    def _source_of(self, name: str, column: Column) -> Column | None:
+        """Our column of that name; for an array's, the first of ours that holds its first numbers."""
+        if not name.startswith(_UNNAMED):
+            return self._columns.get(name)
+        if column.kind != "number" or _variety(column) < _VARIED:
+            return None
+        first = column.take(slice(5)).numbers()
+        numeric = (own for own in islice(self._columns.values(), 4 * _MOST_COLUMNS) if own.kind == "number")
+        return next((own for own in numeric if all(value in own.numbers() for value in first)), None)
+
+
+def _variety(column: Column) -> int:
+    """The distinct values among the first rows."""
+    return len(pd.unique(cell_hashes(column.take(slice(_GLANCE)))))
+
+
+def _columns_in(table: Any) -> Columns:
+    """Empty for what has no plain columns, as a sparse matrix or a stack of images."""
+    if isinstance(table, Table):
+        units = unit_columns(table) or {}
+        return {f"{_UNIT}{name}": column for name, column in units.items()} | columns_of(table)
+    if is_table(table):
+        return columns_of(as_frame(table, "X"))
+    array = np.asarray(table, None if hasattr(table, "dtype") else object)
+    if array.ndim not in (1, 2):
+        return {}
+    matrix = array.reshape(len(array), -1)[:, :_MOST_COLUMNS]
+    return {f"{_UNNAMED}{number}": Column(np.ascontiguousarray(values)) for number, values in enumerate(matrix.T)}
+
+
+def _outlines_of(columns: Iterable[Column], y: Column | None) -> list[Outline]:
+    """The response also stands as its classes by first appearance, which no recoding changes."""
+    outlines = [Outline.of(column) for column in columns]
+    if y is None:
+        return outlines
+    classes = Outline.of(Column(pd.factorize(cell_hashes(y))[0]))
+    return [*outlines, Outline.of(y, is_response=True), *([classes] if classes.is_irregular else [])]
+
+
+def _support(given: list[Outline], own: list[Outline], is_presumed: bool) -> float:
+    """How well X's columns bear out that its rows are in the order of ours: from 0, not at all, to 1, beyond doubt."""
+    own_pairs = {(outline.steps, outline.values) for outline in own}
+    own_steps, own_values = {steps for steps, _ in own_pairs}, {values for _, values in own_pairs}
+    changed = [outline for outline in given if (outline.steps, outline.values) not in own_pairs]
+    if len(given) > 1 and not changed:
+        return 1
+    following = [outline for outline in given if outline.is_irregular and outline.steps in own_steps]
+    pinning = [outline for outline in given if not outline.has_ties and outline not in changed]
+    moved = [outline for outline in changed if outline.is_varied and outline.values in own_values]
+    # One column may have been shuffled alone, as in a permutation test.
+    if len(moved) > 1 or (moved and len(following) < len(given) / 2):
+        return 0
+    if not (following or pinning or is_presumed):
+        return 0
+    if not moved and any(not outline.has_ties for outline in following):
+        return 1
+    return (len(following) + 1) / (len(given) + 2)
+
+
+def _roles(folds: list[Fold], rows: int) -> np.ndarray:
+    """A hash that rows share if every fold treats them alike."""
+    roles = row_hashes([], rows)
+    for fold in folds:
+        for side in fold:
+            mix(roles, np.bincount(side, minlength=rows).astype(np.uint64))
+    return roles
+
+
+def _first_with(keys: np.ndarray, sought: np.ndarray) -> np.ndarray:
+    """The first position of each sought key; -1 where there is none."""
+    first = np.flatnonzero(~pd.Index(keys).duplicated())
+    return np.append(first, -1)[pd.Index(keys[first]).get_indexer(pd.Index(sought))]

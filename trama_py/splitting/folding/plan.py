@@ -1,0 +1,76 @@
+"""What was asked of a package, and the ways in which all of them make resamples of their draws."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import LeakError, error
+from ...language import say
+from ...table.column import Column
+from ..designs.base import Design, Fold
+from ..r_rules import rows_by_class
+
+
+@dataclass(frozen=True)
+class Plan:
+    pacote: str
+    design: Design
+    response: Column  # A factor with no unused level, or numbers.
+    count: int
+    repeats: int
+    bootstrap: bool
+    stratify: bool
+
+
+def check_rows_are_free(plan: Plan) -> None:
+    """A package that draws single rows would part the rows that the design keeps together."""
+    if plan.design.names:
+        message = say(
+            'Os folds de pacote="{package}" sorteiam linhas avulsas, e não seguem estrategia="{strategy}": a medida '
+            'sairia otimista. Tire `pacote`, ou, para os folds do R mesmo assim, passe estrategia="aleatoria".',
+            package=plan.pacote,
+            strategy=plan.design.recipe.estrategia,
+        )
+        raise LeakError(message)
+    if plan.design.clusters() is not None:
+        message = say(
+            'A tabela foi reamostrada, e pacote="{package}" poria cópias de uma linha nos dois lados de um fold. Tire '
+            '`pacote`, ou, para os folds do R mesmo assim, passe estrategia="aleatoria".',
+            package=plan.pacote,
+        )
+        raise LeakError(message)
+
+
+def check_count(plan: Plan, most: int) -> None:
+    if plan.count > most:
+        message = say(
+            "Não dá para formar {count} folds: o máximo é {most}. Use menos folds.", count=plan.count, most=most
+        )
+        raise error("bad_folds", message)
+
+
+def rows_of_each(strata: np.ndarray) -> list[np.ndarray]:
+    """For each stratum that has any, its rows in table order."""
+    sizes = np.bincount(strata)
+    return np.split(rows_by_class(strata, len(sizes)), np.cumsum(sizes[sizes > 0])[:-1])
+
+
+def dealt(strata: list[np.ndarray], deals: list[np.ndarray], count: int) -> list[Fold]:
+    """`deals` has a fold's number for each row of each stratum. A number that no row got makes no fold."""
+    fold_of = np.empty(sum(map(len, strata)), np.min_scalar_type(count))
+    for rows, deal in zip(strata, deals, strict=True):
+        fold_of[rows] = deal
+    numbers = np.flatnonzero(np.bincount(fold_of)).tolist()
+    if len(numbers) < 2:
+        raise error("bad_folds", say("Todas as linhas caíram num só fold. Use mais linhas, ou menos classes."))
+    return [(np.flatnonzero(fold_of != number), np.flatnonzero(fold_of == number)) for number in numbers]
+
+
+def out_of_bag(drawn: np.ndarray, rows: int) -> Fold:
+    """A bootstrap's resample fits on the drawn rows, and validates on the others."""
+    is_left = np.ones(rows, bool)
+    is_left[drawn] = False
+    if not is_left.any():
+        message = say("Uma reamostra do bootstrap sorteou todas as linhas, e não sobrou validação. Tire `bootstrap`.")
+        raise error("bad_folds", message)
+    return drawn, np.flatnonzero(is_left)
