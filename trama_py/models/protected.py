@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..errors import TramaError, error, ml_extra
 from ..guards.memory import Memory
+from ..language import say
 from ..mark.access import desmarcar
 from ..splitting.designs.base import Design
 from ..splitting.folds import inherited_recipe
@@ -19,6 +20,8 @@ from .model import columns_with_design, inherited_design
 from .sample import Sample
 from .settings import Settings
 
+_NOTHING: tuple[Any, Any] = None, None
+
 
 class Protected:
     tuned = False  # A search inside it is run again in each fold.
@@ -27,12 +30,13 @@ class Protected:
         """`unnamed` is what to call a response that had no name in the fit."""
         self._wrapper = wrapper
         self.memory: Memory = wrapper.memory
-        self.origem, self.recipe = self.memory.mark, inherited_recipe(self.memory.mark)
+        self.origem = self.memory.mark
+        self.recipe = inherited_recipe(self.origem)
         self.settings = Settings(wrapper)
         X = wrapper.training[0] if wrapper.training else None
         names = names_of(as_frame(X)) if is_table(X) else getattr(wrapper, "feature_names_in_", None)
         if names is None or not hasattr(wrapper, "predict"):
-            message = (
+            message = say(
                 "O modelo de proteger() deve prever, e ter sido ajustado numa tabela com nomes de coluna: "
                 "proteger(estimador).fit(treino[colunas], treino[resposta])."
             )
@@ -45,15 +49,17 @@ class Protected:
 
     @cached_property
     def _training(self) -> tuple[pd.DataFrame, pd.Series]:
-        X, y = self._wrapper.training or (None, None)
-        if X is None or y is None or np.size(y) != len(X) or not self._wrapper.refittable:
-            message = (
+        X, y = self._wrapper.training or _NOTHING
+        if not self._wrapper.refittable or not _is_one_response(y, X):
+            message = say(
                 "Este modelo de proteger() não pode ser refeito só com X e y: veio de um pickle, ou o ajuste teve "
                 "pesos, lotes ou outros argumentos. Passe em `dados` a tabela a avaliar."
             )
             raise error("not_applicable", message, "models")
         table = as_frame(X)
-        return table, y if isinstance(y, pd.Series) else pd.Series(np.ravel(y), table.index)
+        if isinstance(y, pd.Series):
+            return table, y
+        return table, pd.Series(np.ravel(y), table.index)
 
     @property
     def dados(self) -> pd.DataFrame:
@@ -75,6 +81,10 @@ class Protected:
         classes = self.fitted.classes
         target = y.to_numpy(float) if classes is None else classes.get_indexer(pd.Index(y.to_numpy()))
         return Sample(X, self.resposta, self.preditores, target, self.niveis, for_estimator=True, original=y)
+
+
+def _is_one_response(y: Any, X: Any) -> bool:
+    return y is not None and X is not None and np.size(y) == len(X)
 
 
 def _levels(estimator: Any, response: pd.Series | None) -> tuple[list[str] | None, pd.Index | None]:

@@ -8,6 +8,7 @@ import pandas as pd
 from ...arguments import is_blank
 from ...display.plot import BLUE, ORANGE, decimal_commas, log_x, plain
 from ...errors import error, listed, shown
+from ...language import say
 from ...table.frames import AnyTable, as_frame, columns_of
 from ..appearance import refusing_appearance
 from ..tune import Tuning
@@ -27,15 +28,15 @@ class TuningPlot(TablePlot):
     def _draw(self, ax: "Axes") -> None:
         name = self.hiperparametro or "tentativa"
         x, means = (self.dados[column].astype(float) for column in (name, "media"))
-        ax.plot(x, means, "o", color=BLUE, label="Tentativa", zorder=3)
+        ax.plot(x, means, "o", color=BLUE, label=say("Tentativa"), zorder=3)
         if not self.hiperparametro:
-            ax.step(x, self.dados["melhor"].astype(float), where="post", color=ORANGE, label="Melhor até aqui")
+            ax.step(x, self.dados["melhor"].astype(float), where="post", color=ORANGE, label=say("Melhor até aqui"))
             ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
         if name in _DRAWN_ON_A_LOG_SCALE and (x > 0).all():
             log_x(ax, x.to_numpy())
         elif (x % 1 == 0).all():
             ax.locator_params("x", integer=True, min_n_ticks=1)
-        ax.set(xlabel=plain(name), ylabel=f"{self.metrica}: média dos folds")
+        ax.set(xlabel=plain(name), ylabel=say("{metric}: média dos folds", metric=self.metrica))
         ax.grid(alpha=0.25)
         decimal_commas(ax.xaxis, ax.yaxis)
 
@@ -43,17 +44,30 @@ class TuningPlot(TablePlot):
 @refusing_appearance
 def tr_ml_tuning_plot(dados: AnyTable | Tuning, hiperparametro: str = "") -> TuningPlot:
     """A search's trials in order, or against one `hiperparametro`. It takes the search or its `historico`."""
-    frame = as_frame(dados.historico if isinstance(dados, Tuning) else dados).rename(columns=str)
+    history, metric = (dados.historico, dados.metrica) if isinstance(dados, Tuning) else (dados, say("métrica"))
+    frame = as_frame(history).rename(columns=str)
     name = "" if is_blank(hiperparametro) else str(hiperparametro).strip()
-    numeric = [name for name, column in columns_of(frame).items() if column.kind == "number"]
-    if "status" not in frame or not {"media", *(() if name else ("tentativa", "melhor"))} <= {*numeric}:
-        message = "`dados` deve ter `status` e os números `tentativa`, `media` e `melhor`."
-        raise error("bad_tuning", f"{message} Passe o .historico de tr_ml_tune.")
-    if name and name not in numeric:
-        message = f"{shown(name)} não é uma coluna numérica do histórico. Use uma destas: {listed(numeric)}."
-        raise error("bad_tuning", message)
+    _check_history(frame, name)
     trials = pd.DataFrame(frame[frame["status"].isin(["ok"])])
     if trials.empty:
-        raise error("bad_tuning", "Nenhuma tentativa tem o status ok. Veja o motivo na coluna `erro`.")
-    trials = trials if name else trials.sort_values("tentativa", kind="stable")
-    return TuningPlot(trials.reset_index(drop=True), name, dados.metrica if isinstance(dados, Tuning) else "métrica")
+        raise error("bad_tuning", say("Nenhuma tentativa tem o status ok. Veja o motivo na coluna `erro`."))
+    if not name:
+        trials = trials.sort_values("tentativa", kind="stable")
+    return TuningPlot(trials.reset_index(drop=True), name, metric)
+
+
+def _check_history(frame: pd.DataFrame, hyperparameter: str) -> None:
+    numeric = [name for name, column in columns_of(frame).items() if column.kind == "number"]
+    needed = {"media"} if hyperparameter else {"media", "tentativa", "melhor"}
+    if "status" not in frame or not needed.issubset(numeric):
+        message = say(
+            "`dados` deve ter `status` e os números `tentativa`, `media` e `melhor`. Passe o .historico de tr_ml_tune."
+        )
+        raise error("bad_tuning", message)
+    if hyperparameter and hyperparameter not in numeric:
+        message = say(
+            "{name} não é uma coluna numérica do histórico. Use uma destas: {numeric}.",
+            name=shown(hyperparameter),
+            numeric=listed(numeric),
+        )
+        raise error("bad_tuning", message)

@@ -12,22 +12,31 @@ Measure = tuple[str, int | None]  # A metric, and its level if it has one.
 
 NUMBER_METRICS = ("mae", "rmse", "r2")
 OVERALL_METRICS = (
-    *("accuracy", "balanced_accuracy", "macro_f1", "kappa", "macro_precision", "macro_recall"),
-    *("weighted_precision", "weighted_recall", "weighted_f1"),
+    "accuracy",
+    "balanced_accuracy",
+    "macro_f1",
+    "kappa",
+    "macro_precision",
+    "macro_recall",
+    "weighted_precision",
+    "weighted_recall",
+    "weighted_f1",
 )
 
 
 def error_terms(real: np.ndarray, predicted: np.ndarray) -> list[np.ndarray]:
     """What each row adds to the totals of `number_scores`."""
     with np.errstate(invalid="ignore", over="ignore"):
-        errors, centred = real - predicted, (real - real.mean()) * (np.ptp(real) > 0)
+        errors = real - predicted
+        # The mean of a constant may differ from it by rounding, and r2 would then seem to be defined.
+        centred = real - real.mean() if np.ptp(real) > 0 else np.zeros(len(real))
         return [np.ones(len(real)), np.abs(errors), errors**2, centred, centred**2]
 
 
 def number_scores(totals: np.ndarray) -> dict[str, np.ndarray]:
-    rows, absolute, squared, centred, spread = totals.T
+    rows, absolute, squared, centred, centred_squared = totals.T
     with np.errstate(invalid="ignore", over="ignore"):
-        r2 = 1 - ratio(squared, spread - centred**2 / rows)
+        r2 = 1 - ratio(squared, centred_squared - centred**2 / rows)
         return {"mae": absolute / rows, "rmse": np.sqrt(squared / rows), "r2": r2}
 
 
@@ -45,10 +54,16 @@ class ClassScores:
 
     @classmethod
     def of(cls, real: np.ndarray, predicted: np.ndarray, levels: int) -> Self:
-        return cls(*(np.bincount(codes, minlength=levels) for codes in (real, predicted, real[real == predicted])))
+        support = np.bincount(real, minlength=levels)
+        flagged = np.bincount(predicted, minlength=levels)
+        return cls(support, flagged, np.bincount(real[real == predicted], minlength=levels))
 
     def values(self, measures: Sequence[Measure]) -> np.ndarray:
-        return np.array([self.overall(name) if n is None else self.by_level(name).T[n] for name, n in measures]).T
+        """The measures, along the last axis."""
+        return np.array([self._value(metric, level) for metric, level in measures]).T
+
+    def _value(self, metric: str, level: int | None) -> np.ndarray:
+        return self.overall(metric) if level is None else self.by_level(metric)[..., level]
 
     def fraction(self, metric: str) -> tuple[np.ndarray, np.ndarray]:
         """The numerator and the denominator of a metric that each level has."""
@@ -56,7 +71,9 @@ class ClassScores:
             return self.rows - self.support - self.flagged + self.hits, self.rows - self.support
         if metric == "f1":
             return 2 * self.hits, self.support + self.flagged
-        return self.hits, self.flagged if metric == "precision" else self.support
+        if metric == "precision":
+            return self.hits, self.flagged
+        return self.hits, self.support
 
     def by_level(self, metric: str) -> np.ndarray:
         if metric not in self._by_level:
@@ -70,10 +87,13 @@ class ClassScores:
         if metric == "kappa":
             chance = ratio((self.support * self.flagged.astype(float)).sum(axis=-1), rows**2)
             return ratio(self.overall("accuracy") - chance, 1 - chance)
-        average, name = ("macro_recall" if metric == "balanced_accuracy" else metric).split("_")
+        if metric == "balanced_accuracy":
+            return self.overall("macro_recall")
+        average, name = metric.split("_")
         values = self.by_level(name)
-        weights = (self.support if average == "weighted" else self.support > 0) * ~np.isnan(values)
-        return ratio(np.where(weights, values * weights, 0).sum(axis=-1), weights.sum(axis=-1))
+        is_counted = (self.support > 0) & ~np.isnan(values)
+        weights = np.where(is_counted, self.support if average == "weighted" else 1, 0)
+        return ratio(np.nansum(values * weights, axis=-1), weights.sum(axis=-1))
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

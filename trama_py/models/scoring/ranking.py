@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...language import say
+
 
 class AucInterval(NamedTuple):
     error: float = np.nan
@@ -34,10 +36,11 @@ class Ranking:
     def delong(self, confidence: float) -> AucInterval:
         """For independent rows."""
         if min(self.positives, self.negatives) < 2:
-            return AucInterval(note="IC de DeLong indisponível: é preciso ter ao menos 2 linhas de cada classe.")
+            return AucInterval(note=say("IC de DeLong indisponível: é preciso ter ao menos 2 linhas de cada classe."))
         auc = self.auc()
-        if not (error := self._delong(auc)):
-            return AucInterval(0, note="IC de DeLong degenerado: o erro-padrão é zero. Avalie em mais linhas.")
+        error = self._delong_error(auc)
+        if error == 0:
+            return AucInterval(0, note=say("IC de DeLong degenerado: o erro-padrão é zero. Avalie em mais linhas."))
         margin = NormalDist().inv_cdf((1 + confidence) / 2) * error
         return AucInterval(error, max(auc - margin, 0.0), min(auc + margin, 1.0))
 
@@ -48,37 +51,47 @@ class Ranking:
             "tpr": np.r_[0, self.true / self.positives],
         }
 
-    def _delong(self, auc: float) -> float:
+    def _delong_error(self, auc: float) -> float:
         """From each row's share of the other class's rows that it is in the right order with."""
-        shares = (
-            1 - (self.false - self.new_false / 2) / self.negatives,
-            (self.true - self.new_true / 2) / self.positives,
-        )
-        sides = zip(shares, (self.new_true, self.new_false), (self.positives, self.negatives), strict=True)
-        return float(
-            np.sqrt(sum((rows * (share - auc) ** 2).sum() / (count - 1) / count for share, rows, count in sides))
-        )
+
+        def variance_of_mean(shares: np.ndarray, rows: np.ndarray, count: int) -> float:
+            return (rows * (shares - auc) ** 2).sum() / (count - 1) / count
+
+        negatives_below = 1 - (self.false - self.new_false / 2) / self.negatives
+        positives_above = (self.true - self.new_true / 2) / self.positives
+        from_positives = variance_of_mean(negatives_below, self.new_true, self.positives)
+        from_negatives = variance_of_mean(positives_above, self.new_false, self.negatives)
+        return float(np.sqrt(from_positives + from_negatives))
 
     def precision_recall(self) -> dict[str, Any]:
         flagged = self.true + self.false
         precision = self.true / flagged
-        # Between two thresholds precision is not linear in recall: this is its exact integral.
-        steps = np.flatnonzero(self.new_true)
-        gained, added = self.new_true[steps], (self.new_true + self.new_false)[steps]
-        rate, before = added / gained, flagged[steps] - added
-        growth = np.log1p(added / np.where(before > 0, before, np.inf))
-        area = gained / rate + (self.true[steps] - gained - before / rate) / rate * growth
         return {
             "limiar": self.thresholds,
             "recall": self.true / self.positives,
             "precision": precision,
             "ap": (precision * self.new_true).sum() / self.positives,
-            "area": area.sum() / self.positives,
+            "area": self._precision_area(),
             "prevalencia": self.positives / flagged[-1],
         }
+
+    def _precision_area(self) -> float:
+        """Between two thresholds precision is not linear in recall: this is its exact integral."""
+        steps = np.flatnonzero(self.new_true)
+        gained = self.new_true[steps]
+        added = gained + self.new_false[steps]
+        true_before = self.true[steps] - gained
+        flagged_before = self.true[steps] + self.false[steps] - added
+        rows_per_positive = added / gained
+        growth = np.log1p(added / np.where(flagged_before > 0, flagged_before, np.inf))
+        head_start = true_before - flagged_before / rows_per_positive
+        return (gained / rows_per_positive + head_start / rows_per_positive * growth).sum() / self.positives
 
 
 def hand_till(real: np.ndarray, scores: dict[int, np.ndarray]) -> float:
     """The mean, over ordered pairs of levels, of the AUC of the first one's score on the rows of the two."""
-    pairs = ((one, (real == one) | (real == other)) for one, other in permutations(scores, 2))
-    return float(np.mean([Ranking(scores[one][rows], real[rows] == one).auc() for one, rows in pairs]))
+    aucs = []
+    for level, other in permutations(scores, 2):
+        rows = (real == level) | (real == other)
+        aucs.append(Ranking(scores[level][rows], real[rows] == level).auc())
+    return float(np.mean(aucs))
