@@ -72,9 +72,11 @@ class Stream:
             return self._distinct(n, k)
         holes, lasts, source = self._swaps(np.array([n]), np.array([k]))
         # A draw takes the item that began in its hole, or else the one that the previous draw there moved in.
-        steps = np.sort(holes * k + np.arange(k)) % k
-        again = np.flatnonzero(holes[steps[1:]] == holes[steps[:-1]])
-        holes[steps[again + 1]] = _traced(lasts[steps[again]], source)
+        step_bits = int(k).bit_length()
+        by_hole = np.sort((holes << step_bits) | np.arange(k))  # Sorting both as one number is quicker than argsort.
+        sorted_holes, steps = by_hole >> step_bits, by_hole & ((1 << step_bits) - 1)
+        again = np.flatnonzero(sorted_holes[1:] == sorted_holes[:-1])
+        holes[steps.take(again + 1)] = _traced(lasts.take(steps.take(again)), source)
         return holes
 
     def undrawn(self, sizes: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -205,9 +207,9 @@ def _traced(positions: np.ndarray, source: np.ndarray) -> np.ndarray:
     """Where the items that were moved from `positions` began. It is worked out in place."""
     moving = np.arange(len(positions))
     while len(moving):
-        current = positions[moving]
-        positions[moving] = earlier = source[current]
-        moving = moving[earlier != current]
+        current = positions.take(moving)
+        positions[moving] = earlier = source.take(current)
+        moving = moving.compress(earlier != current)
     return positions
 
 

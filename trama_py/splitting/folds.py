@@ -99,7 +99,7 @@ def folds(
     if asked or margem is not None or (mark and (mark.grown or design.recipe.margem)):
         allow_folds(frame, built)  # They may hold out otherwise than the split did.
     has_unit = bool(design.names) or design.clusters() is not None
-    return Folds(built, design.recipe, FoldedRows(frame, name, needs_proof=has_unit), bootstrap)
+    return Folds(built, design.recipe, FoldedRows(frame, columns, name, needs_proof=has_unit), bootstrap)
 
 
 def _checked_counts(folds: object, repeticoes: object, bootstrap: bool) -> tuple[int, int]:

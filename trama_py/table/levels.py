@@ -48,8 +48,10 @@ def as_classes(column: Column, numbers_by_value: bool = False) -> tuple[np.ndarr
 
 def recoded(codes: np.ndarray, texts: Sequence[str], levels: Sequence[str]) -> np.ndarray:
     """Positions in `texts` as positions in `levels`; -1 where missing or not a level."""
+    if list(texts) == list(levels):
+        return codes.astype(np.intp)
     positions = {level: position for position, level in enumerate(levels)}
-    return np.array([*(positions.get(text, -1) for text in texts), -1])[codes]
+    return np.array([*(positions.get(text, -1) for text in texts), -1]).take(codes)
 
 
 def observed(codes: np.ndarray, levels: Sequence[str]) -> tuple[np.ndarray, list[str]]:

@@ -49,10 +49,11 @@ def _check(plan: Plan) -> None:
 def _deal(rows: int, count: int, stream: Stream) -> np.ndarray:
     """Whole rounds of the folds' numbers and a drawn rest, shuffled."""
     rounds, rest = divmod(rows, count)
-    numbers = np.concatenate([np.tile(np.arange(count), rounds), stream.sample(count, rest)])
+    one_round = np.arange(count, dtype=np.min_scalar_type(count))
+    numbers = np.concatenate([np.tile(one_round, rounds), one_round[stream.sample(count, rest)]])
     if rounds == 0:
         return numbers
-    return numbers[stream.sample(rows, rows)]
+    return numbers.take(stream.sample(rows, rows))
 
 
 def _bins(values: np.ndarray, count: int) -> np.ndarray:

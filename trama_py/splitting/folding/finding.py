@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from xxhash import xxh3_64_intdigest
 
+from ...mark.access import typed_columns
 from ...mark.following import unit_columns
 from ...rows.hashes import cell_hashes, mix, row_hashes
 from ...table.column import Column
@@ -68,11 +69,11 @@ class Given(NamedTuple):
 class FoldedRows:
     """The rows of a table, known again in an X. A pickle keeps none of their values, and knows only their order."""
 
-    def __init__(self, table: pd.DataFrame, response: str, needs_proof: bool) -> None:
+    def __init__(self, table: pd.DataFrame, columns: Columns, response: str, needs_proof: bool) -> None:
         """Without `needs_proof`, an X of the right length is taken to be in order unless something says otherwise."""
         self.count = len(table)
         self._needs_proof = needs_proof
-        self._columns, self._response, self._labels = _columns_in(table), response, table.index
+        self._columns, self._response, self._labels = _units_of(table) | columns, response, table.index
         self._outlines: list[Outline] = []
 
     def __deepcopy__(self, memo: object) -> "FoldedRows":
@@ -173,11 +174,14 @@ def _variety(column: Column) -> int:
     return len(pd.unique(cell_hashes(column.take(slice(_GLANCE)))))
 
 
+def _units_of(table: Table) -> Columns:
+    return {f"{_UNIT}{name}": column for name, column in (unit_columns(table) or {}).items()}
+
+
 def _columns_in(table: Any) -> Columns:
     """Empty for what has no plain columns, as a sparse matrix or a stack of images."""
     if isinstance(table, Table):
-        units = unit_columns(table) or {}
-        return {f"{_UNIT}{name}": column for name, column in units.items()} | columns_of(table)
+        return _units_of(table) | typed_columns(table)
     if is_table(table):
         return columns_of(as_frame(table, "X"))
     array = np.asarray(table, None if hasattr(table, "dtype") else object)

@@ -60,10 +60,10 @@ def dealt(strata: list[np.ndarray], deals: list[np.ndarray], count: int) -> list
     fold_of = np.empty(sum(map(len, strata)), np.min_scalar_type(count))
     for rows, deal in zip(strata, deals, strict=True):
         fold_of[rows] = deal
-    numbers = np.flatnonzero(np.bincount(fold_of)).tolist()
-    if len(numbers) < 2:
+    validations = rows_of_each(fold_of)
+    if len(validations) < 2:
         raise error("bad_folds", say("Todas as linhas caíram num só fold. Use mais linhas, ou menos classes."))
-    return [(np.flatnonzero(fold_of != number), np.flatnonzero(fold_of == number)) for number in numbers]
+    return [(np.flatnonzero(fold_of != fold_of[rows[0]]), rows) for rows in validations]
 
 
 def out_of_bag(drawn: np.ndarray, rows: int) -> Fold:
