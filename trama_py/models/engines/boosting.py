@@ -10,7 +10,8 @@ from ..settings import Settings
 def fit_xgboost(problem: Problem, settings: Settings) -> Any:
     ml_extra("sklearn")
     xgboost = ml_extra("xgboost")
-    return (xgboost.XGBClassifier if problem.levels else xgboost.XGBRegressor)(
+    booster = xgboost.XGBClassifier if problem.levels else xgboost.XGBRegressor
+    return booster(
         n_estimators=settings.nrounds,
         max_depth=settings.max_depth,
         learning_rate=settings.eta,

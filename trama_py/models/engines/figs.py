@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ...display.report import Block
+from ...language import say
 from ..problem import Problem
 from ..settings import Settings
-from .impurity import TIE
 from .linear import check_binary
 from .reading import Names, outline
-from .tree import Tree
+from .tree import TIE, Tree
 
 _MOST_CUTS = 30
 _SHARES = 0.05 + np.arange(_MOST_CUTS) * ((0.95 - 0.05) / (_MOST_CUTS - 1))
@@ -28,9 +29,10 @@ class Figs:
     levels: list[str] | None
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        values = np.ascontiguousarray(x.T)
-        parts = [tree.value.take(tree.leaves(values)) for tree in self.trees]
-        return np.sum(parts, axis=0) if parts else np.full(len(x), self.mean)
+        if not self.trees:
+            return np.full(len(x), self.mean)
+        columns = np.ascontiguousarray(x.T)
+        return np.sum([tree.value.take(tree.leaves(columns)) for tree in self.trees], axis=0)
 
     def predict_proba(self, x: np.ndarray) -> np.ndarray:
         second = np.clip(self.predict(x), _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
@@ -38,19 +40,44 @@ class Figs:
 
     @property
     def meaning(self) -> str:
-        what = f"A probabilidade de {self.levels[1]}" if self.levels else "A previsão"
-        if not self.trees:
-            return f"Nenhum corte melhora o ajuste. {what} é sempre a média, {self.mean:.6g}."
-        limits = ", limitada a ficar entre 0 e 1" if self.levels else ""
-        return f"{what} é a soma das contribuições de {len(self.trees)} árvore(s), uma folha de cada{limits}."
+        """How the trees make a prediction, in words."""
+        if self.trees and self.levels:
+            return say(
+                "A probabilidade de {level} é a soma das contribuições de {count} árvore(s), uma folha de cada, "
+                "limitada a ficar entre 0 e 1.",
+                level=self.levels[1],
+                count=len(self.trees),
+            )
+        if self.trees:
+            return say(
+                "A previsão é a soma das contribuições de {count} árvore(s), uma folha de cada.", count=len(self.trees)
+            )
+        mean = f"{self.mean:.6g}"
+        if self.levels:
+            return say(
+                "Nenhum corte melhora o ajuste. A probabilidade de {level} é sempre a média, {mean}.",
+                level=self.levels[1],
+                mean=mean,
+            )
+        return say("Nenhum corte melhora o ajuste. A previsão é sempre a média, {mean}.", mean=mean)
 
     def blocks(self) -> list[Block]:
+        if not self.trees:
+            return [self.meaning]
         values = [tree.value.tolist() for tree in self.trees]
-        return [self.meaning, *(outline(self.trees, values, self.names, "contribuição") if self.trees else ())]
+        return [self.meaning, *outline(self.trees, values, self.names, say("contribuição"))]
+
+
+class _Bins(NamedTuple):
+    """Each has a row for each predictor."""
+
+    cuts: np.ndarray  # Padded with infinity.
+    of_row: np.ndarray  # How many cuts lie below each row's value.
+    weights: np.ndarray  # What turns a cut's squared sum into its gain. It is 0 if a side has too few rows.
 
 
 @dataclass(eq=False)
-class _Candidate:
+class _Splittable:
     """Rows that may be split. Their cuts never change, so each row's place among them is found once."""
 
     x: np.ndarray
@@ -58,37 +85,34 @@ class _Candidate:
     min_n: int
 
     @cached_property
-    def _binned(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        cuts, below = np.full((len(self.x), _MOST_CUTS), np.inf), np.empty((len(self.x), _MOST_CUTS))
-        bins = np.empty((len(self.x), len(self.rows)), np.uint8)
+    def bins(self) -> _Bins:
+        cuts = np.full((len(self.x), _MOST_CUTS), np.inf)
+        below = np.empty(cuts.shape)
+        of_row = np.empty((len(self.x), len(self.rows)), np.uint8)
         for predictor, column in enumerate(self.x):
             values = column.take(self.rows)
             ranked = np.sort(values)
             own = _cuts(ranked)
             cuts[predictor, : len(own)] = own
             below[predictor] = ranked.searchsorted(cuts[predictor], "right")
-            bins[predictor] = (values > own[:, None]).sum(axis=0, dtype=np.uint8)
+            of_row[predictor] = (values > own[:, None]).sum(axis=0, dtype=np.uint8)
         above = len(self.rows) - below
         pairs = np.where(np.minimum(below, above) >= self.min_n, below * above, np.inf)
-        return cuts, bins, len(self.rows) / pairs
+        return _Bins(cuts, of_row, len(self.rows) / pairs)
 
     def gains(self, residuals: np.ndarray) -> np.ndarray:
         """For each predictor and each of its cuts."""
-        _, bins, weights = self._binned
         own = residuals.take(self.rows)
         own -= own.mean()
-        sums = np.array([np.bincount(row, own, _MOST_CUTS + 1)[:-1] for row in bins])
-        return np.square(sums.cumsum(axis=1)) * weights
-
-    def cut(self, predictor: int, position: int) -> float:
-        return self._binned[0][predictor, position]
+        sums = np.array([np.bincount(bins, own, _MOST_CUTS + 1)[:-1] for bins in self.bins.of_row])
+        return np.square(sums.cumsum(axis=1)) * self.bins.weights
 
 
 @dataclass(eq=False)
 class _Node:
     rows: int
     value: float
-    candidate: _Candidate | None  # None once it is split.
+    splittable: _Splittable | None  # None once it is split.
     predictor: int = -1
     cut: float = np.nan
     gain: float = np.nan
@@ -98,30 +122,33 @@ class _Node:
 def fit_figs(problem: Problem, settings: Settings) -> Figs:
     check_binary(problem, "FIGS")
     x, residuals = problem.x, problem.y.astype(float)
-    everything = _Candidate(x, np.arange(len(residuals)), settings.min_n)
+    every_row = _Splittable(x, np.arange(len(residuals)), settings.min_n)
     trees: list[list[_Node]] = []
     for _ in range(settings.max_splits):
-        new = [_Node(len(residuals), 0.0, everything)]
+        new_tree = [_Node(len(residuals), 0.0, every_row)]
         leaves = [
-            (tree, node, node.candidate)
-            for tree in (new, *trees)
+            (tree, node, node.splittable)
+            for tree in (new_tree, *trees)
             for node in tree
-            if node.candidate and node.rows >= 2 * settings.min_n
+            if node.splittable and node.rows >= 2 * settings.min_n
         ]
-        gains = np.array([candidate.gains(residuals) for _, _, candidate in leaves])
+        gains = np.array([splittable.gains(residuals) for _, _, splittable in leaves])
         if not gains.max(initial=0) > _LEAST_GAIN:
             break
-        first = np.unravel_index((gains >= gains.max() * (1 - TIE)).argmax(), gains.shape)
-        tree, node, candidate = leaves[first[0]]
-        node.predictor, node.gain, node.children = int(first[1]), gains.item(first), [len(tree), len(tree) + 1]
-        node.cut, node.candidate = candidate.cut(node.predictor, int(first[2])), None
-        below = x[node.predictor].take(candidate.rows) <= node.cut
-        for rows in (candidate.rows.compress(below), candidate.rows.compress(~below)):
+        leaf, predictor, position = np.argwhere(gains >= gains.max() * (1 - TIE))[0].tolist()
+        tree, node, splittable = leaves[leaf]
+        node.predictor = predictor
+        node.cut = splittable.bins.cuts[predictor, position]
+        node.gain = gains[leaf, predictor, position]
+        node.splittable = None
+        node.children = [len(tree), len(tree) + 1]
+        is_below = x[predictor].take(splittable.rows) <= node.cut
+        for rows in (splittable.rows.compress(is_below), splittable.rows.compress(~is_below)):
             step = residuals.take(rows).mean()
             residuals[rows] -= step
-            tree.append(_Node(len(rows), node.value + step, _Candidate(x, rows, settings.min_n)))
-        if tree is new:
-            trees.append(new)
+            tree.append(_Node(len(rows), node.value + step, _Splittable(x, rows, settings.min_n)))
+        if tree is new_tree:
+            trees.append(new_tree)
     each_gain = [np.array([node.gain for node in tree]) for tree in trees]
     return Figs([_tree(tree) for tree in trees], each_gain, problem.y.mean(), Names.of(problem), problem.levels)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_BLOCK_BYTES = 16_000_000
+_BLOCK_BYTES = 30_000_000
 
 
 def reuse_freed_memory() -> None:

@@ -1,6 +1,6 @@
 """Groups of rows that lie end to end in one array, as the nodes of one depth do."""
 
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,13 @@ class Runs:
     def each_row(self, values: np.ndarray) -> np.ndarray:
         """Each run's value, repeated for its rows."""
         return values.repeat(self.sizes)
+
+    def only(self, chosen: np.ndarray, *columns: np.ndarray) -> tuple[Any, ...]:
+        """The chosen runs, and then each column's elements for their rows."""
+        if chosen.all():
+            return self, *columns
+        places = np.flatnonzero(self.each_row(chosen))
+        return Runs(self.sizes[chosen]), *(column.take(places) for column in columns)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.starts)
@@ -39,7 +46,6 @@ class Runs:
         mirrors = self.each_row(self.starts + self.ends - 1)
         return mirrors - np.arange(len(mirrors))
 
-    @cached_property
     def counts(self) -> tuple[np.ndarray, np.ndarray]:
         """For each row, how many of its run come up to and with it, and how many after it."""
         through = np.arange(1.0, self.sizes.sum() + 1)

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+# Gains closer than this share of the node's spread are tied, so rounding cannot choose between them.
+TIE = 1e-12
+
 
 class Condition(NamedTuple):
     predictor: int
@@ -43,6 +46,7 @@ class Tree:
             if predictors.min() < 0:
                 at_splits = np.flatnonzero(predictors >= 0)
                 moving, rows, nodes, predictors = (own.take(at_splits) for own in (moving, rows, nodes, predictors))
+            # The column of `children`: 0 below the cut, and 1 above it.
             sides = is_above(values.take(predictors * x.shape[1] + rows), self.cut.take(nodes))
             nodes = self.children.take(2 * nodes + sides)
 
@@ -75,14 +79,17 @@ class Tree:
         operators = ("<=", ">") if self.cut_is_below else ("<", ">=")
         waiting = [Visit(0, 1, ())]
         while waiting:
-            node, number, path = visit = waiting.pop()
+            visit = waiting.pop()
             yield visit
-            if self.predictor[node] >= 0 and len(path) < deepest:
-                children = self.children[node].tolist()
-                swapped = self.swaps(node)
-                for right in (1, 0):
-                    condition = Condition(int(self.predictor[node]), operators[right ^ swapped], float(self.cut[node]))
-                    waiting.append(Visit(children[right ^ swapped], 2 * number + right, (*path, condition)))
+            node, number, path = visit
+            if self.predictor[node] < 0 or len(path) >= deepest:
+                continue
+            branches = [
+                (child, (*path, Condition(int(self.predictor[node]), operator, float(self.cut[node]))))
+                for child, operator in zip(self.children[node].tolist(), operators, strict=True)
+            ]
+            (left, left_path), (right, right_path) = reversed(branches) if self.swaps(node) else branches
+            waiting += [Visit(right, 2 * number + 1, right_path), Visit(left, 2 * number, left_path)]
 
     def swaps(self, node: int) -> bool:
         """Whether the left child is the one above the cut."""
@@ -99,7 +106,7 @@ class Tree:
             value=self.value[nodes],
             predictor=np.where(is_split, self.predictor[nodes], -1),
             cut=np.where(is_split, self.cut[nodes], np.nan),
-            children=nodes.searchsorted(self.children[nodes]) * is_split[:, None],
+            children=np.where(is_split[:, None], nodes.searchsorted(self.children[nodes]), 0),
             rank=None if self.rank is None else self.rank[nodes],
         )
         return tree, nodes

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from ...language import say
 from ..engines.cart import Cart
 from ..engines.figs import Figs
 from ..engines.reading import Names
@@ -24,8 +25,11 @@ def _cart_rules(cart: Cart) -> pd.DataFrame:
     values = cart.tree.value.take(nodes)
     shown = pd.Categorical.from_codes(values.astype(int), pd.Index(cart.levels)) if cart.levels else values
     table = pd.DataFrame({"arvore": 1, "regra": rules, "valor": shown, "no": numbers})
-    what = "a classe mais comum" if cart.levels else "a média"
-    table.attrs["nota"] = f"Cada linha de dados cumpre uma só regra, e a previsão é o seu valor: {what} da folha."
+    if cart.levels:
+        note = say("Cada linha de dados cumpre uma só regra, e a previsão é o seu valor: a classe mais comum da folha.")
+    else:
+        note = say("Cada linha de dados cumpre uma só regra, e a previsão é o seu valor: a média da folha.")
+    table.attrs["nota"] = note
     return table
 
 
@@ -35,7 +39,9 @@ def _figs_rules(figs: Figs) -> pd.DataFrame:
         for number, tree in enumerate(figs.trees, 1)
         for node, _, rule in sorted(_leaves(tree, figs.names))
     ]
-    table = pd.DataFrame(rows or [(0, "", figs.mean)], columns=["arvore", "regra", "valor"])
+    if not rows:
+        rows = [(0, "", figs.mean)]
+    table = pd.DataFrame(rows, columns=["arvore", "regra", "valor"])
     table.attrs["nota"] = figs.meaning
     return table
 

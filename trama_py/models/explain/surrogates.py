@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..engines.orders import Sorted
+from ..engines.cart.ordered import Sorted
 from ..engines.tree import Tree
 from ..problem import Problem
 
@@ -11,43 +11,54 @@ _MOST_SURROGATES = 5
 
 def cart_earnings(tree: Tree, problem: Problem) -> np.ndarray:
     """For each predictor."""
-    x, table = problem.x, Sorted.of(problem.x)
-    earned, goes_below = np.zeros(len(x)), np.empty(len(problem.y), bool)
-    waiting = [(0, table.order, table.ranks)]
+    count = len(problem.x)
+    table = Sorted.of(problem.x, np.arange(count))
+    earned = np.zeros(count)
+    goes_below = np.empty(len(problem.y), bool)
+    # A node, with its rows in each predictor's order and the ranks of their values.
+    waiting = [(0, table.order, table.rises.cumsum(axis=1, dtype=table.order.dtype))]
     while waiting:
         node, order, ranks = waiting.pop()
-        if (predictor := tree.predictor[node]) < 0:
+        predictor = tree.predictor[node]
+        if predictor < 0:
             continue
         below, above = np.split(order[predictor], [tree.rows[tree.children[node, 0]]])
-        goes_below[below], goes_below[above] = True, False
-        sides, gain = goes_below.take(order), _gain(problem, below, above)
+        goes_below[below] = True
+        goes_below[above] = False
+        is_below = goes_below.take(order)
+        gain = _gain(problem, below, above)
+        earned[predictor] += gain
+
         # A surrogate must do better than sending every row to the larger side.
-        beyond = _agreements(sides, ranks) - max(len(below), len(above))
+        beyond = _agreements(is_below, ranks) - max(len(below), len(above))
         beyond[predictor] = 0
         best = np.argsort(-beyond, kind="stable")[:_MOST_SURROGATES]
         earned[best] += gain * beyond[best].clip(0) / min(len(below), len(above))
-        earned[predictor] += gain
-        for child, mask in zip(tree.children[node], (sides, ~sides), strict=True):
+
+        for child, is_in_child in zip(tree.children[node], (is_below, ~is_below), strict=True):
             if tree.predictor[child] >= 0:
-                places = np.flatnonzero(mask).reshape(len(x), -1)
-                waiting.append((child, order.take(places), None if ranks is None else ranks.take(places)))
+                places = np.flatnonzero(is_in_child).reshape(count, -1)
+                waiting.append((child, order.take(places), ranks.take(places)))
     return earned
 
 
 def _gain(problem: Problem, below: np.ndarray, above: np.ndarray) -> float:
     """The fall in the sum of squares, or in rows times Gini."""
-    one, other = (
-        np.bincount(y, minlength=len(problem.levels)) / len(y) if problem.levels else y.mean()
-        for y in (problem.y.take(below), problem.y.take(above))
-    )
-    return np.square(one - other).sum() * len(below) * len(above) / (len(below) + len(above))
+
+    def means(rows: np.ndarray) -> np.ndarray:
+        y = problem.y.take(rows)
+        return np.bincount(y, minlength=len(problem.levels)) / len(y) if problem.levels else y.mean()
+
+    return np.square(means(below) - means(above)).sum() * len(below) * len(above) / (len(below) + len(above))
 
 
-def _agreements(sides: np.ndarray, ranks: np.ndarray | None) -> np.ndarray:
+def _agreements(is_below: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     """For each predictor, the most rows that a cut of it, leaving two on each side, sends the split's way."""
-    rows = sides.shape[1]
-    same = 2 * sides.cumsum(axis=1)[:, 1:-2] - np.arange(2, rows - 1) + (rows - sides[0].sum())
-    agreeing = np.maximum(same, rows - same)
-    if ranks is not None:
-        agreeing *= ranks[:, 1:-2] != ranks[:, 2:-1]
-    return agreeing.max(axis=1, initial=0)
+    rows = is_below.shape[1]
+    before_cut = np.arange(2, rows - 1)
+    below_in_both = is_below.cumsum(axis=1)[:, 1:-2]
+    # Those above in both are the rest of the split's upper side.
+    agreeing = 2 * below_in_both + (rows - np.count_nonzero(is_below[0]) - before_cut)
+    agreeing = np.maximum(agreeing, rows - agreeing)  # A surrogate may also go the other way round.
+    parts_values = ranks[:, 1:-2] != ranks[:, 2:-1]
+    return agreeing.max(axis=1, initial=0, where=parts_values)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ...display.plot import GREY, plain
 from ...errors import ml_extra
+from ...language import say
 from .base import TablePlot
 
 if TYPE_CHECKING:
@@ -27,19 +28,25 @@ class TreePlot(TablePlot):
     @cached_property
     def _boxes(self) -> pd.DataFrame:
         """The nodes that are drawn, with their texts, their widths in inches, and their places among themselves."""
-        most = _MOST_BOXES if len(self.dados) <= _MOST_BOXES else _TOP_BOXES
-        within = self.dados["y"].value_counts().sort_index(ascending=False).cumsum() <= most
-        boxes = self.dados[self.dados["y"] > -within.sum()].set_index("id")
+        boxes = self._drawn_nodes().set_index("id")
         is_tip = ~boxes.index.isin(boxes["pai"].dropna())
-        lines = [
-            [plain(line, 45) for line in label.split("\n")] + ["…"] * int(is_cut)
-            for label, is_cut in zip(boxes["label"], is_tip & ~boxes["folha"].to_numpy(), strict=True)
-        ]
+        lines = [[plain(line, 45) for line in label.split("\n")] for label in boxes["label"]]
+        for own, hides_children in zip(lines, is_tip & ~boxes["folha"].to_numpy(), strict=True):
+            if hides_children:
+                own.append("…")
+        # Tips stand at 1, 2, ..., and a parent between its children.
         x = pd.Series(np.where(is_tip, is_tip.cumsum(), np.nan), boxes.index)
         for node in boxes.index[~is_tip][::-1]:
             x[node] = x[boxes["pai"].isin([node])].mean()
         widths = [0.25 + max(map(_inches_wide, own)) for own in lines]
         return boxes.assign(x=x, text=["\n".join(own) for own in lines], width=widths, lines=list(map(len, lines)))
+
+    def _drawn_nodes(self) -> pd.DataFrame:
+        if len(self.dados) <= _MOST_BOXES:
+            return self.dados
+        depths = -self.dados["y"]
+        nodes_down_to = depths.value_counts().sort_index().cumsum()
+        return self.dados[depths.map(nodes_down_to) <= _TOP_BOXES]
 
     @cached_property
     def _spacing(self) -> tuple[float, float]:
@@ -62,23 +69,26 @@ class TreePlot(TablePlot):
         return max(width + 0.2, 0.3 + 1.4 * _inches_wide(plain(self.titulo)), 4), height + 0.7
 
     def _draw(self, ax: "Axes") -> None:
-        boxes, left_out = self._boxes, len(self.dados) - len(self._boxes)
-        rest = f"\n(só o topo: há mais {left_out} nós em .dados)" if left_out else ""
-        ax.set_title(plain(self.titulo) + rest)
+        boxes = self._boxes
+        title = plain(self.titulo)
+        if left_out := len(self.dados) - len(boxes):
+            title += "\n" + say("(só o topo: há mais {count} nós em .dados)", count=left_out)
+        ax.set_title(title)
         ax.axis("off")
         ax.axis(self._limits())
         figure: Any = ax.figure.figure
         figure.draw_without_rendering()  # It settles the size of the axes. If they are too small, the letters shrink.
         size = _POINTS * min(1, *(np.divide(ax.bbox.size, figure.dpi) / self._inches()))
+        answers = {"sim": say("sim"), "não": say("não")}
         write = partial(ax.text, ha="center", va="center", in_layout=False)
         for box in boxes.to_dict("records"):
             x, y = box["x"], box["y"]
             colour, shape = (_LEAF, "square,pad=0.4") if box["folha"] else (_INNER, "round,pad=0.4")
             write(x, y, box["text"], size=size, bbox={"boxstyle": shape, "facecolor": colour, "edgecolor": GREY})
-            if y:
+            if y < 0:  # The root has no branch above it.
                 start = boxes["x"][box["pai"]]
                 ax.plot([start, start, x, x], [y + 1, y + 0.55, y + 0.55, y], color=GREY, linewidth=1)
-                write(x, y + 0.55, box["ramo"], size=0.85 * size, bbox={"color": "white", "pad": 1})
+                write(x, y + 0.55, answers[box["ramo"]], size=0.85 * size, bbox={"color": "white", "pad": 1})
 
 
 def _inches_wide(line: str) -> float:

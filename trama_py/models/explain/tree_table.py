@@ -1,7 +1,7 @@
 """`tr_ml_tree_plot`: one tree of a model as a table of boxes, with their texts and places."""
 
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,8 @@ import pandas as pd
 from ...arguments import flag, whole
 from ...display.plot import decimal
 from ...errors import error
-from ..engines.cart import Cart
-from ..engines.figs import Figs
+from ...language import PORTUGUESE, say, speaking, to_say
+from ..appearance import refusing_appearance
 from ..engines.reading import Names
 from ..engines.tree import Tree
 from ..model import Model
@@ -18,13 +18,22 @@ from .base import check_kind
 from .tree_plot import TreePlot
 
 
-class _Chosen(NamedTuple):
+@dataclass(frozen=True)
+class _Chosen:
+    """One tree of a model, and how that kind of model reads."""
+
     tree: Tree
     quality: np.ndarray
     names: Names
     title: str
+    levels: list[str] | None  # None if its nodes hold numbers.
+    leaf_text: str = to_say("previsão: {value}")
+    quality_name: str = "ganho"
+    quality_text: str = to_say("ganho = {value}")
+    has_rparts_ids: bool = False
 
 
+@refusing_appearance
 def tr_ml_tree_plot(
     modelo: Model, arvore: int = 1, mostrar_n: bool = True, mostrar_impureza: bool = False, casas: int = 3
 ) -> TreePlot:
@@ -32,59 +41,101 @@ def tr_ml_tree_plot(
     check_kind(modelo, ("cart", "figs", "forest"), "árvores a desenhar", "Veja tr_models_importance_table.", "ml")
     with_rows, with_quality = flag("mostrar_n", mostrar_n), flag("mostrar_impureza", mostrar_impureza)
     number = partial(decimal, places=whole("casas", casas, 0, 6))
-    tree, quality, names, title = _choose(modelo, arvore)
-    is_cart, is_figs = isinstance(modelo.ajuste, Cart), isinstance(modelo.ajuste, Figs)
-    levels, quality_name = None if is_figs else modelo.niveis, "impureza" if is_cart else "ganho"
+    chosen = _CHOOSERS[modelo.modelo](modelo, arvore)
+    tree = chosen.tree
+    visits = {visit.number: visit for visit in tree.walk()}
+    ids = {place: place if chosen.has_rparts_ids else visit.node + 1 for place, visit in visits.items()}
+    x = _horizontal_places(list(visits))
 
-    visits = list(tree.walk())
-    ids = {node: place if is_cart else node + 1 for node, place, _ in visits}
-    nodes = {place: node for node, place, _ in visits}
-    decisions = {place // 2: names.condition(path[-1], number) for _, place, path in visits if place % 2 == 0}
-    x = {place: float(count) for count, place in enumerate((place for place in nodes if place not in decisions), 1)}
-    for place in sorted(decisions, reverse=True):
-        x[place] = (x[2 * place] + x[2 * place + 1]) / 2
+    def decision(place: int) -> str | None:
+        """An inner node shows its left child's condition."""
+        left = visits.get(2 * place)
+        return chosen.names.condition(left.path[-1], number) if left else None
 
-    rows = []
-    for node, place, path in visits:
-        value = levels[int(tree.value[node])] if levels else number(tree.value[node])
-        lines = [decisions.get(place) or f"{'contribuição' if is_figs else 'previsão'}: {value}"]
+    def value(node: int) -> str:
+        return chosen.levels[int(tree.value[node])] if chosen.levels else number(tree.value[node])
+
+    def label(node: int, place: int) -> str:
+        lines = [decision(place) or say(chosen.leaf_text, value=value(node))]
         if with_rows:
             lines.append(f"n = {number(tree.rows[node])}")
-        if with_quality and not np.isnan(quality[node]):
-            lines.append(f"{quality_name} = {number(quality[node])}")
-        rows.append(
+        if with_quality and not np.isnan(chosen.quality[node]):
+            lines.append(say(chosen.quality_text, value=number(chosen.quality[node])))
+        return "\n".join(lines)
+
+    labels = [label(node, place) for node, place, _ in visits.values()]
+    with speaking(PORTUGUESE):  # Only what is drawn follows the language.
+        rows = [
             {
-                "id": ids[node],
-                "pai": ids[nodes[place // 2]] if path else None,
-                "ramo": ("não" if place % 2 else "sim") if path else None,
-                "folha": place not in decisions,
-                "decisao": decisions.get(place),
-                "valor": value,
-                "valor_num": np.nan if levels else tree.value[node],
+                "id": ids[place],
+                "pai": ids.get(place // 2),
+                "ramo": ("sim", "não")[place % 2] if path else None,
+                "folha": 2 * place not in visits,
+                "decisao": decision(place),
+                "valor": value(node),
+                "valor_num": np.nan if chosen.levels else tree.value[node],
                 "n": tree.rows[node],
-                "qualidade": quality[node],
-                "nome_qualidade": quality_name,
-                "label": "\n".join(lines),
+                "qualidade": chosen.quality[node],
+                "nome_qualidade": chosen.quality_name,
+                "label": own_label,
                 "x": x[place],
                 "y": -len(path),
-                "x_pai": x[place // 2] if path else np.nan,
+                "x_pai": x.get(place // 2, np.nan),
                 "y_pai": 1 - len(path) if path else np.nan,
             }
-        )
-    return TreePlot(pd.DataFrame(rows).astype({"pai": "Int64"}), title)
+            for (node, place, path), own_label in zip(visits.values(), labels, strict=True)
+        ]
+    return TreePlot(pd.DataFrame(rows).astype({"pai": "Int64"}), chosen.title)
 
 
-def _choose(model: Model, arvore: object) -> _Chosen:
-    fit = model.ajuste
-    if isinstance(fit, Cart):
-        return _Chosen(fit.tree, fit.risk / fit.tree.rows, fit.names, f"CART para {model.resposta}")
-    count = len(fit.trees if isinstance(fit, Figs) else fit.roots)
-    if not count:
-        raise error("bad_param", f"Este FIGS não tem árvores para `arvore` escolher. {fit.meaning} Reduza `min_n`.")
-    position = whole("arvore", arvore, 1, count) - 1
-    title = f"para {model.resposta}: árvore {position + 1} de {count}"
-    if isinstance(fit, Figs):
-        title = title.replace(": árvore", f" = {model.niveis[1]}: árvore") if model.niveis else title
-        return _Chosen(fit.trees[position], fit.gains[position], fit.names, f"FIGS {title}")
-    tree, gains = fit.tree(position)
-    return _Chosen(tree, gains, Names.of(model.problem), f"Floresta {title}")
+def _horizontal_places(places: list[int]) -> dict[int, float]:
+    """Leaves stand at 1, 2, ..., and a parent between its children. `places` are R's numbers, depth first."""
+    parents = {place // 2 for place in places if place > 1}
+    leaves = [place for place in places if place not in parents]
+    x = {place: float(count) for count, place in enumerate(leaves, 1)}
+    for place in sorted(parents, reverse=True):
+        x[place] = (x[2 * place] + x[2 * place + 1]) / 2
+    return x
+
+
+def _cart(model: Model, _arvore: object) -> _Chosen:
+    cart = model.ajuste
+    return _Chosen(
+        cart.tree,
+        cart.risk / cart.tree.rows,
+        cart.names,
+        say("CART para {response}", response=model.resposta),
+        model.niveis,
+        quality_name="impureza",
+        quality_text=to_say("impureza = {value}"),
+        has_rparts_ids=True,
+    )
+
+
+def _figs(model: Model, arvore: object) -> _Chosen:
+    figs = model.ajuste
+    if not figs.trees:
+        message = say("Este FIGS não tem árvores para `arvore` escolher. {reason} Reduza `min_n`.", reason=figs.meaning)
+        raise error("bad_param", message)
+    number = whole("arvore", arvore, 1, len(figs.trees))
+    target = f"{model.resposta} = {model.niveis[1]}" if model.niveis else model.resposta
+    title = say(
+        "FIGS para {response}: árvore {number} de {count}", response=target, number=number, count=len(figs.trees)
+    )
+    return _Chosen(
+        figs.trees[number - 1], figs.gains[number - 1], figs.names, title, None, to_say("contribuição: {value}")
+    )
+
+
+def _forest(model: Model, arvore: object) -> _Chosen:
+    forest = model.ajuste
+    count = len(forest.roots)
+    number = whole("arvore", arvore, 1, count)
+    title = say(
+        "Floresta para {response}: árvore {number} de {count}", response=model.resposta, number=number, count=count
+    )
+    tree, gains = forest.tree(number - 1)
+    return _Chosen(tree, gains, Names.of(model.problem), title, model.niveis)
+
+
+_CHOOSERS = {"cart": _cart, "figs": _figs, "forest": _forest}

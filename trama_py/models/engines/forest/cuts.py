@@ -30,9 +30,7 @@ class Tally:
         lasts = np.flatnonzero(is_last)
         self.cells = cells.take(lasts)
         self.rows_through = lasts + 1
-        self._bins = np.zeros(len(cells), np.intp)
-        self._bins[1:] = is_last[:-1]
-        self._bins.cumsum(out=self._bins)
+        self._bins = np.append(0, is_last[:-1]).cumsum()
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """For each cell, added in the order of its rows."""

@@ -65,14 +65,14 @@ def grow(problem: Problem, ranked: Ranked, draws: Draws, settings: Settings) -> 
             return depths
 
         candidates = draws.candidates(owners)[is_open]  # The leaves draw too.
-        nodes, rows = _only(is_open, nodes, rows)
-        predictors, cuts = _best_of(candidates, ranked, rows, problem.y.take(rows), nodes, totals[is_open])
+        nodes, rows, y = nodes.only(is_open, rows, y)
+        predictors, cuts = _best_of(candidates, ranked, rows, y, nodes, totals[is_open])
         is_cut = cuts.score >= 0
         if not is_cut.any():
             return depths
 
         split = np.flatnonzero(is_open)[is_cut]
-        nodes, rows = _only(is_cut, nodes, rows)
+        nodes, rows = nodes.only(is_cut, rows)
         predictors, scores, below, above = (values[is_cut] for values in (predictors, *cuts))
         low, high = problem.x[predictors, ranked.examples[predictors, [below, above]]]
         middle = low / 2 + high / 2
@@ -90,12 +90,6 @@ def _totals(y: np.ndarray, nodes: Runs, levels: list[str] | None) -> np.ndarray:
         return nodes.sums_in_order(y)[:, None]
     cells = nodes.each_row(np.arange(len(nodes.sizes)) * len(levels)) + y
     return np.bincount(cells, minlength=len(nodes.sizes) * len(levels)).reshape(-1, len(levels))
-
-
-def _only(chosen: np.ndarray, nodes: Runs, rows: np.ndarray) -> tuple[Runs, np.ndarray]:
-    if chosen.all():
-        return nodes, rows
-    return Runs(nodes.sizes[chosen]), rows.compress(nodes.each_row(chosen))
 
 
 def _best_of(

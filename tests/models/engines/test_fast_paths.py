@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import trama_py as tr
-from trama_py.models.engines import cart, impurity, orders
+from trama_py.models.engines.cart import fit, growing, ordered
 
 
 def noisy(seed, classes, rows=150):
@@ -43,25 +43,40 @@ def test_batches_and_blocks_change_no_tree(classes, monkeypatch):
         return tr.tr_ml_cart(noisy(1, classes, 500), "y", max_depth=8, poda="1ep").ajuste
 
     together = fitted()
-    for module, limit in ((cart, "_BATCH_CELLS"), (orders, "_BLOCK_CELLS"), (impurity, "_FEW_CLASSES")):
+    for module, limit in ((fit, "_BATCH_ROWS"), (ordered, "_BLOCK_ITEMS")):
         monkeypatch.setattr(module, limit, 1)
     apart = fitted()
     assert len(together.cptable) > 5 and apart.nodes.equals(together.nodes)
     np.testing.assert_allclose(apart.cptable, together.cptable, atol=1e-12)
 
 
-def test_a_small_step_is_found_beside_a_huge_one():
-    data = pd.DataFrame({"x": np.arange(40), "y": np.repeat([0, 1e-9, 1e12, 1e12 + 1], 10)})
-    nodes = tr.tr_ml_cart(data, "y", poda="nenhuma").ajuste.nodes
-    assert nodes["cut"].dropna().tolist() == [19.5, 9.5, 29.5]
+@pytest.mark.parametrize("classes", [0, 2])
+@pytest.mark.parametrize("seed", range(6))
+def test_counting_few_values_gives_the_tree_that_sorting_does(classes, seed, monkeypatch):
+    data = noisy(3 * seed, classes, 400)
+    data = data.assign(mirror=-data["a"], flag=data["b"].clip(0, 1), constant=1, fine=np.arange(400) % 37)
+    if not classes and seed % 2:
+        data["y"] = data["y"].round()
+    counted = tr.tr_ml_cart(data, "y", max_depth=9, min_n=2, poda="minimo").ajuste
+    monkeypatch.setattr(growing, "MOST_VALUES", 0)
+    by_sorting = tr.tr_ml_cart(data, "y", max_depth=9, min_n=2, poda="minimo").ajuste
+    assert len(counted.cptable) > 5 and counted.nodes.equals(by_sorting.nodes)
+    assert counted.cptable.equals(by_sorting.cptable)
 
 
-def test_a_search_sorts_each_fold_once_and_keeps_nothing(monkeypatch):
-    calls, real = [], orders.Sorted.of
-    monkeypatch.setattr(orders.Sorted, "of", lambda x: calls.append(1) or real(x))
-    before = set(orders._SORTED)
+@pytest.mark.parametrize("rows_to_a_value", [1, 10])
+def test_a_small_step_is_found_beside_a_huge_one(rows_to_a_value):
+    data = pd.DataFrame({"x": np.arange(40) // rows_to_a_value, "y": np.repeat([0, 1e-9, 1e12, 1e12 + 1], 10)})
+    nodes = tr.tr_ml_cart(data, "y", "x", poda="nenhuma").ajuste.nodes
+    assert nodes["cut"].dropna().tolist() == [row / rows_to_a_value - 0.5 for row in (20, 10, 30)]
+
+
+def test_a_search_prepares_each_fold_once_and_keeps_nothing(monkeypatch):
+    calls, real = [], growing.Predictors.of
+    monkeypatch.setattr(growing.Predictors, "of", lambda problem: calls.append(1) or real(problem))
+    before = set(fit._READY)
     tuning = tr.tr_ml_tune(noisy(0, 0), "y", tentativas=6, folds=3)
-    assert len(calls) == 4 and set(orders._SORTED) <= before and tuning.modelo.n == 150
+    assert len(calls) == 4 and set(fit._READY) <= before and tuning.modelo.n == 150
 
 
 @pytest.mark.parametrize("closeness", [1, 1e-2, 1e-3])
