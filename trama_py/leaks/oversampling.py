@@ -1,0 +1,182 @@
+"""`sinteticas`: rows of a class lie on the segment between two of its other rows, as SMOTE makes them."""
+
+from collections.abc import Iterator
+from math import comb
+
+import numpy as np
+
+from ..errors import shown
+from ..language import say
+from .leak import Leak
+from .table import FLOAT32_ERROR, SearchedTable, centred, precision
+
+_ALWAYS_SEARCHED_UP_TO = 20_000  # Rows. A longer table must first end in a block of one class.
+_MOST_COLUMNS = 30
+_PROBES = 24
+_NEIGHBOURS = 32
+_ORIGINAL_NEIGHBOURS = 16
+_FEWEST_EXACT = 4
+_DENOMINATORS = np.arange(2, 25)
+
+
+def synthetic_rows(table: SearchedTable) -> Iterator[Leak]:
+    if len(table.classes) < 2 or len(table.names) < 2:
+        return
+    if table.size > _ALWAYS_SEARCHED_UP_TO and not _block_at_the_end(table.sample_responses):
+        return
+    search = Search(table)
+    by_size = sorted(search.rows, key=lambda value: len(search.rows[value]))
+    # SMOTE leaves only one class alone, so two classes are enough to try.
+    suspects = [value for value in dict.fromkeys([table.all_responses[-1], *by_size]) if value in search.rows]
+    for value in suspects[:2]:
+        if found := search.exact(value) or search.blurred(value):
+            yield _leak(table, value, *found)
+            return
+
+
+def _block_at_the_end(responses: np.ndarray) -> int:
+    """How many rows end the table in one class, if that class is a minority of the rows before them; or else 0."""
+    is_last_class = responses == responses[-1]
+    length = int(is_last_class[::-1].argmin())
+    before = is_last_class[: len(responses) - length]
+    return length if length >= max(5, len(responses) / 100) and 0 < before.mean() < 0.5 else 0
+
+
+class Search:
+    """The rows of each class, as points in the predictors that vary the most. SMOTE takes none with gaps."""
+
+    def __init__(self, table: SearchedTable) -> None:
+        self.table = table
+        spreads = centred(table.sample)[0].std(axis=1)
+        usable = np.flatnonzero((spreads > 0) & np.isfinite(spreads) & ~np.isnan(table.sample).any(axis=1))
+        self.places = usable[np.argsort(-spreads[usable], kind="stable")[:_MOST_COLUMNS]]
+        self.spreads = spreads[self.places]
+        self.sample = table.sample[self.places]
+        self.is_whole = table.is_whole[self.places]
+        self.rows = {value: np.flatnonzero(table.all_responses == value) for value in table.classes}
+
+    def points(self, rows: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(np.array([self.table.numbers(self.table.names[place], rows) for place in self.places]).T)
+
+    def exact(self, value: float) -> tuple[int, int] | None:
+        """The rows on a segment and the rows tried, if a class that is as large has hardly any such row."""
+        size = len(self.rows[value])
+        controls = [rows for other, rows in self.rows.items() if other != value and len(rows) >= 0.8 * size]
+        if not controls or np.count_nonzero(~self.is_whole) < 2:
+            return None
+        found = self._exactly_between(self.rows[value])
+        if found.sum() < _FEWEST_EXACT:
+            return None
+        if all(self._exactly_between(rows).mean() > found.mean() / 5 for rows in controls):
+            return None
+        return int(found.sum()), len(found)
+
+    def _exactly_between(self, rows: np.ndarray) -> np.ndarray:
+        """For the last few of `rows`, whether each is between two others, to the fractional columns' last digit."""
+        probes = np.flatnonzero(self.table.held_out[rows])[-_PROBES:]
+        if len(rows) < 8 or not len(probes):
+            return np.zeros(1, bool)
+        points = self.points(rows)
+        neighbours = _nearest(points[probes], points, _NEIGHBOURS)
+        points = points[:, ~self.is_whole] / self.spreads[~self.is_whole]
+        arms = points[neighbours] - points[probes, None]
+        lengths = np.sqrt(np.einsum("pnc,pnc->pn", arms, arms))
+        directions = arms / np.where(lengths > 0, lengths, 1)[..., None]
+        cosines = directions @ directions.transpose(0, 2, 1)
+        first, second = np.unravel_index(cosines.reshape(len(probes), -1).argmin(axis=1), cosines.shape[1:])
+        each = np.arange(len(probes))
+        back, ahead = arms[each, first], arms[each, second]
+        way = lengths[each, first] / (lengths[each, first] + lengths[each, second])
+        misses = np.abs(back + way[:, None] * (ahead - back))
+        if np.count_nonzero(misses.max(axis=1) < 1e-2) < _FEWEST_EXACT:
+            return np.zeros(len(probes), bool)
+
+        tolerances = np.array([2 * precision(column) for column in self.sample[~self.is_whole]])
+        tolerances /= self.spreads[~self.is_whole]
+        blur = np.linalg.norm(tolerances) / np.minimum(lengths[each, first], lengths[each, second])
+        # Columns that are computed from one another put any three rows in line.
+        singular = np.linalg.svd(arms, compute_uv=False)
+        dimensions = np.minimum((singular > singular[:, :1] / 100).sum(axis=1), (ahead != back).sum(axis=1))
+        if (dimensions < 2).all():  # So much oversampling that all neighbours are on one segment.
+            segments = np.linalg.svd(directions[each, first], compute_uv=False)
+            dimensions = np.minimum((segments > segments[0] / 100).sum(), (ahead != back).sum(axis=1))
+        is_unlikely = comb(neighbours.shape[1], 2) * blur ** (dimensions - 1.0) < 0.02
+        ends = rows[neighbours[each, first]] - rows[probes], rows[neighbours[each, second]] - rows[probes]
+        return (misses <= tolerances + tolerances.max()).all(axis=1) & is_unlikely & ~_is_interpolated(way, *ends)
+
+    def blurred(self, value: float) -> tuple[int, int] | None:
+        """As `exact`, for rows that were rounded or cut to whole numbers, but still end the table and even its classes.
+
+        The rows at the end must lie between earlier rows far more often than those do themselves.
+        """
+        rows = self.rows[value]
+        appended = _block_at_the_end(self.table.all_responses)
+        largest_other = max(len(others) for other, others in self.rows.items() if other != value)
+        if value != self.table.all_responses[-1] or not appended or len(rows) != largest_other or len(self.places) < 2:
+            return None
+        originals, added = self.points(rows[:-appended]), rows[-appended:]
+        added = self.points(added[self.table.held_out[added]][-2 * _PROBES :])
+        if len(originals) < 5 or len(added) < 5:
+            return None
+        around = originals[_nearest(added, originals, _ORIGINAL_NEIGHBOURS)]
+        if (around == added[:, None]).all(axis=2).any(axis=1).mean() > 0.9:
+            return None  # Plain copies, which the split reports as such.
+        found = self._roughly_between(added, around)
+        tried = np.arange(len(originals))[:: len(originals) // (2 * _PROBES) + 1]
+        others = _nearest(originals[tried], originals, _ORIGINAL_NEIGHBOURS + 1, itself=tried)
+        usual = self._roughly_between(originals[tried], originals[others])
+        if found.mean() < 0.8 or _chance_of_so_many(found, usual) > 1e-4:
+            return None
+        return int(found.sum()), len(found)
+
+    def _roughly_between(self, points: np.ndarray, around: np.ndarray) -> np.ndarray:
+        """Whether a segment between two of each point's `around` passes through what rounds or truncates to it."""
+        room = np.array([2 * precision(column) for column in self.sample])
+        whole = 1 - FLOAT32_ERROR
+        low = points - np.where(self.is_whole, np.where(points > 0, 0.5, whole), room)
+        high = points + np.where(self.is_whole, np.where(points < 0, 0.5, whole), room)
+        first, second = np.triu_indices(around.shape[1], 1)
+        start, step = around[:, first], around[:, second] - around[:, first]
+        crossings = (low[:, None] - start) / step, (high[:, None] - start) / step
+        enters = np.minimum(*crossings).max(axis=2).clip(min=0)
+        leaves = np.maximum(*crossings).min(axis=2).clip(max=1)
+        return (enters <= leaves).any(axis=1)
+
+
+def _nearest(probes: np.ndarray, points: np.ndarray, count: int, itself: np.ndarray | None = None) -> np.ndarray:
+    """For each probe, the positions of its nearest points. `itself` has its own position, to be left out."""
+    origin = points[0]  # Far from 0, squares would lose the digits that matter.
+    points = points - origin
+    distances = np.einsum("pc,pc->p", points, points) - 2 * (probes - origin) @ points.T
+    if itself is not None:
+        distances[np.arange(len(probes)), itself] = np.inf
+    count = min(count, len(points) - 1)
+    return np.argpartition(distances, count - 1, axis=1)[:, :count]
+
+
+def _is_interpolated(way: np.ndarray, rows_to_start: np.ndarray, rows_to_end: np.ndarray) -> np.ndarray:
+    """A grid or a filled series is a simple fraction of the way along, or has its ends just above and below it."""
+    multiples = way[:, None] * _DENOMINATORS
+    is_a_fraction = (np.abs(multiples - np.rint(multiples)) < 1e-4 * _DENOMINATORS).any(axis=1)
+    is_in_sequence = (rows_to_start * rows_to_end < 0) & (np.abs(rows_to_start - rows_to_end) <= _NEIGHBOURS)
+    return is_a_fraction | is_in_sequence
+
+
+def _chance_of_so_many(found: np.ndarray, usual: np.ndarray) -> float:
+    """Fisher's exact test that `found` is true no more often than `usual`."""
+    total = int(found.sum() + usual.sum())
+    ways = sum(comb(len(found), count) * comb(len(usual), total - count) for count in range(found.sum(), total + 1))
+    return ways / comb(len(found) + len(usual), total)
+
+
+def _leak(table: SearchedTable, value: float, found: int, tried: int) -> Leak:
+    message = say(
+        "A classe {level} de {response} tem linhas sintéticas, como as do SMOTE, que misturam o treino e o teste: "
+        "{found} das {tried} examinadas estão no segmento entre duas outras. Divida a tabela original, e ponha o SMOTE "
+        "no modelo: proteger(imblearn.pipeline.make_pipeline(SMOTE(), modelo)).",
+        level=shown(table.class_name(value)),
+        response=shown(table.response),
+        found=found,
+        tried=tried,
+    )
+    return Leak("sinteticas", (), message)
