@@ -62,6 +62,11 @@ class Tree:
             reached[moving] = nodes
         return reached
 
+    def sums_by_predictor(self, values: np.ndarray, predictors: int) -> np.ndarray:
+        """The sum of the splits' `values` for each predictor that they cut."""
+        is_split = self.predictor >= 0
+        return np.bincount(self.predictor[is_split], values[is_split], predictors)
+
     def depths(self, root: int = 0) -> Iterator[np.ndarray]:
         """The nodes at each depth, from `root` down."""
         nodes = np.array([root])

@@ -1,36 +1,100 @@
 """Importance by permutation: how much more a model errs, on rows that it did not see, once a predictor is shuffled."""
 
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
-from ..engines.forest.draws import Draws, seeded_states
+from ...errors import TramaError, error
+from ...language import say
+from ..cross_validation import own_folds
+from ..engines.forest.draws import rows_of_each_tree
 from ..engines.forest.fit import Forest
+from ..engines.run import Fit
+from ..engines.tree import Tree
 from ..model import Model
+from ..settings import DEFAULT_CUT
+
+# From predictors by rows to a row for each row: its predicted number, or its class probabilities.
+Predict = Callable[[np.ndarray], np.ndarray]
+
+# A small fold's rows are repeated up to this many, so that the luck of one shuffle counts for little.
+_LEAST_ROWS = 500
 
 
 def out_of_bag_rises(model: Model) -> pd.Series:
     """The mean over a forest's trees, each judged on the rows that it did not draw."""
     forest: Forest = model.ajuste
     problem, rng = model.problem, np.random.default_rng(model.seed)
-    predictors, rows = problem.x.shape
+    rows = len(problem.y)
     rises = []
-    for position, state in enumerate(seeded_states(model.seed, len(forest.roots)).T):
-        drawn = Draws(state[:, None], predictors, forest.mtry).rows(rows).ravel()
+    for position, drawn in enumerate(rows_of_each_tree(model.seed, len(forest.roots), rows)):
         unseen = np.flatnonzero(np.bincount(drawn, minlength=rows) == 0)
         if len(unseen):
-            x, y = problem.x.take(unseen, axis=1), problem.y.take(unseen)
-            rises.append(_rises_of_tree(forest, position, x, y, rng))
+            tree, nodes = forest.tree(position)
+            used = np.unique(tree.predictor[tree.predictor >= 0])
+            predict = partial(_by_tree, tree, forest.means[nodes])
+            rises.append(_rises(predict, problem.x.take(unseen, axis=1), problem.y.take(unseen), used, rng))
     return pd.Series(np.mean(rises, axis=0) if rises else np.nan, problem.predictors)
 
 
-def _rises_of_tree(forest: Forest, position: int, x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    def loss() -> float:
-        means = forest.means[forest.nodes.leaves_from(x, np.arange(len(y)), np.full(len(y), forest.roots[position]))]
-        return np.square(y - means[:, 0] if means.shape[1] == 1 else 1 - means[np.arange(len(y)), y]).mean()
+def unseen_unit_rises(model: Model) -> pd.Series:
+    """The mean over the folds of the model's design, each judged by a model that was fitted without it.
 
-    before, rises = loss(), np.zeros(len(x))
-    for predictor in range(len(x)):
-        column = x[predictor].copy()
-        x[predictor] = rng.permutation(column)
-        rises[predictor], x[predictor] = loss() - before, column
+    It is NaN for a term that varies only between folds, since no shuffle inside one moves it.
+    """
+    if isinstance(model.design, TramaError):
+        raise model.design
+    sample, rng = model.sample, np.random.default_rng(model.seed)
+    folds = own_folds(model.design, sample, model.seed)
+    if sample.levels:
+        folds = [(training, validation) for training, validation in folds if np.ptp(sample.y[training])]
+    if not folds:
+        raise error("not_applicable", say("Nenhum fold tem duas classes com que aprender."), "models")
+    terms, x = sample.problem.predictors, sample.problem.x
+    rises = []
+    for training, validation in folds:
+        fit = Fit.of(sample.subset(training), replace(model.settings, corte=DEFAULT_CUT))
+        assert fit.encoding
+        judged = np.tile(validation, _LEAST_ROWS // len(validation) + 1)
+        own_x = fit.encoding.apply(sample.table.take(judged))
+        own = _rises(partial(_by_fit, fit, sample.levels), own_x, sample.y[judged], range(len(own_x)), rng)
+        rises.append(pd.Series(own, list(fit.encoding.terms)).reindex(terms, fill_value=0))
+    means = np.average(rises, axis=0, weights=[len(validation) for _, validation in folds])
+    varies_in_a_fold = np.any([np.ptp(x[:, validation], axis=1) for _, validation in folds], axis=0)
+    is_constant = np.ptp(x, axis=1) == 0
+    return pd.Series(means, terms).where(varies_in_a_fold | is_constant)
+
+
+def _by_tree(tree: Tree, means: np.ndarray, x: np.ndarray) -> np.ndarray:
+    return means.take(tree.leaves(x), axis=0)
+
+
+def _by_fit(fit: Fit, levels: list[str] | None, x: np.ndarray) -> np.ndarray:
+    """Probabilities are in all the `levels`, of which a fold may lack some."""
+    if not (levels and fit.levels):
+        return fit.engine.predict(x.T)[:, None]
+    shares = np.zeros((x.shape[1], len(levels)))
+    shares[:, [levels.index(level) for level in fit.levels]] = fit.engine.predict_proba(x.T)
+    return shares
+
+
+def _rises(predict: Predict, x: np.ndarray, y: np.ndarray, used: Iterable[int], rng: np.random.Generator) -> np.ndarray:
+    """For each predictor. Only those that are `used` can have any."""
+    before = _loss(predict(x), y)
+    rises = np.zeros(len(x))
+    for predictor in used:
+        original = x[predictor].copy()
+        x[predictor] = rng.permutation(original)
+        rises[predictor] = _loss(predict(x), y) - before
+        x[predictor] = original
     return rises
+
+
+def _loss(predicted: np.ndarray, y: np.ndarray) -> float:
+    """The mean squared error of a number, or of the true class's probability."""
+    if predicted.shape[1] == 1:
+        return np.square(y - predicted[:, 0]).mean()
+    return np.square(1 - predicted[np.arange(len(y)), y]).mean()

@@ -134,8 +134,8 @@ def _forest(model: Model, arvore: object) -> _Chosen:
     title = say(
         "Floresta para {response}: árvore {number} de {count}", response=model.resposta, number=number, count=count
     )
-    tree, gains = forest.tree(number - 1)
-    return _Chosen(tree, gains, Names.of(model.problem), title, model.niveis)
+    tree, nodes = forest.tree(number - 1)
+    return _Chosen(tree, forest.gains[nodes], Names.of(model.problem), title, model.niveis)
 
 
 _CHOOSERS = {"cart": _cart, "figs": _figs, "forest": _forest}

@@ -6,11 +6,19 @@ import numpy as np
 
 from ..runs import Runs
 
+# A batch holds about this many rows in all its trees: enough that NumPy does not wait for Python, and few enough
+# to stay in the processor's cache.
+BATCH_ROWS = 160_000
+
 _STATE = 312
 _HALF_STATE = 156
 _LOW_31_BITS = np.uint64(2**31 - 1)
 _LOW_32_BITS = np.uint64(2**32 - 1)
 _TWIST = np.uint64(0xB5026F5AA96619E9)
+
+
+def batch_count(trees: int, rows: int) -> int:
+    return min(trees, trees * rows // BATCH_ROWS + 1)
 
 
 def seeded_states(seed: int, trees: int) -> np.ndarray:
@@ -74,6 +82,12 @@ def _indices_below(bound: int, words: np.ndarray) -> np.ndarray:
     """The high 64 bits of each word times `bound`, worked out by halves."""
     carried = ((words & _LOW_32_BITS) * np.uint64(bound)) >> 32
     return (((words >> 32) * np.uint64(bound) + carried) >> 32).view(np.int64)
+
+
+def rows_of_each_tree(seed: int, trees: int, rows: int) -> Iterator[np.ndarray]:
+    """Those that a forest's trees drew."""
+    for states in np.array_split(seeded_states(seed, trees), batch_count(trees, rows), axis=1):
+        yield from _indices_below(rows, Twisters(states).same_for_all(rows))
 
 
 class Draws:

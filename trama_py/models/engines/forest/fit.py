@@ -11,12 +11,8 @@ from ...problem import Problem
 from ...settings import Settings
 from ..heap import reuse_freed_memory
 from ..tree import Tree
-from .draws import Draws, seeded_states
+from .draws import BATCH_ROWS, Draws, batch_count, seeded_states
 from .growing import Depth, Ranked, grow
-
-# A batch holds about this many rows in all its trees: enough that NumPy does not wait for Python, and few enough
-# to stay in the processor's cache.
-_BATCH_ROWS = 160_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -38,18 +34,17 @@ class Forest:
     def predict_proba(self, x: np.ndarray) -> np.ndarray:
         columns = np.ascontiguousarray(x.T)
         total = np.zeros((len(x), self.means.shape[1]))
-        for roots in np.array_split(self.roots, _batch_count(len(self.roots), len(x))):
+        for roots in np.array_split(self.roots, batch_count(len(self.roots), len(x))):
             leaves = self.nodes.leaves_from(columns, np.tile(np.arange(len(x)), len(roots)), roots.repeat(len(x)))
             for own in leaves.reshape(len(roots), len(x)):  # In ranger's order, since rounding settles a tied vote.
                 total += self.means.take(own, axis=0)
         return total / len(self.roots)
 
     def tree(self, position: int) -> tuple[Tree, np.ndarray]:
-        """One tree by itself, and its gains."""
+        """One tree by itself, and where its nodes stand among the forest's."""
         root = self.roots[position]
         own = np.concatenate(list(self.nodes.depths(root)))
-        tree, numbers = self.nodes.pruned(own[self.nodes.predictor[own] >= 0], root)
-        return tree, self.gains[numbers]
+        return self.nodes.pruned(own[self.nodes.predictor[own] >= 0], root)
 
     def __repr__(self) -> str:
         return f"Forest(trees={len(self.roots)}, mtry={self.mtry})"
@@ -64,14 +59,10 @@ def fit_forest(problem: Problem, settings: Settings) -> Forest:
     def grow_batch(states: np.ndarray) -> list[Depth]:
         return grow(problem, ranked, Draws(states, predictors, mtry), settings)
 
-    batches = np.array_split(seeded_states(settings.seed, settings.trees), _batch_count(settings.trees, rows), axis=1)
+    batches = np.array_split(seeded_states(settings.seed, settings.trees), batch_count(settings.trees, rows), axis=1)
     # A growing tree takes 150 bytes a row, so those that overflow a batch are grown one at a time.
-    cells = settings.trees * rows * mtry if rows <= _BATCH_ROWS else 0
+    cells = settings.trees * rows * mtry if rows <= BATCH_ROWS else 0
     return _joined(run_all([partial(grow_batch, states) for states in batches], cells), mtry)
-
-
-def _batch_count(trees: int, rows: int) -> int:
-    return min(trees, trees * rows // _BATCH_ROWS + 1)
 
 
 def _joined(batches: list[list[Depth]], mtry: int) -> Forest:
