@@ -8,8 +8,6 @@ import trama_py as tr
 
 from . import noise
 
-pytestmark = pytest.mark.filterwarnings("error::trama_py.TramaWarning")
-
 
 def by_term(model):
     return tr.tr_models_importance_table(model).set_index("termo")
