@@ -16,6 +16,7 @@ SHARED_LABELS = 0.25
 MAJORITY = 0.5
 COPIED_SHARE = 0.01
 COPIED_PATTERNS = 3
+SMALLEST_FOLD = 0.05
 UNSEEN_TWINS = 3  # What was never seen in n rows may yet happen to 3 in n.
 UNLIKELY_TWIN, IMPOSSIBLE_TWIN = 1e-2, 1e-5
 
@@ -93,6 +94,12 @@ def twins_are_copies(chances: np.ndarray, rows: int, train_rows: int, near_twins
         if unlikely.sum() >= COPIED_PATTERNS and improbable(int(unlikely.sum()), rows, chance):
             return unlikely
     return np.zeros(len(chances), bool)
+
+
+def size_tells_a_fold(left_out: int, fitted: int, other_sizes: set[int]) -> bool:
+    """Whether an array with as many rows as a fit left out must be those rows. A few, or a side's, may be any."""
+    is_fold_sized = left_out > REPEAT_MARGIN * FEW_ROWS and left_out >= SMALLEST_FOLD * (left_out + fitted)
+    return is_fold_sized and left_out not in other_sizes
 
 
 def is_loaded_again(counts: np.ndarray) -> bool:

@@ -91,8 +91,8 @@ def test_so_does_any_step_with_a_cv(by_patient, make):
     method = "predict_proba" if hasattr(theirs, "predict_proba") else "predict"
     assert getattr(ours, method)(new) == pytest.approx(getattr(theirs, method)(new))
     assert "grupo" in repr(ours[-1].cv)
-    with pytest.raises(tr.LeakError, match=r'cv=tr.folds\(treino, "y", folds=5\)'):
-        proteger(make(None)).fit(X[WITHOUT], y)
+    without = proteger(make(None)).fit(X[WITHOUT], y)
+    assert getattr(without, method)(new[WITHOUT]) == pytest.approx(getattr(theirs, method)(new))
 
 
 def test_what_must_predict_every_row_gets_whole_periods(by_day):
@@ -100,8 +100,9 @@ def test_what_must_predict_every_row_gets_whole_periods(by_day):
     X, y = by_day.treino[WITH], by_day.treino["y"]
     days = [X["dia"].iloc[rows] for _, rows in proteger(stack).fit(X, y).cv.split(X)]
     assert sum(map(len, days)) == len(X) and all(a.max() < b.min() for a, b in zip(days, days[1:], strict=False))
-    with pytest.raises(tr.LeakError, match=r"cv=KFold\(5\)"):
-        proteger(stack).fit(X[WITHOUT], y)
+    of_protected_parts = StackingClassifier([("near", proteger(KNeighborsClassifier()))])
+    ours, theirs = (proteger(model).fit(X[WITHOUT], y) for model in (of_protected_parts, stack))
+    assert (ours.final_estimator_.coef_ == theirs.final_estimator_.coef_).all()
     ordered = by_day.treino.sort_values("dia")
     for columns in (WITH, WITHOUT):
         assert proteger(stack.set_params(cv=KFold(5))).fit(ordered[columns], ordered["y"]).classes_.tolist() == [0, 1]
@@ -127,7 +128,7 @@ def test_a_splitter_is_judged_by_its_folds(by_patient, by_day):
     for table, columns, cv, params in (
         (patients, WITH, GroupKFold(), {"groups": patients["dia"]}),
         (patients, WITH, list(SHUFFLED.split(patients)), {}),
-        (patients, WITH, tr.folds(patients.sort_values("a"), "y"), {}),
+        (patients, WITH, list(tr.folds(patients.sort_values("a"), "y")), {}),
         (patients, WITHOUT, PredefinedSplit(patients["dia"] % 3), {"groups": patients["id"]}),
         (days, WITH, TimeSeriesSplit(), {}),
         (days, WITHOUT, GroupKFold(), {"groups": days["dia"]}),
@@ -177,19 +178,25 @@ def test_routed_groups(by_patient):
 def test_folds_made_around_the_wrapper_are_judged_too(treino, columns, cv):
     model, X, y = proteger(neighbour()), treino[columns], treino["y"]
     for run in (
-        lambda: cross_val_score(model, X, y, cv=cv, scoring="accuracy"),
+        lambda: cross_val_score(model, X, y, cv=cv, scoring="accuracy", error_score="raise"),
         lambda: cross_val_predict(model, X, y, cv=cv),
-        lambda: GridSearchCV(model, {}, cv=cv).fit(X, y),
+        lambda: GridSearchCV(model, {}, cv=cv, error_score="raise").fit(X, y),
+        lambda: TunedThresholdClassifierCV(model, cv=cv).fit(X, y),
+        lambda: RFECV(proteger(LogisticRegression()), cv=cv).fit(X, y),
     ):
-        with pytest.raises(ValueError, match="Validação cruzada recusada"):
+        with pytest.raises(tr.LeakError, match="Validação cruzada recusada"):
             run()
+    with pytest.warns(UserWarning, match="Validação cruzada recusada"):
+        assert np.isnan(cross_val_score(model, X, y, cv=cv)).all()
 
 
 def test_and_in_other_processes(by_patient):
-    table, model = by_patient.treino, proteger(neighbour())
-    assert np.isfinite(cross_val_score(model, table[WITH], table["y"], cv=tr.folds(table, "y"), n_jobs=2)).all()
+    table = by_patient.treino
+    X, y = table[WITHOUT], table["y"]
+    for cv in (tr.folds(table, "y"), tr.folds(table, "y", estrategia="aleatoria")):
+        assert np.isfinite(cross_val_score(proteger(neighbour()), X, y, cv=cv, n_jobs=2)).all()
     with pytest.raises(tr.LeakError):
-        cross_val_score(model, table[WITH], table["y"], cv=SHUFFLED, n_jobs=2, error_score="raise")
+        cross_val_score(proteger(neighbour()), X, y, cv=SHUFFLED, n_jobs=2, error_score="raise")
 
 
 @pytest.mark.parametrize("columns", [WITH, WITHOUT])
@@ -221,7 +228,6 @@ def test_copies_stay_on_one_side_of_a_fold(at_random, renumber):
     for cv in (SHUFFLED, list(SHUFFLED.split(table))):
         with pytest.raises(tr.LeakError, match="cópias"):
             searched(table, WITHOUT, cv)
-        with pytest.raises(ValueError, match="cópias"):
-            cross_val_score(
-                proteger(make_pipeline(StandardScaler(), LogisticRegression())), table[WITHOUT], table["y"], cv=cv
-            )
+        with pytest.raises(tr.LeakError, match="cópias"):
+            model = proteger(make_pipeline(StandardScaler(), LogisticRegression()))
+            cross_val_score(model, table[WITHOUT], table["y"], cv=cv, scoring="accuracy", error_score="raise")

@@ -107,6 +107,10 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
     def get_metadata_routing(self) -> MetadataRequest | MetadataRouter:
         return get_routing_for_object(self.estimador)
 
+    def __sklearn_clone__(self) -> Self:
+        settings = self.get_params(deep=False) | {"estimador": unfitted_copy(self.estimador)}
+        return type(self)(**settings)
+
     def __sklearn_tags__(self) -> Tags:
         return deepcopy(get_tags(self._inner))
 
@@ -143,13 +147,20 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
         for name, value in self.estimador.get_params().items():
             if isinstance(value, Iterator):  # `cv=splitter.split(...)` cannot be copied.
                 self.estimador.set_params(**{name: list(value)})
-        fresh = (deepcopy if continues or _holds_prefit(self.estimador) else clone)(self.estimador)
+        fresh = (deepcopy if continues or _holds_prefit(self.estimador) else unfitted_copy)(self.estimador)
         if context := getattr(self.estimador, "_parent_callback_ctx", None):  # An outer estimator's, for this fit.
             fresh._parent_callback_ctx = context
         return fresh, False
 
     def _keep(self, fitted: BaseEstimator) -> None:
         self.estimador_, self._settings = fitted, _settings(fitted)
+
+
+def unfitted_copy(estimator: BaseEstimator) -> BaseEstimator:
+    try:
+        return clone(estimator)
+    except RuntimeError:  # `clone` refuses CatBoost with a list of `cat_features`. A fit starts afresh all the same.
+        return deepcopy(estimator)
 
 
 def _settings(estimator: BaseEstimator) -> Keywords:

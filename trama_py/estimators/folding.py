@@ -5,7 +5,6 @@ from copy import deepcopy
 from numbers import Real
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import StackingClassifier, StackingRegressor
@@ -15,12 +14,16 @@ from sklearn.multioutput import ClassifierChain, RegressorChain
 from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.multiclass import type_of_target
 
-from ..errors import LeakError
+from ..errors import LeakError, TramaError
+from ..guards.fitting import check_folds
+from ..guards.parts import allow_folds
 from ..mark.mark import Mark
 from ..splitting.designs.base import Fold
+from ..splitting.folds import Folds
 from . import steps
+from .array_fit import stand_in
+from .delegate import Delegate
 from .holdout import Holdout
-from .outputs import check_unsupervised
 from .tables import Given, row_count
 
 _CHAINS = ClassifierChain | RegressorChain
@@ -48,7 +51,7 @@ class SplitFolds:
         return f'<{self.n_splits} folds da divisão, com estrategia="{self.estrategia}">'
 
 
-def follow_split(estimator: BaseEstimator, given: Given, mark: Mark | None, beneath_folds: bool) -> None:
+def follow_split(estimator: BaseEstimator, given: Given, mark: Mark | None, beneath_folds: bool = False) -> None:
     """Set or judge every `cv` in an estimator that is about to be fitted.
 
     Beneath outer folds, which keep the score honest, one that cannot follow the split is left as it is.
@@ -56,19 +59,43 @@ def follow_split(estimator: BaseEstimator, given: Given, mark: Mark | None, bene
     holdout = None
     for folder, beneath, before in _folders(estimator, beneath_folds, ()):
         if _is_search(folder) and not beneath:
-            check_unsupervised(given.X)
+            check_folds(stand_in(given.X))
         if mark is None:
             continue
-        holdout = Holdout(given, mark) if holdout is None else holdout
+        holdout = holdout or Holdout(given, mark)
         if not beneath:
             _check_steps_before(folder, before, holdout)
-        if not holdout or any(map(steps.is_sampler, before)) or holdout.trusts(folder.cv):
+        if not holdout.has_anything_to_keep or any(map(steps.is_sampler, before)):
             continue
-        is_default = folder.cv is None or isinstance(folder.cv, Real)
-        if is_default and holdout.design:
-            folder.cv = _split_folds(folder, holdout, given.y)
-        elif not _keeps_unit(folder, holdout, given) and (holdout.design or not beneath):
-            raise holdout.refusal(type(folder).__name__, folder.cv, _is_crossed(folder))
+        if holdout.design or not beneath:
+            _allow_inside(folder, given, _set_or_judge(folder, holdout, given))
+
+
+def _set_or_judge(folder: BaseEstimator, holdout: Holdout, given: Given) -> list[Fold]:
+    """Returns the folds that the fit will get, as far as they are known."""
+    cv = folder.cv
+    if cv is None or isinstance(cv, Real):
+        if holdout.design is None:
+            raise holdout.refusal(type(folder).__name__, cv)
+        folder.cv = _split_folds(folder, holdout, given.y)
+        return list(folder.cv.split(given.X)) if _is_crossed(folder) else []
+    groups = next((value for name, value in given.others.items() if name.rpartition("__")[2] == "groups"), None)
+    folds = _folds_made(cv, given, groups)
+    if isinstance(cv, Folds):
+        if not all(np.array_equal(found[1], own[1]) for found, own in zip(folds, cv, strict=False)):
+            folder.cv = folds  # X has its rows in another order, and an earlier step may turn it into an array.
+        if holdout.design is None:
+            return folds  # They were made from a table that still knew its units.
+    if not all(holdout.is_kept(fold, _is_crossed(folder), groups) for fold in folds):
+        raise holdout.refusal(type(folder).__name__, cv)
+    return folds
+
+
+def _allow_inside(folder: BaseEstimator, given: Given, folds: list[Fold]) -> None:
+    """Protected parts of a stack would refuse its whole periods, each of which is predicted from later ones too."""
+    if _is_crossed(folder) and any(isinstance(part, Delegate) for part in folder.get_params().values()):
+        for table in given.tables:
+            allow_folds(table, folds)
 
 
 def _folders(
@@ -131,31 +158,17 @@ def _split_folds(folder: BaseEstimator, holdout: Holdout, y: object) -> SplitFol
     return SplitFolds(folds, holdout.rows, holdout.recipe.estrategia, replaced)
 
 
-def _keeps_unit(folder: BaseEstimator, holdout: Holdout, given: Given) -> bool:
-    """By the folds that the splitter makes, wherever the unit is known; or else by its kind."""
-    cv, crossed = folder.cv, _is_crossed(folder)
-    groups = next((value for name, value in given.others.items() if name.rpartition("__")[2] == "groups"), None)
-    if cv is None or isinstance(cv, Real):
-        return False
-    if holdout.design:
-        folds = _folds_made(cv, given, groups)
-        return (
-            not holdout.ignores(cv, crossed) if folds is None else all(holdout.is_kept(cv, f, crossed) for f in folds)
-        )
-    if groups is not None and not holdout.recipe.ordem and (folds := _folds_made(cv, given, groups)):
-        codes = pd.factorize(np.ravel(np.asarray(groups)))[0]
-        return not any(np.isin(codes[validation], codes[training]).any() for training, validation in folds)
-    return not holdout.ignores(cv, crossed)
-
-
-def _folds_made(cv: object, given: Given, groups: object) -> list[Fold] | None:
-    """The folds that the fit will get; None if the splitter needs something that only the fit has."""
+def _folds_made(cv: object, given: Given, groups: object) -> list[Fold]:
+    """The folds that the fit will get; none if the splitter fails here, as it will there."""
     state = np.random.get_state()
     try:
-        made = check_cv(deepcopy(cv)).split(given.X, given.y, *([] if groups is None else [groups]))
+        splitter = cv if isinstance(cv, Folds) else check_cv(deepcopy(cv))
+        made = splitter.split(given.X, given.y) if groups is None else splitter.split(given.X, given.y, groups)
         rows = np.arange(row_count(given.X))
         return [(rows[training], rows[validation]) for training, validation in made]
+    except TramaError:
+        raise
     except (ValueError, TypeError, LookupError, AttributeError):
-        return None
+        return []
     finally:
         np.random.set_state(state)

@@ -1,42 +1,61 @@
-"""What a protected step hands on with its output: the mark, and what it learnt from those rows."""
+"""What a protected step hands on with its output: the mark, each row's unit, and what it learnt from those rows."""
 
 from collections.abc import Mapping
-from weakref import finalize
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from ..guards.fitting import check_folds
-from ..mark.carrier import REMARKS, SUPERVISED, current_mark, marked
-from ..table.frames import Table
+from ..mark.arrays import remember_array
+from ..mark.carrier import MARK, REMARKS, SUPERVISED, current_mark, marked
+from ..mark.following import set_trail, trail_of
+from ..mark.stored import encode, needs_following
+from ..mark.tracing import positions_by_hash
+from ..rows.hashes import row_hashes
+from ..table.frames import Table, columns_of
+from . import steps
+from .array_fit import stand_in
 
-# An array has no `attrs`, and is a transformer's usual output. So it is known by its id, while it lives.
-_supervised_arrays: dict[int, str] = {}
+
+def transformed_like(result: object, X: object, remarks: Mapping[str, str]) -> object:
+    """A transformer's output, which has the rows of X."""
+    return _handed_on(result, stand_in(X), remarks, slice(None), grown=False)
 
 
-def marked_like(result: object, source: object, remarks: Mapping[str, str], grown: bool = False) -> object:
-    if isinstance(result, tuple):
-        return tuple(marked_like(part, source, remarks, grown) for part in result)
-    said, mark = {**_remarks_on(source), **remarks}, current_mark(source)
-    if isinstance(result, Table) and (mark or said):
-        result = marked(result, mark.multiplied() if mark and grown else mark)
-        result.attrs.update(said)
-    elif SUPERVISED in said and (isinstance(result, np.ndarray) or issparse(result)) and result is not source:
-        _supervised_arrays[id(result)] = said[SUPERVISED]
-        finalize(result, _supervised_arrays.pop, id(result), None)
+def resampled_like(results: tuple[object, ...], X: object, remarks: Mapping[str, str], sampler: object) -> object:
+    """A sampler's X and y, which have some rows of X, and perhaps new ones."""
+    source = stand_in(X)
+    positions = getattr(sampler, "sample_indices_", None)
+    if positions is None:
+        positions = _positions_by_value(results[0], X)
+    return tuple(_handed_on(result, source, remarks, positions, steps.added_rows(sampler)) for result in results)
+
+
+def _positions_by_value(result: object, X: object) -> np.ndarray:
+    if not (isinstance(result, Table) and isinstance(X, Table)):
+        return np.full(np.shape(result)[0], -1)  # type: ignore[arg-type]
+    ours, theirs = (row_hashes(columns_of(table).values(), len(table)) for table in (result, X))
+    return positions_by_hash(ours, theirs)
+
+
+def _handed_on(
+    result: object, source: Table | None, remarks: Mapping[str, str], rows: np.ndarray | slice, grown: bool
+) -> object:
+    attrs = {} if source is None else {name: source.attrs[name] for name in REMARKS if name in source.attrs}
+    attrs.update(remarks)
+    mark, trail = current_mark(source), trail_of(source)
+    if mark and grown:
+        mark = mark.multiplied()
+    if trail and isinstance(rows, np.ndarray):
+        trail = trail.at(rows)
+    if isinstance(result, pd.DataFrame | pd.Series) and (mark or attrs):
+        result = marked(result, mark)
+        result.attrs.update(attrs)
+        set_trail(result, trail)
+    elif isinstance(result, np.ndarray) or issparse(result):
+        text = encode(mark)
+        if trail and trail.rows == np.shape(result)[0] and needs_following(text):  # type: ignore[arg-type]
+            remember_array(result, attrs | {MARK: text}, trail)
+        else:
+            remember_array(result, attrs if SUPERVISED in attrs else {}, None)
     return result
-
-
-def check_unsupervised(X: object) -> None:
-    """`check_folds`, for an array too."""
-    if SUPERVISED in (remarks := _remarks_on(X)):
-        holder = pd.DataFrame()
-        holder.attrs.update(remarks)
-        check_folds(holder)
-
-
-def _remarks_on(X: object) -> dict[str, str]:
-    if isinstance(X, Table):
-        return {remark: X.attrs[remark] for remark in REMARKS if remark in X.attrs}
-    return {SUPERVISED: _supervised_arrays[id(X)]} if id(X) in _supervised_arrays else {}

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from ..guards.fitting import check_fit, check_stopping
+from ..guards.fitting import check_fit, check_readable, check_stopping
 from ..guards.memory import Memory
 from ..mark.access import typed_columns
 from ..mark.carrier import current_mark
@@ -77,6 +77,7 @@ def row_count(X: object) -> int:
 
 
 def _tables_in(value: object) -> Iterator[Table]:
+    check_readable(value)
     if (table := as_table(value)) is not None:
         yield table
     elif isinstance(value, Mapping | list | tuple):

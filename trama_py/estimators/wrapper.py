@@ -6,28 +6,36 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from ..guards.fitting import check_readable
+from ..guards.looks import Looker, count_predictions, count_score
 from ..guards.memory import Memory
 from ..guards.overlap import overlap_of
-from ..guards.predicting import check_predict
+from ..guards.parts import check_part, check_unnamed_rows
+from ..guards.predicting import check_predict, check_supervised_part
 from ..guards.scoring import check_evaluate
 from ..mark.carrier import SUPERVISED, current_mark
 from ..mark.mark import Mark
 from ..table.frames import Table
 from . import steps
-from .delegate import Arguments, Delegate, Keywords
+from .array_fit import ArrayFit, stand_in
+from .delegate import Arguments, Delegate, Keywords, unfitted_copy
 from .folding import follow_split
-from .outer import check_held_out, check_outer_fold, outer_fold
-from .outputs import marked_like
-from .tables import Given, as_table, checked, memory_of
+from .outputs import resampled_like, transformed_like
+from .tables import Given, as_table, checked, memory_of, row_count
 
 _NOTHING = Given(None, None, {})
-_THROWAWAY_FITS = ("cost_complexity_pruning_path", "path")  # They fit, and keep nothing.
+# These fit under another name: those of trees and linear paths, and then CatBoost's.
+_OTHER_FITS = ("cost_complexity_pruning_path", "path", "grid_search", "randomized_search", "select_features")
+_PREDICTIONS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
+_NOT_PICKLED = ("_given", "_array_fit", "_best")
 
 
 class Protegido(Delegate):
     """The fitted copy is `estimador_`. Its attributes and methods, such as `coef_`, are also reached from here."""
 
-    _own = Delegate._own | {"permitir_treino", "_batches", "_memory", "_given", "_y"}
+    _own = Delegate._own | {"permitir_treino", "_batches", "_memory", "_y", *_NOT_PICKLED}
+    _array_fit: ArrayFit | None = None
+    _best: "Protegido | None" = None
     _given: Given | None = None
     _y: pd.Series | None = None
 
@@ -45,8 +53,7 @@ class Protegido(Delegate):
         if "estimador_" not in vars(self):
             return memory_of(_NOTHING, None)
         if self._memory is None:
-            batches = list(self._batches.values())
-            self._memory: Memory | None = Memory.of_batches(batches) if len(batches) > 1 else batches[0]
+            self._memory: Memory | None = Memory.of_batches(list(self._batches.values()))
         return self._memory
 
     @property
@@ -64,36 +71,49 @@ class Protegido(Delegate):
         """The last fit's y without its rows: its name and its levels' order. None if there was no y."""
         return self._y
 
+    @property
+    def looker(self) -> Looker:
+        """The model, as the count of looks at the test knows it."""
+        memory = self.memory
+        return Looker(memory if "estimador_" in vars(self) else self, memory, lambda: repr(steps.bare(self)))
+
+    @property
+    def best_estimator_(self) -> "Protegido":
+        """A search's best model, behind the same guards and with the search's memory."""
+        best = self._inner.best_estimator_
+        if self._best is None or "estimador_" not in vars(self):
+            self._best = self._around(best)
+        return self._best
+
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_given"}
+        return {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
 
     def _call(self, name: str, args: Arguments, kwargs: Keywords) -> Any:
         if name in ("fit", "partial_fit") or name.startswith("fit_"):
             return self._fit(name, args, kwargs)
-        if name in _THROWAWAY_FITS:
+        if name in ("score", "staged_score"):
+            return self._score(name, args, kwargs)
+        if name.removeprefix("staged_") in _PREDICTIONS:
+            return self._predict(name, args, kwargs)
+        if name in _OTHER_FITS:
             checked(Given.to(getattr(self._inner, name), args, kwargs))
-        elif name in ("score", "staged_score"):
-            self._check_score(Given.to(getattr(self._inner, name), args, kwargs))
         elif name != "inverse_transform":
-            for value in (*args, *kwargs.values()):
-                if isinstance(value, Table):
-                    check_predict(self.memory, value, current_mark(value))
+            self._check_tests(args, kwargs)
         result = super()._call(name, args, kwargs)
-        if name not in ("transform", "inverse_transform"):
-            return result
-        X = args[0] if args else Given.to(getattr(self._inner, name), args, kwargs).X
-        remarks = self._remarks() if name == "transform" and (isinstance(result, Table) or self._y is not None) else {}
-        can_carry = remarks and (isinstance(result, Table) or SUPERVISED in remarks)
-        return marked_like(result, X, remarks if can_carry and self._was_fitted_on(X) else {})
+        if name == "transform":
+            X = self._first_argument(name, args, kwargs)
+            return transformed_like(result, X, self._remarks_on(X, result))
+        if name == "inverse_transform":
+            return transformed_like(result, self._first_argument(name, args, kwargs), {})
+        return result
 
     def _fit(self, method: str, args: Arguments, kwargs: Keywords) -> Any:
         given = Given.to(getattr(self._inner, method), args, kwargs)
         mark, watched = checked(given)
-        if fold := outer_fold():
-            check_outer_fold(fold)
         inner, continues = self._to_fit(method)
-        follow_split(inner, given, mark, beneath_folds=fold is not None)
+        follow_split(inner, given, mark)
         memory = memory_of(given, mark)  # Now, since a fit may overwrite X.
+        array_fit = None if continues else ArrayFit.of(given.X)
         if method == "partial_fit":
             memory = memory.without_tables()  # Or else it would keep every batch alive.
         result = getattr(inner, method)(*args, **{name: steps.bare(value) for name, value in kwargs.items()})
@@ -102,13 +122,86 @@ class Protegido(Delegate):
             frames = (Given(table, None, {}) for table in watched if table.ndim == 2)
             memory = memory.stopped_on(*(memory_of(frame, current_mark(frame.X)) for frame in frames))
         self._remember(memory, continues, kwargs)
-        self._given, self._y = given, _emptied(given.y)
+        self._given, self._y, self._array_fit, self._best = given, _emptied(given.y), array_fit, None
         self._keep(inner)
 
-        if method in ("fit_transform", "fit_resample"):
-            grown = method == "fit_resample" and steps.added_rows(inner)
-            return marked_like(result, given.X, {} if given.rows is None else self._remarks(), grown)
-        return self if result is inner else result
+        if method not in ("fit_transform", "fit_resample"):
+            return self if result is inner else result
+        remarks = {} if given.rows is None else self._remarks()
+        if method == "fit_transform":
+            return transformed_like(result, given.X, remarks)
+        return resampled_like(result, given.X, remarks, inner)
+
+    def _predict(self, method: str, args: Arguments, kwargs: Keywords) -> Any:
+        X = self._first_argument(method, args, kwargs)
+        self._check_tests(args, kwargs)
+        self._check_supervised_array(X)
+        self._check_fold(X)
+        result = super()._call(method, args, kwargs)
+        if isinstance(X, Table) and row_count(result) == len(X):
+            count_predictions(self.looker, X, current_mark(X), {method: result})
+        return result
+
+    def _score(self, method: str, args: Arguments, kwargs: Keywords) -> Any:
+        given = Given.to(getattr(self._inner, method), args, kwargs)
+        check_readable(given.X)
+        self._check_supervised_array(given.X)
+        table = given.rows
+        if table is None:
+            self._check_fold(given.X)
+            return super()._call(method, args, kwargs)
+        memory = self.memory if "estimador_" in vars(self) else None
+        if not memory:  # It was fitted on rows unknown, so no part of the training side is a validation fold.
+            check_is_fitted(self)
+        marks: list[Mark | None] = list(dict.fromkeys(filter(None, map(current_mark, (given.X, given.y))))) or [None]
+        for mark in marks:
+            check_predict(self.memory, table, mark, allow_training=True)
+        if not self.permitir_treino:
+            self._check_fold(table if current_mark(table) else given.y)
+        for mark in marks:
+            if check_evaluate(memory, table, mark, self.permitir_treino):
+                break  # X and y are the same rows, so one note is enough.
+        result = super()._call(method, args, kwargs)
+        if method == "score":
+            count_score(self.looker, table, marks[0], result)
+        return result
+
+    def _first_argument(self, method: str, args: Arguments, kwargs: Keywords) -> object:
+        return args[0] if args else Given.to(getattr(self._inner, method), args, kwargs).X
+
+    def _check_tests(self, args: Arguments, kwargs: Keywords) -> None:
+        for value in (*args, *kwargs.values()):
+            if isinstance(value, Table):
+                check_predict(self.memory, value, current_mark(value), allow_training=True)
+
+    def _check_fold(self, X: object) -> None:
+        """Judge X as another part of the side that the model was fitted on, by whatever is known of its rows."""
+        memory = self.memory
+        if self._array_fit and not (memory.part and isinstance(X, Table)):
+            memory = self._array_fit.memory
+        if memory.part is None:
+            memory = self.memory
+        if memory.part is None:
+            return
+        table = stand_in(X, self._array_fit)
+        if table is not None and (mark := current_mark(table)):
+            check_part(memory, table, mark, self.permitir_treino)
+        else:
+            check_unnamed_rows(self.memory, row_count(X), self.permitir_treino)
+
+    def _check_supervised_array(self, X: object) -> None:
+        if self._array_fit and SUPERVISED in self._array_fit.rows.source.attrs:
+            table = stand_in(X, self._array_fit)
+            if table is not None:
+                check_supervised_part(self._array_fit.memory, table)
+
+    def _around(self, fitted: BaseEstimator) -> "Protegido":
+        """Another estimator that the last fit made, protected as this one is."""
+        other = Protegido(fitted, self.permitir_treino)
+        if "estimador_" in vars(self):
+            vars(other).update(vars(self), estimador=unfitted_copy(fitted), _batches=dict(self._batches))
+            other._keep(fitted)
+        return other
 
     def _remember(self, memory: Memory, continues: bool, kwargs: Keywords) -> None:
         batches = self._batches if continues else {}
@@ -118,22 +211,15 @@ class Protegido(Delegate):
         # By content, so that another pass over the same batch does not count as repeated rows.
         batches[memory.mark, memory.rows, int(memory.labelled_hashes.sum())] = memory
         self._batches: dict[object, Memory] = batches
-        self._memory = None
+        self._memory = memory if len(batches) == 1 else None
 
-    def _check_score(self, given: Given) -> None:
-        table = given.rows
-        if table is None:
-            return
-        memory = self.memory if "estimador_" in vars(self) else None
-        if not memory:  # It was fitted on rows unknown, so no part of the training side is a validation fold.
-            check_is_fitted(self)
-        marks: list[Mark | None] = list(dict.fromkeys(filter(None, map(current_mark, (given.X, given.y))))) or [None]
-        for mark in marks:
-            check_predict(self.memory, table, mark)
-        # X and y are the same rows, so one note is enough.
-        noted = any(check_evaluate(memory, table, mark, self.permitir_treino) for mark in marks)
-        if self._given and not noted:
-            check_held_out(self._given, given, self.permitir_treino)
+    def _remarks_on(self, X: object, output: object) -> dict[str, str]:
+        """Those of `_remarks`, if X has the very rows of the fit. An array keeps only that of the response."""
+        if not isinstance(output, Table) and self._y is None:
+            return {}
+        remarks = self._remarks()
+        can_carry = isinstance(output, Table) or SUPERVISED in remarks
+        return remarks if remarks and can_carry and self._was_fitted_on(X) else {}
 
     def _was_fitted_on(self, X: object) -> bool:
         table = as_table(X)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..errors import LeakError
+from ..language import say
 from ..mark.carrier import LEARNT, SUPERVISED, Carried, current_mark
 from ..mark.facts import SplitFacts
 from ..mark.mark import TEST, Mark
@@ -24,10 +25,24 @@ def exigir_treino(tabela: Carried) -> Carried:
 
 def check_fit(table: object, action: str = "ajustar um modelo", way_out: str = _FINAL_FIT) -> Mark | None:
     """Refuse a table that holds test rows. Returns its mark."""
+    check_readable(table)
     mark = current_mark(table)
     if mark and isinstance(table, Table) and (reason := _test_rows_in(table, mark)):
         raise LeakError(f"Não é possível {action}: {reason}. {way_out}")
     return mark
+
+
+def check_readable(value: object) -> None:
+    """Refuse a booster's own container, such as a Pool or a DMatrix, which hides its rows."""
+    if hasattr(type(value), "get_label"):
+        raise LeakError(
+            say(
+                "Não dá para conferir se há linhas de teste dentro de um {container}. Passe as próprias tabelas: "
+                "fit(X, y, eval_set=[(X_validacao, y_validacao)]), com cat_features= e sample_weight= se precisar. "
+                "Fora de proteger, confira antes de montar: {container}(exigir_treino(X), y).",
+                container=type(value).__name__,
+            )
+        )
 
 
 def check_stopping(table: object) -> Mark | None:

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ..mark.access import typed_columns
+from ..mark.following import trail_of
 from ..mark.mark import Mark
 from ..parallel import run_all
 from ..rows.duplicates import are_continuous
 from ..rows.fingerprints import fingerprints
 from ..rows.hashes import repeated_share, row_hashes, with_labels
 from ..table.frames import PANDAS_3, Columns, Table, names_of
+from .fitted_part import FittedPart
 
 
 @dataclass(eq=False, repr=False)
@@ -33,6 +35,7 @@ class Memory:
     printed: list[np.ndarray | Sequence[Table]]
     stopped: tuple["Memory", ...] = ()  # The tables that decided when its training stopped.
     unmarked: Table | None = None  # A fitted table with no mark, whose rows a test's unit may yet be found to hold.
+    part: FittedPart | None = None  # If it was fitted on part of a side, and so may be asked about another.
 
     @classmethod
     def of(cls, predictors: Columns, index: pd.Index, mark: Mark | None, *whole: Table) -> "Memory":
@@ -56,6 +59,7 @@ class Memory:
             mark.colunas if mark and names >= set(mark.colunas) else sorted(names),
             [tables],
             unmarked=tables[0] if tables and not mark else None,
+            part=_part_of(mark, whole),
         )
 
     @classmethod
@@ -80,13 +84,15 @@ class Memory:
             names,
             [part for batch in batches if batch.print_names == names for part in batch.printed],
             tuple(stopped for batch in batches for stopped in batch.stopped),
+            part=FittedPart.of_batches([batch.part for batch in batches]),
         )
 
     def stopped_on(self, *others: "Memory") -> "Memory":
         return replace(self, stopped=(*self.stopped, *others))
 
     def without_tables(self) -> "Memory":
-        return replace(self, printed=[self.prints], unmarked=None)
+        part = self.part.condensed(self.mark.unit) if self.part and self.mark else None
+        return replace(self, printed=[self.prints], unmarked=None, part=part)
 
     @property
     def prints(self) -> np.ndarray:
@@ -108,6 +114,20 @@ class Memory:
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self.without_tables())  # A pickled model holds none of the other columns.
+
+
+def _part_of(mark: Mark | None, tables: Sequence[Table]) -> FittedPart | None:
+    """Of X and y, the first that knows the rows' units speaks for both."""
+    if mark is None:
+        return None
+    x_has_no_mark = not tables or tables[0].ndim == 1 or trail_of(tables[0]) is None
+    first = None
+    for trail in filter(None, map(trail_of, tables)):
+        part = FittedPart.of(mark, trail, x_has_no_mark)
+        if part is None or part.places is not None or mark.unit is None:
+            return part
+        first = first or part
+    return first
 
 
 def is_numbered(index: pd.Index) -> bool:

@@ -52,6 +52,9 @@ class Overlap:
     def holds_every_fitted_row(self) -> bool:
         return bool(copies_in(np.sort(self._labelled_hashes), self._memory.labelled_hashes).all())
 
+    def holds_every_fitted_value(self) -> bool:
+        return bool(copies_in(self._ranked, self._memory.hashes).all())
+
     def seen(self, split: SplitFacts | None = None) -> bool:
         """Whether far more rows match than repeats explain. The table's `split` knows of more repeats."""
         if not self.by_value.any():

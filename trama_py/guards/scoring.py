@@ -11,7 +11,8 @@ from ..mark.matching import has_columns, prints_under
 from ..table.frames import Table
 from .memory import Memory
 from .overlap import overlap_of
-from .predicting import rows_in_unit, rows_seen
+from .parts import fault_of_part, note_on_part
+from .predicting import rows_in_unit, rows_seen, walks_forward
 
 NOTE = "Avaliação no treino é otimista"
 
@@ -30,6 +31,8 @@ def check_evaluate(memory: Memory | None, table: Table, mark: Mark | None, allow
                 f"permitir_treino=True.{outsiders}"
             )
         note = f"{NOTE}: {reason}. Relate o desempenho no teste."
+    elif memory and allow_training and (fault := fault_of_part(memory, table, mark)):
+        note = note_on_part(fault)
     elif mark and mark.split.copies and (mark.papel == VALIDATION or (mark.papel == TEST and not mark.unseen)):
         note = (
             f"Avaliação otimista: {mark.split.copies} das {mark.split.test_size} linhas deste lado são cópias de "
@@ -106,7 +109,9 @@ def _is_unseen_validation(memory: Memory, table: Table, mark: Mark) -> bool:
         beyond_training = fitted.pristine and memory.rows > (mark.split.train_size or memory.rows)
         if beyond_training or memory.rows == parent.train_size:
             return False
-    return not (rows_seen(memory, table, mark) or rows_in_unit(memory, mark.split))
+    return walks_forward(memory, table, mark) or not (
+        rows_seen(memory, table, mark) or rows_in_unit(memory, mark.split)
+    )
 
 
 def _lost_its_copies(memory: Memory, table: Table, mark: Mark) -> bool:

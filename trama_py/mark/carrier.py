@@ -16,9 +16,10 @@ from pandas.core.indexing import _iLocIndexer
 from ..errors import warn
 from ..table.frames import Table
 from . import following, operations, stacks
+from .arrays import remember_array
 from .following import pass_trail, set_trail, trail_of
 from .mark import TEST, Mark
-from .stored import MARK as MARK, decode, encode, is_stack
+from .stored import MARK as MARK, decode, encode, is_stack, needs_following
 from .tracing import positions_by_label
 from .trail import Trail
 
@@ -180,6 +181,23 @@ class MarkedFrame(_Carrier, pd.DataFrame):  # type: ignore[misc]
 
     def _constructor_sliced_from_mgr(self, mgr: Any, axes: Any) -> Any:
         return _series_from(mgr, axes)
+
+    def __array__(self, *args: Any, **kwargs: Any) -> np.ndarray:
+        return self._remembering(super().__array__(*args, **kwargs))
+
+    def to_numpy(self, *args: Any, **kwargs: Any) -> np.ndarray:
+        return self._remembering(super().to_numpy(*args, **kwargs))
+
+    @property
+    def values(self) -> np.ndarray:
+        return self._remembering(super().values)
+
+    def _remembering(self, array: np.ndarray) -> np.ndarray:
+        if needs_following(self.attrs.get(MARK)):
+            remember_array(array, self.attrs, trail_of(self))
+        elif SUPERVISED in self.attrs:
+            remember_array(array, {SUPERVISED: self.attrs[SUPERVISED]}, None)
+        return array
 
     def to_parquet(self, *args: Any, **kwargs: Any) -> Any:
         frame = pd.DataFrame(self)

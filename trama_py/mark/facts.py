@@ -35,6 +35,9 @@ class Recipe:
     bloco: float = 0
     pacote: str = "trama"
     propria: bool = False  # The user's own rule chose the sides, and `marcar` marked them.
+    estratificada: bool | None = None  # Whether the draw had strata. Older marks do not say.
+    # For a result of `set_seed` in place of `seed`: its seed, its kind, and the numbers that were already used.
+    gerador: tuple[int | str, ...] = ()
 
     def bare_unit(self) -> Unit | None:
         """For a mark of format 1, which named the unit's column and stored nothing else of it."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..table.frames import Columns, Table
-from .stored import MARK, is_grown, unit_names
+from .stored import MARK, needs_following, unit_names
 from .tracing import has_same_rows, positions_by_label
 from .trail import Trail, unit_arrays
 
@@ -108,12 +108,9 @@ def _sort_key(frame: pd.DataFrame, name: Any) -> pd.Series:
 def for_pickle(table: Table) -> Trail | None:
     """The trail, if it knows something that the unpickled table could not find in itself."""
     trail = vars(table).get(TRAIL)
-    if trail is None or trail.rows != len(table) or MARK not in table.attrs:
+    text = table.attrs.get(MARK, "")
+    if trail is None or trail.rows != len(table) or not needs_following(text):
         return None
-    text = table.attrs[MARK]
-    if trail.allowed or is_grown(text):
-        return trail
-    names = unit_names(text)
-    if not names or trail.equals(Trail.starting_at(table, text, names)):
+    if not trail.allowed and trail.equals(Trail.starting_at(table, text, unit_names(text))):
         return None
     return trail

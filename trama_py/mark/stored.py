@@ -80,8 +80,11 @@ def is_stack(text: str) -> bool:
     return text.startswith('"pilha":true', len('{"formato":2,'))
 
 
-def is_grown(text: str) -> bool:
-    return '"cresceu":true' in text[: text.find("\n")]
+def needs_following(text: object) -> bool:
+    """Whether folds of a table with this mark have anything to keep apart: a unit, or copies."""
+    if not isinstance(text, str):
+        return False
+    return bool(unit_names(text)) or '"cresceu":true' in text[: text.find("\n")]
 
 
 def unit_names(text: str) -> tuple[str, ...]:

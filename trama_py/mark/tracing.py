@@ -29,8 +29,8 @@ def positions_in(result: Table, source: Table) -> np.ndarray | None:
         return None
     hashes = row_hashes(ours.values(), len(result))
     source_hashes = row_hashes(theirs.values(), len(source))
-    labelled = _match(with_labels(hashes, result.index), with_labels(source_hashes, source.index))
-    return _match(hashes, source_hashes) if labelled is None else labelled
+    labelled = paired(with_labels(hashes, result.index), with_labels(source_hashes, source.index))
+    return paired(hashes, source_hashes) if labelled is None else labelled
 
 
 def positions_by_label(labels: pd.Index, source: pd.Index) -> np.ndarray:
@@ -46,6 +46,12 @@ def positions_by_label(labels: pd.Index, source: pd.Index) -> np.ndarray:
         if source[guess].equals(labels):
             return guess
     return np.full(len(labels), -1)
+
+
+def positions_by_hash(hashes: np.ndarray, source: np.ndarray) -> np.ndarray:
+    """Where each hash stands in `source`. It is -1 for one that is not there, or is there more than once."""
+    alone = np.flatnonzero(~pd.Index(source).duplicated(keep=False))
+    return np.append(alone, -1)[pd.Index(source[alone]).get_indexer(pd.Index(hashes))]
 
 
 def has_same_rows(result: Table, source: Table) -> bool:
@@ -84,7 +90,7 @@ def _guesses(labels: pd.Index, source: pd.Index) -> Iterator[np.ndarray]:
                 yield np.arange(start, start + len(labels))
 
 
-def _match(hashes: np.ndarray, source: np.ndarray) -> np.ndarray | None:
+def paired(hashes: np.ndarray, source: np.ndarray) -> np.ndarray | None:
     """Pair rows by hash. Identical rows are interchangeable, so they are paired in order and in proportion."""
     order, source_order = np.argsort(hashes, kind="stable"), np.argsort(source, kind="stable")
     sought, ranked = hashes[order], source[source_order]

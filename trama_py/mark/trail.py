@@ -45,6 +45,7 @@ class Found(NamedTuple):
 
     roster: Roster
     positions: np.ndarray
+    before: np.ndarray | None = None  # Those of the table that the rows were last picked from.
 
     @property
     def known(self) -> np.ndarray:
@@ -88,6 +89,12 @@ class Trail:
 
     def at(self, positions: np.ndarray) -> "Trail":
         return self.to(len(positions), lambda: positions)
+
+    def rest(self) -> "Trail":
+        """That of the rows that were left behind when these were picked."""
+        roster, positions, before = self.found()
+        left = positions[:0] if before is None else before[~np.isin(before, positions)]
+        return Trail(len(left), self.names, self.allowed, lambda: Found(roster, left))
 
     def found(self) -> Found:
         found = self._find()
@@ -168,12 +175,12 @@ def _first_roster(values: dict[str, ArrayLike], labels: pd.Index, text: str) -> 
 
 
 def _picked(source: Trail, pick: Callable[[], np.ndarray | slice]) -> Found:
-    roster, positions = source.found()
+    roster, positions, _ = source.found()
     picked = pick()
     if isinstance(picked, slice):
-        return Found(roster, positions[picked])
+        return Found(roster, positions[picked], positions)
     taken = pd.api.extensions.take(positions, picked, allow_fill=True, fill_value=UNKNOWN)
-    return Found(roster, np.asarray(taken))
+    return Found(roster, np.asarray(taken), positions)
 
 
 def _joined(trails: Sequence[Trail | None], sizes: Sequence[int]) -> Found:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..errors import listed, reading_a_mark
 from ..rows.hashes import group_hashes
+from ..rows.stable_ids import places_of
 from ..table.column import Column
 from ..table.frames import Columns
 from ..table.kinds import NUMERIC
@@ -71,6 +72,26 @@ class Groups(Unit):
 
     def covers(self, columns: Columns) -> np.ndarray:
         return pd.Index(self.places(columns)).isin(unpack(self.packed, "<u8"))
+
+    def describe(self) -> str:
+        return f"nos grupos do teste, por {listed(self.names)}"
+
+
+@dataclass(frozen=True)
+class StableIds(Unit):
+    """Every id whose hash falls in the test, whether or not the table had it."""
+
+    stored_name = "ids"
+    seed: int = 0
+    start: float = 0  # The least hash of the test, from 0 to 1.
+
+    def covers(self, columns: Columns) -> np.ndarray:
+        return places_of((columns[name] for name in self.names), self.seed) >= self.start
+
+    def holds_all_of(self, other: Unit | None) -> bool:
+        """Whether this one holds out every id that `other` does."""
+        same_hash = isinstance(other, StableIds) and (other.names, other.seed) == (self.names, self.seed)
+        return same_hash and isinstance(other, StableIds) and self.start <= other.start
 
     def describe(self) -> str:
         return f"nos grupos do teste, por {listed(self.names)}"

@@ -1,0 +1,43 @@
+"""A fit on an array whose rows are known, and the tables that stand for such arrays before the guards."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from ..guards.memory import Memory
+from ..mark.arrays import ArrayRows, known_rows
+from ..mark.carrier import marked, origem
+from ..mark.following import set_trail
+from ..table.frames import Table, columns_of
+
+
+class ArrayFit(NamedTuple):
+    rows: ArrayRows
+    memory: Memory
+
+    @classmethod
+    def of(cls, X: object) -> Self | None:
+        rows = known_rows(X)
+        if rows is None:
+            return None
+        table = _table_of(rows)
+        return cls(rows, Memory.of(columns_of(table), table.index, origem(table), table))
+
+
+def stand_in(X: object, fit: ArrayFit | None = None) -> Table | None:
+    """X if it is a table. For an array whose rows are known, a table with their mark and their trail."""
+    if isinstance(X, Table):
+        return X
+    rows = known_rows(X, fit.rows if fit else None)
+    return None if rows is None else _table_of(rows)
+
+
+def _table_of(rows: ArrayRows) -> pd.DataFrame:
+    """Its one column tells the rows' values apart, by as many bits of their hash as a double holds."""
+    table = pd.DataFrame({"row": rows.source.hashes[rows.positions] >> np.uint64(11)}, rows.positions)
+    table.attrs = rows.source.attrs
+    trail = rows.trail()
+    carrier = marked(table, origem(table) if trail else None)
+    set_trail(carrier, trail)
+    return carrier
