@@ -123,12 +123,12 @@ def _other_split(fitted: Mark, test: Mark) -> str:
     same = test.split.identity in fitted.identities or any(test.divisao == split.id for split in fitted.tested)
     if same or _divides_validation(fitted, test):
         return ""
-    if _comes_after(fitted, test.split) or _has_the_same_ids(fitted, test):
+    if _comes_after(fitted, test.split) or holds_out_its_ids(fitted, test):
         return ""
     return test.divisao
 
 
-def _has_the_same_ids(fitted: Mark, test: Mark) -> bool:
+def holds_out_its_ids(fitted: Mark, test: Mark) -> bool:
     """Whether the test is of a stable split, and the model's own split held out all of its ids too."""
     if fitted.pooled:
         return False

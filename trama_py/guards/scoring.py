@@ -5,14 +5,15 @@ import pandas as pd
 
 from .. import guard_rules as rules
 from ..errors import TrainEvalError, warn
+from ..leaks import leak_note
 from ..mark.carrier import OPTIMISTIC, marked
 from ..mark.mark import TEST, TRAIN, VALIDATION, Mark
 from ..mark.matching import has_columns, prints_under
-from ..table.frames import Table
+from ..table.frames import Table, names_of
 from .memory import Memory
 from .overlap import overlap_of
 from .parts import fault_of_part, note_on_part
-from .predicting import rows_in_unit, rows_seen, walks_forward
+from .predicting import holds_out_its_ids, rows_in_unit, rows_seen, walks_forward
 
 NOTE = "Avaliação no treino é otimista"
 
@@ -38,6 +39,9 @@ def check_evaluate(memory: Memory | None, table: Table, mark: Mark | None, allow
             f"Avaliação otimista: {mark.split.copies} das {mark.split.test_size} linhas deste lado são cópias de "
             "linhas do treino, feitas antes da divisão. Remova-as com dados.drop_duplicates() e divida de novo."
         )
+    if mark and mark.papel != TRAIN and mark.leaks:
+        used = memory.kinds if memory and memory.kinds else names_of(table)
+        note = " ".join(filter(None, [note, leak_note(mark.leaks, used)]))
     if note:
         warn(note)
     return note or None
@@ -46,7 +50,10 @@ def check_evaluate(memory: Memory | None, table: Table, mark: Mark | None, allow
 def with_verdict(predictions: pd.DataFrame, memory: Memory, table: Table, mark: Mark | None) -> pd.DataFrame:
     """The predictions of `table`, carrying what a later score must know of the model that made them."""
     judged, note = _verdict(memory, table, mark)
-    result = predictions if judged == mark else marked(predictions, judged)
+    if judged and judged.leaks and not leak_note(judged.leaks, memory.kinds):
+        result = marked(predictions, judged.without_leaks())  # The table has columns that the model did not use.
+    else:
+        result = predictions if judged == mark else marked(predictions, judged)
     result.attrs.pop(OPTIMISTIC, None)  # An earlier model's.
     if note:
         result.attrs[OPTIMISTIC] = note
@@ -101,7 +108,9 @@ def _is_unseen_fold(memory: Memory, table: Table, mark: Mark) -> bool:
 
 def _is_unseen_validation(memory: Memory, table: Table, mark: Mark) -> bool:
     fitted, parent = memory.mark, mark.tested[-1]
-    if fitted and (fitted.met_validation or parent.identity not in fitted.identities):
+    if fitted and fitted.met_validation:
+        return False
+    if fitted and parent.identity not in fitted.identities and not holds_out_its_ids(fitted, mark):
         return False
     if fitted and fitted.papel == VALIDATION and not fitted.grown and memory.rows + len(table) > mark.split.test_size:
         return False

@@ -49,6 +49,10 @@ class Mark:
         return {name: kind for split in self.splits for name, kind in split.kinds.items()}
 
     @property
+    def leaks(self) -> list[tuple[str, ...]]:
+        return [leak for split in self.splits for leak in split.leaks]
+
+    @property
     def is_training(self) -> bool:
         return self.papel == TRAIN and not self.stack
 
@@ -122,6 +126,9 @@ class Mark:
         if self.papel == VALIDATION and not unseen:
             return replace(self, papel=TRAIN, splits=self.splits[:-1], unseen=False)
         return replace(self, unseen=unseen)
+
+    def without_leaks(self) -> Self:
+        return replace(self, splits=tuple(replace(split, leaks=()) for split in self.splits))
 
     def without_rows(self) -> Self:
         """All but what grows with the test, for a model, or a file that has no room for more."""
