@@ -3,15 +3,15 @@
 
 has_trama <- function() requireNamespace("trama.ml", quietly = TRUE)
 
-engine_name <- function(package = NULL) {
-  versions <- sprintf("R %s, cli %s", getRversion(), utils::packageVersion("cli"))
-  if (!is.null(package)) {
-    ours <- "as impress\u00f5es s\u00e3o do modelo de refer\u00eancia do trama_py"
-    return(sprintf("%s %s (%s; %s)", package, utils::packageVersion(package), versions, ours))
-  }
-  if (!has_trama()) return(sprintf("modelo de refer\u00eancia do trama_py (%s)", versions))
-  sprintf("trama.ml %s (%s)", utils::packageVersion("trama.ml"), versions)
+# The package that answers, with its version; NULL for the reference model.
+answering <- function(package = NULL) {
+  if (is.null(package) && has_trama()) package <- "trama.ml"
+  if (!is.null(package)) paste(package, utils::packageVersion(package))
 }
+
+versions <- function() sprintf("R %s, cli %s", getRversion(), utils::packageVersion("cli"))
+
+engine_name <- function(package = NULL) sprintf("%s (%s)", c(answering(package), "reference model")[[1]], versions())
 
 or_its_error <- function(code) {
   tryCatch(code, error = function(e) {
@@ -39,7 +39,7 @@ reply_to <- function(asked) {
   }
   if (!is.null(asked$pacote) && !requireNamespace(asked$pacote, quietly = TRUE)) return(list(falta = asked$pacote))
   answered <- if (!is.null(asked$dados)) answer(asked$dados, asked$argumentos, asked$pacote)
-  c(list(motor = engine_name(asked$pacote)), answered)
+  c(list(motor = engine_name(asked$pacote), versoes = versions()), pacote = answering(asked$pacote), answered)
 }
 
 # Reads a request from an RDS file and leaves the reply there: data never becomes R code.

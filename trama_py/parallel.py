@@ -13,13 +13,16 @@ _WORTHWHILE_CELLS = 400_000
 # The hashing loop holds the lock, so more threads than this only wait for it.
 _MOST_THREADS = 4
 
-_own = threading.local()
+_this_thread = threading.local()
 
 
 def threads_for(cells: int) -> int:
-    """`cells` is the size of the table that is worked on. One of a long queue of jobs leaves no core idle."""
-    alone = cells < _WORTHWHILE_CELLS or getattr(_own, "is_queued", False)
-    return 1 if alone else min(os.cpu_count() or 1, _MOST_THREADS)
+    """`cells` is the size of the table that is worked on."""
+    if cells < _WORTHWHILE_CELLS:
+        return 1
+    if getattr(_this_thread, "is_queued", False):  # It runs one of a long queue of jobs, which keep every core busy.
+        return 1
+    return min(os.cpu_count() or 1, _MOST_THREADS)
 
 
 def run_all(jobs: Sequence[Callable[[], Any]], cells: int) -> list[Any]:
@@ -28,16 +31,16 @@ def run_all(jobs: Sequence[Callable[[], Any]], cells: int) -> list[Any]:
     if threads <= 1:
         return [job() for job in jobs]
     results: list[Any] = [None] * len(jobs)
-    waiting = enumerate(jobs)
+    waiting = enumerate(jobs)  # All the threads take their next job from this one iterator.
 
     def work() -> None:
-        _own.is_queued = len(jobs) > 2 * threads
+        _this_thread.is_queued = len(jobs) > 2 * threads
         try:
             for position, job in waiting:
                 results[position] = job()
         finally:
-            _own.is_queued = False
-            deque(waiting, maxlen=0)  # After an error or Ctrl-C, no other job starts.
+            _this_thread.is_queued = False
+            deque(waiting, maxlen=0)  # Empty the queue, so that no job starts after an error or Ctrl-C.
 
     # The caller works too, since each new thread keeps memory of its own. Its context holds the language.
     with ThreadPoolExecutor(threads - 1) as pool:

@@ -1,6 +1,5 @@
 """Why two marked tables differ."""
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,15 +9,19 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from ..errors import listed, shown
+from ..language import say, to_say
 from ..mark.access import typed_columns
 from ..mark.mark import Mark
 from ..rows.fingerprints import fingerprints
-from ..rows.hashes import cell_hashes, row_hashes
+from ..rows.hashes import row_hashes
 from ..table.column import Column
 from ..table.frames import Columns, names_of
-from ..table.kinds import CLASSES, DURATIONS, KIND_NAMES, NUMERIC, TIMES
+from ..table.kinds import CLASSES, DURATIONS, TIMES, kind_name
+from .cells import CellDifference, read_alike
 
-_UNTRIMMED = "O aplicativo do trama lê com readr::read_delim, que os mantém; para ler como ele, use aparar=False."
+_UNTRIMMED = to_say(
+    "O aplicativo do trama lê com readr::read_delim, que os mantém; para ler como ele, use aparar=False."
+)
 
 
 @dataclass(frozen=True)
@@ -49,110 +52,144 @@ def same_rows(a: Compared, b: Compared) -> bool:
     """Whether the rows are the same, but for what two readers make of one file: last digits and outer spaces."""
     if (a.mark.papel, len(a.frame), a.columns.keys()) != (b.mark.papel, len(b.frame), b.columns.keys()):
         return False
-    return np.array_equal(a.prints, b.prints) or all(_read_alike(a.columns[n], b.columns[n]) for n in a.columns)
+    if np.array_equal(a.prints, b.prints):
+        return True
+    return all(read_alike(a.columns[name], b.columns[name]) for name in a.columns)
 
 
-def causes(a: Compared, b: Compared) -> Iterator[str]:
+def causes(a: Compared, b: Compared) -> list[str]:
+    """Sentences: first where the tables differ, and then why."""
     if a.mark.papel != b.mark.papel:
-        which = "da mesma divisão" if a.mark.split.identity == b.mark.split.identity else "de divisões diferentes"
-        yield f"{a.name} é o {a.mark.papel} e {b.name} é o {b.mark.papel}, {which}. Compare dois lados iguais."
-        return
-    shorter = min(len(a.frame), len(b.frame))
-    differing = np.flatnonzero(a.prints[:shorter] != b.prints[:shorter])
-    if len(a.frame) != len(b.frame):
-        yield f"{a.name} tem {len(a.frame)} linha(s) e {b.name} tem {len(b.frame)}."
-    if len(differing):
-        yield f"Primeiras linhas do {a.mark.papel} que diferem: {first_rows(differing)}."
-        if same_rows(a, b):
-            yield "Foram sorteadas as mesmas linhas: só as suas impressões diferem."
-    spaced = [(one, sorted(one.spaced - other.spaced)) for one, other in ((a, b), (b, a))]
-    shared = [name for name in a.columns if name in b.columns and not any(name in names for _, names in spaced)]
-    retyped = {name: cause for name in shared if (cause := _type_cause(a.columns[name], b.columns[name]))}
-    found = [
-        f"Só {one.name} tem a(s) coluna(s) {listed(only)}, e toda coluna entra na impressão."
-        for one, other in ((a, b), (b, a))
-        if (only := [name for name in one.columns if name not in other.columns])
+        return [_other_roles(a, b)]
+    shared = [name for name in a.columns if name in b.columns and (name in a.spaced) == (name in b.spaced)]
+    retyped = [name for name in shared if not _are_of_one_type(a.columns[name], b.columns[name])]
+    in_columns = [
+        *_own_columns(a, b),
+        *_own_columns(b, a),
+        *(_other_type(name, a, b) for name in retyped),
+        *_own_spaces(a, b),
+        *_own_spaces(b, a),
     ]
-    found += [
-        f"A coluna {shown(name)} é {KIND_NAMES[a.columns[name].kind]} em {a.name} e "
-        f"{KIND_NAMES[b.columns[name].kind]} em {b.name}: {cause}"
-        for name, cause in retyped.items()
-    ]
-    found += [
-        f"Só em {one.name}, a(s) coluna(s) {listed(names)} têm espaços em volta do nome ou de células, "
-        f"e 'a' e 'a ' são duas classes. {_UNTRIMMED}"
-        for one, names in spaced
-        if names
-    ]
-    yield from found
-    yield from _content_causes(a, b, [name for name in shared if name not in retyped], explained=bool(found))
+    comparable = [name for name in shared if name not in retyped]
+    return [*_where_they_differ(a, b), *in_columns, *_content_causes(a, b, comparable, is_explained=bool(in_columns))]
 
 
 def first_rows(positions: np.ndarray) -> str:
-    return ", ".join(map(str, positions[:5] + 1)) + (", ..." if len(positions) > 5 else "") + " (contando de 1)"
+    """Counted from 1."""
+    numbers = [str(position + 1) for position in positions[:5]]
+    if len(positions) > 5:
+        numbers.append("...")
+    return ", ".join(numbers)
 
 
-def _read_alike(a: Column, b: Column) -> bool:
-    if {a.kind, b.kind} <= CLASSES:
-        return pc.utf8_trim(a.text(), " \t").equals(pc.utf8_trim(b.text(), " \t"))
-    if a.kind == b.kind == "number":
-        return _rounded_alike(a.numbers(), b.numbers())
-    return a.kind == b.kind and np.array_equal(cell_hashes(a), cell_hashes(b))
+def _other_roles(a: Compared, b: Compared) -> str:
+    if a.mark.split.identity == b.mark.split.identity:
+        message = to_say("{a} é o {role_a} e {b} é o {role_b}, da mesma divisão. Compare dois lados iguais.")
+    else:
+        message = to_say("{a} é o {role_a} e {b} é o {role_b}, de divisões diferentes. Compare dois lados iguais.")
+    return say(message, a=a.name, role_a=a.mark.papel, b=b.name, role_b=b.mark.papel)
 
 
-def _rounded_alike(a: np.ndarray, b: np.ndarray) -> bool:
-    """readr drops the digits after about the 17th place, so a small number can be off by far more than its last bit."""
-    return all(np.allclose(a, b, rtol, atol, equal_nan=True) for rtol, atol in ((4e-15, 1e-16), (1e-2, 0)))
-
-
-def _type_cause(a: Column, b: Column) -> str:
-    kinds = {a.kind, b.kind}
-    if len(kinds) == 1 or kinds <= CLASSES:
-        return ""
-    if "other" in kinds:
-        return "o R não tem esse tipo, e suas impressões não são comparáveis. Converta a coluna em texto."
-    if kinds == TIMES:
-        return "uma data (Date) conta dias, e uma data-hora (POSIXct) conta segundos. Use o mesmo tipo nas duas."
-    if kinds & TIMES and kinds & CLASSES:
-        return "uma data foi lida como texto. Converta-a, com pandas.to_datetime ou as.Date."
-    if kinds <= DURATIONS.keys():
-        return f'as unidades são {a.kind} e {b.kind}. No R, use units(x) <- "secs".'
-    if "number" in kinds and kinds & CLASSES:
-        return "as impressões mudam, e só classes são estratificadas. Use category e factor() nas duas, ou em nenhuma."
-    return "use o mesmo tipo nas duas."
-
-
-def _content_causes(a: Compared, b: Compared, names: list[str], explained: bool) -> Iterator[str]:
-    ours, theirs = (row_hashes((side.columns[name] for name in names), len(side.frame)) for side in (a, b))
-    if np.array_equal(ours, theirs):
-        if not explained:
-            yield "Estes lados são iguais, mas as marcas dizem que os outros dois diferem. Compare-os."
+def _where_they_differ(a: Compared, b: Compared) -> Iterator[str]:
+    rows_a, rows_b = len(a.frame), len(b.frame)
+    if rows_a != rows_b:
+        yield say("{a} tem {rows_a} linha(s) e {b} tem {rows_b}.", a=a.name, rows_a=rows_a, b=b.name, rows_b=rows_b)
+    shorter = min(rows_a, rows_b)
+    differing = np.flatnonzero(a.prints[:shorter] != b.prints[:shorter])
+    if not len(differing):
         return
-    if np.array_equal(np.sort(ours), np.sort(theirs)):
-        yield "As linhas são as mesmas, em outra ordem. Ordene as tabelas do mesmo modo antes de dividir."
-        return
-    cells = [_cell_cause(name, a, b) for name in names] if len(ours) == len(theirs) else []
-    if cells and _same_rows_with_other_cells(a, b, names, cells):
-        yield from filter(None, cells)
-    elif a.mark.split.identity == b.mark.split.identity:
-        yield "A divisão é a mesma, mas uma das tabelas foi filtrada ou alterada depois."
-    elif _reordered(ours, theirs):
-        yield "As tabelas estavam em outra ordem, e o sorteio é por posição. Ordene-as igual antes de dividir."
-    elif not explained:
-        yield (
-            "Outras linhas foram sorteadas. Confira seed, proporcao, estrategia, estratificar e a ordem das linhas, e "
-            f"se há espaços em volta das classes. {_UNTRIMMED}"
+    rows = first_rows(differing)
+    yield say("Primeiras linhas do {role} que diferem: {rows} (contando de 1).", role=a.mark.papel, rows=rows)
+    if same_rows(a, b):
+        yield say("Foram sorteadas as mesmas linhas: só as suas impressões diferem.")
+
+
+def _own_columns(one: Compared, other: Compared) -> Iterator[str]:
+    if names := [name for name in one.columns if name not in other.columns]:
+        yield say(
+            "Só {table} tem a(s) coluna(s) {columns}, e toda coluna entra na impressão.",
+            table=one.name,
+            columns=listed(names),
         )
 
 
-def _same_rows_with_other_cells(a: Compared, b: Compared, names: list[str], causes: list[str]) -> bool:
-    """Whether rows pair up by position. Classes pair up anyway in sorted data, so they do not count."""
-    for name, cause in zip(names, causes, strict=True):
-        ours, theirs = cell_hashes(a.columns[name]), cell_hashes(b.columns[name])
-        telling = len(pd.unique(ours)) > len(ours) / 4
-        if "último bit" in cause or (telling and (ours == theirs).mean() > 0.9):
-            return True
-    return sum(map(bool, causes)) == 1 < len(names) - 1
+def _own_spaces(one: Compared, other: Compared) -> Iterator[str]:
+    if names := sorted(one.spaced - other.spaced):
+        finding = say(
+            "Só em {table}, a(s) coluna(s) {columns} têm espaços em volta do nome ou de células, e 'a' e 'a ' são "
+            "duas classes.",
+            table=one.name,
+            columns=listed(names),
+        )
+        yield f"{finding} {say(_UNTRIMMED)}"
+
+
+def _are_of_one_type(a: Column, b: Column) -> bool:
+    return a.kind == b.kind or {a.kind, b.kind} <= CLASSES
+
+
+def _other_type(name: str, a: Compared, b: Compared) -> str:
+    kind_a, kind_b = a.columns[name].kind, b.columns[name].kind
+    finding = say(
+        "A coluna {column} é {kind_a} em {a} e {kind_b} em {b}.",
+        column=shown(name),
+        kind_a=kind_name(kind_a),
+        a=a.name,
+        kind_b=kind_name(kind_b),
+        b=b.name,
+    )
+    return f"{finding} {_way_to_one_type(kind_a, kind_b)}"
+
+
+def _way_to_one_type(kind_a: str, kind_b: str) -> str:
+    kinds = {kind_a, kind_b}
+    if "other" in kinds:
+        return say("O R não tem esse tipo, e suas impressões não são comparáveis. Converta a coluna em texto.")
+    if kinds == TIMES:
+        return say("Uma data (Date) conta dias, e uma data-hora (POSIXct) conta segundos. Use o mesmo tipo nas duas.")
+    if kinds & TIMES and kinds & CLASSES:
+        return say("Uma data foi lida como texto. Converta-a, com pandas.to_datetime ou as.Date.")
+    if kinds <= DURATIONS.keys():
+        return say('As unidades são {one} e {other}. No R, use units(x) <- "secs".', one=kind_a, other=kind_b)
+    if "number" in kinds and kinds & CLASSES:
+        return say(
+            "As impressões mudam, e só classes são estratificadas. Use fator() e factor() nas duas, ou em nenhuma."
+        )
+    return say("Use o mesmo tipo nas duas.")
+
+
+def _content_causes(a: Compared, b: Compared, names: list[str], is_explained: bool) -> list[str]:
+    """What differs in the columns `names`. `is_explained` is whether the other columns gave a cause."""
+    ours, theirs = (row_hashes((side.columns[name] for name in names), len(side.frame)) for side in (a, b))
+    if np.array_equal(ours, theirs):
+        if is_explained:
+            return []
+        return [say("Estes lados são iguais, mas as marcas dizem que os outros dois diferem. Compare-os.")]
+    if np.array_equal(np.sort(ours), np.sort(theirs)):
+        return [say("As linhas são as mesmas, em outra ordem. Ordene as tabelas do mesmo modo antes de dividir.")]
+    if len(ours) == len(theirs) and (changes := _changed_cells(a, b, names)):
+        return changes
+    if a.mark.split.identity == b.mark.split.identity:
+        return [say("A divisão é a mesma, mas uma das tabelas foi filtrada ou alterada depois.")]
+    if _reordered(ours, theirs):
+        return [say("As tabelas estavam em outra ordem, e o sorteio é por posição. Ordene-as igual antes de dividir.")]
+    if is_explained:
+        return []
+    finding = say(
+        "Outras linhas foram sorteadas. Confira seed, proporcao, estrategia, estratificar e a ordem das linhas, e se "
+        "há espaços em volta das classes."
+    )
+    return [f"{finding} {say(_UNTRIMMED)}"]
+
+
+def _changed_cells(a: Compared, b: Compared, names: list[str]) -> list[str]:
+    """A sentence for each column that differs, if the rows pair up by position; else none."""
+    every = [CellDifference(name, a.columns[name], b.columns[name]) for name in names]
+    changed = [difference for difference in every if len(difference.rows)]
+    only_one_of_many = len(changed) == 1 and len(names) > 2
+    if only_one_of_many or any(difference.shows_same_rows() for difference in every):
+        return [difference.describe(a.name, b.name) for difference in changed]
+    return []
 
 
 def _reordered(ours: np.ndarray, theirs: np.ndarray) -> bool:
@@ -160,38 +197,3 @@ def _reordered(ours: np.ndarray, theirs: np.ndarray) -> bool:
     ours, theirs = (hashes[~pd.Index(hashes).duplicated(keep=False)] for hashes in (ours, theirs))
     ours, theirs = ours[np.isin(ours, theirs)], theirs[np.isin(theirs, ours)]
     return len(ours) > 2 and (ours != theirs).mean() > 0.5
-
-
-def _cell_cause(name: str, a: Compared, b: Compared) -> str:
-    rows = np.flatnonzero(cell_hashes(a.columns[name]) != cell_hashes(b.columns[name]))
-    if not len(rows):
-        return ""
-    ours, theirs = (side.columns[name].take(rows) for side in (a, b))
-    if (ours.missing() != theirs.missing()).all():
-        cause = "um valor é ausente em só uma delas"
-    elif ours.kind not in NUMERIC:
-        alike = list(map(_plain, ours.text().to_pylist())) == list(map(_plain, theirs.text().to_pylist()))
-        slightly = "o texto difere só em espaços, maiúsculas ou acentos; confira a codificação"
-        cause = slightly if alike else "os textos diferem"
-    else:
-        with np.errstate(invalid="ignore"):
-            gaps = ours.numbers() - theirs.numbers()
-            if _rounded_alike(ours.numbers(), theirs.numbers()):
-                cause = (
-                    "o número difere no último bit ou nas últimas casas, como quando dois leitores arredondam o mesmo "
-                    "texto. Passe os dados em RDS ou Parquet"
-                )
-            elif ours.kind == "datetime" and (gaps % 900 == 0).all() and np.abs(gaps).max() < 86400:
-                cause = "os horários foram lidos em fusos diferentes"
-            else:
-                cause = "os valores diferem"
-    values = [
-        repr(float(c.numbers()[0])) if c.kind == "number" else shown(c.take(slice(1)).text()[0].as_py())
-        for c in (ours, theirs)
-    ]
-    example = f"Linha {rows[0] + 1}: {values[0]} em {a.name}, {values[1]} em {b.name}."
-    return f"Na coluna {shown(name)}, em {len(rows)} linha(s), {cause}. {example}"
-
-
-def _plain(text: str | None) -> bytes:
-    return unicodedata.normalize("NFKD", text or "").encode("ascii", "ignore").strip().lower()

@@ -13,6 +13,7 @@ from pathlib import Path
 from ..errors import error, install_hint
 from ..files.r.parsing import unserialise
 from ..files.r.vectors import RVector, serialise
+from ..language import say
 from . import worker
 
 # A wheel has the R code inside the package; a checkout has it beside.
@@ -42,16 +43,19 @@ class _Process:
         if not self._child.stdout.read(1):
             self._child.wait()
             self._log.seek(0)
-            said = self._log.read().decode(errors="replace").strip().splitlines()[-1:]
-            raise error(
-                "missing_r",
-                f"O R não respondeu ({''.join(said)}). Instale-o, por exemplo com: {_INSTALL_R}. Se já está instalado, "
-                "ponha-o no PATH ou defina R_HOME com o que `R RHOME` mostra.",
+            lines = self._log.read().decode(errors="replace").strip().splitlines()
+            message = say(
+                "O R não respondeu ({reason}). Instale-o, por exemplo com: {command}. Se já está instalado, ponha-o no "
+                "PATH ou defina R_HOME com o que `R RHOME` mostra.",
+                reason=lines[-1] if lines else "",
+                command=_INSTALL_R,
             )
+            raise error("missing_r", message)
 
     def close(self) -> None:
         atexit.unregister(self.close)
-        if self.owner[0] == os.getpid():
+        parent, _ = self.owner
+        if parent == os.getpid():  # A forked child leaves it running.
             with suppress(subprocess.TimeoutExpired):
                 self._child.communicate(timeout=1)  # At the end of its input R leaves, and removes its temporary files.
             self._child.kill()
@@ -68,7 +72,8 @@ def _owner() -> tuple[int, dict[str, str]]:
 
 def ask(request: RVector) -> dict[str, RVector]:
     if find_spec("rpy2") is None:
-        raise error("missing_package", f"Falta o pacote rpy2. Instale antes o R ({_INSTALL_R}). {install_hint('r')}")
+        message = say("Falta o pacote rpy2. Instale antes o R ({command}).", command=_INSTALL_R)
+        raise error("missing_package", f"{message} {install_hint('r')}")
     with _lock, tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "pedido.rds")
         path.write_bytes(serialise(request))
@@ -76,10 +81,15 @@ def ask(request: RVector) -> dict[str, RVector]:
         serve(str(path))
         reply = unserialise(path.read_bytes()).items()
     if "falta" in reply:
-        name = reply["falta"].values[0].as_py()
-        message = f"Falta no R o pacote {name}{', 3.6.4 ou mais novo' * (name == 'cli')}."
-        raise error("missing_package", f"""{message} Instale-o com: Rscript -e 'install.packages("{name}")'""")
+        raise error("missing_package", _lacking_in_r(reply["falta"].values[0].as_py()))
     return reply
+
+
+def _lacking_in_r(package: str) -> str:
+    command = f"""Rscript -e 'install.packages("{package}")'"""
+    if package == "cli":
+        return say("Falta no R o pacote cli, 3.6.4 ou mais novo. Instale-o com: {command}", command=command)
+    return say("Falta no R o pacote {package}. Instale-o com: {command}", package=package, command=command)
 
 
 def _serve_apart(path: str) -> None:
@@ -87,7 +97,8 @@ def _serve_apart(path: str) -> None:
     if _process and _process.owner != _owner():
         _process.close()
         _process = None
-    process, _process = _process or _Process(), None
+    process = _process or _Process()
+    _process = None  # It is kept again only if it answers.
     try:
         process.serve(path)
     except BaseException:

@@ -93,7 +93,8 @@ def decimal_commas(*axes: Any) -> None:
 
 def log_x(ax: "Axes", values: np.ndarray) -> None:
     """A log scale that spans `values`. A short range holds too few powers of ten to be read by them alone."""
-    ticker, margin = ml_extra("matplotlib.ticker"), max((values.max() / values.min()) ** 0.05, 1.001)
+    ticker = ml_extra("matplotlib.ticker")
+    margin = max((values.max() / values.min()) ** 0.05, 1.001)
     low, high = values.min() / margin, values.max() * margin
     ax.set_xlim(low, high)
     ax.set_xscale("log")

@@ -32,7 +32,9 @@ def percent(part: float, whole: float) -> str:
 
 def printable(text: str) -> str:
     """A cell's control characters must not reach the terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
 
 def _cell(value: object) -> str:
@@ -42,8 +44,12 @@ def _cell(value: object) -> str:
 
 def _grid(rows: Sequence[Sequence[object]]) -> str:
     cells = [[_cell(value) for value in row] for row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells)
+    name_width, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    lines = []
+    for name, *values in cells:
+        aligned = [value.rjust(width) for value, width in zip(values, widths, strict=True)]
+        lines.append("  ".join([name.ljust(name_width), *aligned]).rstrip())
+    return "\n".join(lines)
 
 
 def _html_grid(rows: Sequence[Sequence[object]]) -> str:

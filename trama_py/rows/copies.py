@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from .. import guard_rules as rules
+from ..language import say
 from ..table.column import Column
 from .duplicates import are_continuous
 from .hashes import cell_hashes, mix, row_hashes, run_lengths
 
 _SAMPLE = 20_000
 _GLANCE = 256
+_BUCKETS = 251
 
 
 class Copies(NamedTuple):
@@ -27,72 +29,103 @@ def copies_among(columns: Sequence[Column], twins: np.ndarray, test_rows: int, t
         return Copies()
     if rules.copies_matter(len(twins), test_rows) and _is_loaded_again(columns):
         return Copies(len(twins), len(twins))
-    sample, (looked_at, patterns, codes) = _distinct(columns, np.arange(len(columns[0])))[1], _distinct(columns, twins)
-    cells = [cell_hashes(column.take(sample)) for column in columns]
-    chances = np.full(len(patterns), float(train_rows))
+    sample = _DistinctRows.among(columns, np.arange(len(columns[0]))).rows
+    sample_columns = [column.take(sample) for column in columns]
+    cells = [cell_hashes(column) for column in sample_columns]
+    distinct_twins = _DistinctRows.among(columns, twins)
+
     # Among distinct rows a lone column never repeats, so only continuous measures can be rarer than one in all.
-    rarest = 0 if are_continuous(column.take(sample) for column in columns) else 1 / len(sample)
-    for column, values in zip(columns, cells, strict=True):
-        chances *= np.maximum(_frequencies(column.take(patterns), values), rarest)
-    weights = np.bincount(codes) * len(twins) / looked_at
-    unlikely = round(weights[chances < rules.UNLIKELY_TWIN].sum())
+    rarest = 0 if are_continuous(sample_columns) else 1 / len(sample)
+    chances = np.full(len(distinct_twins.rows), float(train_rows))
+    for column, sample_cells in zip(columns, cells, strict=True):
+        chances *= np.maximum(_frequencies(column.take(distinct_twins.rows), sample_cells), rarest)
+
+    looked_at = int(distinct_twins.copies.sum())
+    test_rows_of_each = distinct_twins.copies * len(twins) / looked_at
+    unlikely = round(test_rows_of_each[chances < rules.UNLIKELY_TWIN].sum())
     if not rules.copies_matter(unlikely, test_rows):
         return Copies(unlikely)
     trials = round(test_rows * looked_at / len(twins))
-    proven = round(weights[rules.twins_are_copies(chances, trials, train_rows, train_rows * _near_twins(cells))].sum())
-    return Copies(unlikely, proven if rules.copies_matter(proven, test_rows) else 0)
+    are_copies = rules.twins_are_copies(chances, trials, train_rows, train_rows * _near_twins(cells))
+    proven = round(test_rows_of_each[are_copies].sum())
+    if not rules.copies_matter(proven, test_rows):
+        return Copies(unlikely)
+    return Copies(unlikely, proven)
 
 
 def describe_copies(copies: int, test_rows: int) -> str:
-    return (
-        f"{copies} das {test_rows} linhas do teste são cópias de linhas do treino, bem mais do que o acaso explica, e "
+    return say(
+        "{copies} das {test_rows} linhas do teste são cópias de linhas do treino, bem mais do que o acaso explica, e "
         "toda medida nelas sai otimista. Se a tabela foi lida duas vezes, use dados.drop_duplicates(); se foi "
         'reamostrada, divida antes e reamostre só o treino; se as cópias são legítimas, use estrategia="grupo" com '
-        "grupo=list(dados.columns)."
+        "grupo=list(dados.columns).",
+        copies=copies,
+        test_rows=test_rows,
     )
 
 
+class _DistinctRows(NamedTuple):
+    """The distinct rows in a sample, and how many times each stands in it."""
+
+    rows: np.ndarray
+    copies: np.ndarray
+
+    @classmethod
+    def among(cls, columns: Sequence[Column], rows: np.ndarray) -> "_DistinctRows":
+        rows = _sample_of(rows, _SAMPLE)
+        hashes = row_hashes((column.take(rows) for column in columns), len(rows))
+        _, first, copies = np.unique(hashes, return_index=True, return_counts=True)
+        return cls(rows[first], copies)
+
+
 def _has_few_patterns(columns: Sequence[Column], train_rows: int) -> bool:
-    """A glance that spares most tables of scales and classes the whole work."""
-    rows = _spread(np.arange(len(columns[0])), _GLANCE)
+    """Whether so few rows are possible that any twin is likely. It spares most tables of scales the whole work."""
+    rows = _sample_of(np.arange(len(columns[0])), _GLANCE)
     counts = [len(pd.unique(cell_hashes(column.take(rows)))) for column in columns]
-    return max(counts) ** 2 < len(rows) and math.prod(counts) * rules.UNLIKELY_TWIN < train_rows
+    saw_every_value = max(counts) ** 2 < len(rows)
+    return saw_every_value and math.prod(counts) * rules.UNLIKELY_TWIN < train_rows
 
 
 def _is_loaded_again(columns: Sequence[Column]) -> bool:
-    """Its rows may each be likely to have a twin, but not all of them at once. One column settles most tables."""
-    if np.gcd.reduce(np.bincount((cell_hashes(columns[0]) % np.uint64(251)).view(np.int64))) == 1:
+    """Whether every row stands in the table a multiple of some number of times."""
+    # If so, that number also divides the count of any bucket of one column's values, which is far quicker to see.
+    buckets = (cell_hashes(columns[0]) % np.uint64(_BUCKETS)).view(np.int64)
+    if np.gcd.reduce(np.bincount(buckets)) == 1:
         return False
     return rules.is_loaded_again(run_lengths(np.sort(row_hashes(columns, len(columns[0])))))
 
 
-def _spread(rows: np.ndarray, most: int) -> np.ndarray:
-    return rows if len(rows) <= most else rows[np.random.default_rng(0).choice(len(rows), most, replace=False)]
-
-
-def _distinct(columns: Sequence[Column], rows: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
-    """Of a sample of `rows`: its size, its distinct rows, and which of those each one is."""
-    rows = _spread(rows, _SAMPLE)
-    hashes = row_hashes((column.take(rows) for column in columns), len(rows))
-    _, first, codes = np.unique(hashes, return_index=True, return_inverse=True)
-    return len(rows), rows[first], codes
+def _sample_of(rows: np.ndarray, most: int) -> np.ndarray:
+    if len(rows) <= most:
+        return rows
+    return rows[np.random.default_rng(0).choice(len(rows), most, replace=False)]
 
 
 def _frequencies(column: Column, sample: np.ndarray) -> np.ndarray:
-    """The chance that another row has each value. A zero or a gap is what many rows hold for want of a value."""
+    """The chance that another row has each value of `column`, going by a sample's cells."""
     counts = pd.Series(sample).value_counts().reindex(cell_hashes(column), fill_value=1).to_numpy()
-    frequencies = np.where(counts > 1, (counts - 1) / len(sample), _agreeing(sample, unseen=1))
-    return np.where(column.missing() | (column.kind == "number" and column.numbers() == 0), 1, frequencies)
+    frequencies = np.where(counts > 1, (counts - 1) / len(sample), _share_of_equal_pairs(sample, unseen=1))
+    # A gap or a zero is what many rows hold for want of a value, so sharing one shows nothing.
+    frequencies[column.missing()] = 1
+    if column.kind == "number":
+        frequencies[column.numbers() == 0] = 1
+    return frequencies
 
 
 def _near_twins(cells: Sequence[np.ndarray]) -> float:
     """The chance that two rows are twins, going by the distinct rows that differ in one column alone."""
-    salted = [mix(np.full(len(values), n + 1, np.uint64), values) for n, values in enumerate(cells)]
-    whole = np.sum(salted, axis=0)
-    return max(_agreeing(whole - own) * (same := _agreeing(own)) / max(1 - same, 1e-9) for own in salted)
+    salted = [mix(np.full(len(values), number, np.uint64), values) for number, values in enumerate(cells, 1)]
+    whole_rows = np.sum(salted, axis=0)
+    chances = []
+    for column in salted:
+        equal_elsewhere = _share_of_equal_pairs(whole_rows - column)
+        equal_here = _share_of_equal_pairs(column)
+        chances.append(equal_elsewhere * equal_here / max(1 - equal_here, 1e-9))
+    return max(chances)
 
 
-def _agreeing(hashes: np.ndarray, unseen: int = 0) -> float:
-    """The share of pairs that are equal, were there `unseen` more."""
+def _share_of_equal_pairs(hashes: np.ndarray, unseen: int = 0) -> float:
+    """`unseen` equal pairs are added to those that were found."""
     counts = np.unique(hashes, return_counts=True)[1]
-    return min(1, ((counts * (counts - 1)).sum() + 2 * unseen) / max(len(hashes) * (len(hashes) - 1), 1))
+    equal_pairs = (counts * (counts - 1)).sum() + 2 * unseen
+    return min(1, equal_pairs / max(len(hashes) * (len(hashes) - 1), 1))

@@ -10,9 +10,10 @@ from ..table.kinds import NUMERIC
 from .fingerprints import text_hashes
 
 _BLOCK = 1 << 15  # Rows that stay in the processor's cache between the steps of `mix`.
-_FEW, _SAMPLE = 256, 2048
+_FEW_TEXTS = 256
+_SAMPLE = 2048
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-_HALF, _LESS = np.uint64(32), np.uint64(29)
+_FIRST_SHIFT, _LAST_SHIFT = np.uint64(32), np.uint64(29)
 
 
 def mix(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -20,13 +21,14 @@ def mix(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
     for start in range(0, len(hashes), _BLOCK):
         block = hashes[start : start + _BLOCK]
         block ^= values[start : start + _BLOCK]
-        block ^= block >> _HALF
+        block ^= block >> _FIRST_SHIFT
         block *= _ODD
-        block ^= block >> _LESS
+        block ^= block >> _LAST_SHIFT
     return hashes
 
 
 def cell_hashes(column: Column) -> np.ndarray:
+    """A number's own bits, or the hash of any other cell's text."""
     if column.kind == "logical" and column.values.dtype == bool:
         return text_hashes(Column(np.array([False, True])).text())[column.values.astype(np.intp)]
     if column.kind == "text" and _is_quicker_whole(column):
@@ -36,13 +38,15 @@ def cell_hashes(column: Column) -> np.ndarray:
         return text_hashes(texts)[codes]
     numbers = column.numbers()
     missing = np.isnan(numbers)
-    return (np.where(missing, np.nan, numbers) if missing.any() else numbers).view(np.uint64)
+    if missing.any():
+        numbers = np.where(missing, np.nan, numbers)  # NaN has many bit patterns.
+    return numbers.view(np.uint64)
 
 
 def _is_quicker_whole(column: Column) -> bool:
     """Whether texts are so few, or so seldom repeat, that finding the distinct ones takes longer than hashing all."""
     if len(column) < _BLOCK:
-        return len(column) < _FEW
+        return len(column) < _FEW_TEXTS
     sample = column.take(np.random.default_rng(0).choice(len(column), _SAMPLE, replace=False))
     return len(sample.encoded()[1]) == _SAMPLE
 
@@ -78,9 +82,12 @@ def with_labels(hashes: np.ndarray, index: pd.Index) -> np.ndarray:
 
 def copies_in(ranked: np.ndarray, hashes: np.ndarray) -> np.ndarray:
     """How many times each hash stands in the sorted array `ranked`."""
-    copies, sought = np.zeros(len(hashes), np.intp), np.sort(hashes)  # In order, a search is several times faster.
+    copies = np.zeros(len(hashes), np.intp)
+    if not len(ranked):
+        return copies
+    sought = np.sort(hashes)  # In order, a search is several times faster.
     first = np.searchsorted(ranked, sought)
-    found = np.flatnonzero(ranked.take(first, mode="clip") == sought) if len(ranked) else first[:0]
+    found = np.flatnonzero(ranked.take(first, mode="clip") == sought)
     if len(found):
         copies[np.argsort(hashes)[found]] = np.searchsorted(ranked, sought[found], "right") - first[found]
     return copies
@@ -88,7 +95,10 @@ def copies_in(ranked: np.ndarray, hashes: np.ndarray) -> np.ndarray:
 
 def run_lengths(ranked: np.ndarray) -> np.ndarray:
     """The copies of each distinct hash of a sorted array."""
-    return np.diff(np.flatnonzero(np.r_[True, ranked[1:] != ranked[:-1], True][: len(ranked) + 1]))
+    if not len(ranked):
+        return np.empty(0, np.intp)
+    is_boundary = np.concatenate([[True], ranked[1:] != ranked[:-1], [True]])
+    return np.diff(np.flatnonzero(is_boundary))
 
 
 def repeated_share(ranked: np.ndarray) -> float:

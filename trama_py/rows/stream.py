@@ -16,6 +16,7 @@ _BLOCK = 1 << 15
 _SMALL_POOL = 1024
 _MASKS = [(1 << (size - 1).bit_length()) - 1 for size in range(_SMALL_POOL + 1)]
 _HUGE_POOL = 10_000_000
+_SMALLEST_UNIFORM = 0.5 / (2**32 - 1)  # R gives this in place of 0.
 
 _per_thread = threading.local()
 
@@ -37,15 +38,13 @@ class Stream:
         return "Rounding" if self.rounding else "Rejection"
 
     def runif(self) -> float:
-        output = int(self._peek(1)[0])
-        self._skip(1)
-        return output * 2.3283064365386963e-10 or 0.5 / 4294967295
+        return float(self.uniforms(1)[0])
 
     def uniforms(self, count: int) -> np.ndarray:
         """R's `runif(count)`."""
         outputs = self._peek(count)
         self._skip(count)
-        return np.maximum(outputs.view(np.int64) * 2.3283064365386963e-10, 0.5 / 4294967295)
+        return np.maximum(outputs.view(np.int64) * 2.0**-32, _SMALLEST_UNIFORM)
 
     def index(self, size: int) -> int:
         return int(self.indices(size, 1)[0])
@@ -83,20 +82,26 @@ class Stream:
         """What `sample(size, count)` leaves, for each pool in turn, as positions in the pools laid end to end."""
         starts = np.cumsum(sizes) - sizes
         left = []
-        pools = zip(sizes.tolist(), counts.tolist(), range(len(sizes)), strict=True)
-        for rejecting, run in groupby(pools, lambda pool: _draws_with_rejection(*pool[:2])):
-            members = [pool[2] for pool in run]
+        methods = [_draws_with_rejection(n, k) for n, k in zip(sizes.tolist(), counts.tolist(), strict=True)]
+        for rejecting, run in groupby(range(len(sizes)), methods.__getitem__):
+            pools = list(run)
             if rejecting:
-                for pool in members:
-                    kept = np.ones(sizes[pool], bool)
-                    kept[self._distinct(int(sizes[pool]), int(counts[pool]))] = False
-                    left.append(np.flatnonzero(kept) + starts[pool])
+                left += [self._left_by_rejection(int(sizes[pool]), int(counts[pool])) + starts[pool] for pool in pools]
             else:
-                span = slice(members[0], members[-1] + 1)
-                source, spare = self._swaps(sizes[span], counts[span])[2], sizes[span] - counts[span]
-                fronts = np.repeat(np.cumsum(counts[span]) - counts[span], spare) + np.arange(spare.sum())
-                left.append(_traced(source.take(fronts), source) + starts[span.start])
+                left.append(self._left_by_swaps(sizes[pools], counts[pools]) + starts[pools[0]])
         return np.concatenate(left)
+
+    def _left_by_rejection(self, size: int, count: int) -> np.ndarray:
+        is_left = np.ones(size, bool)
+        is_left[self._distinct(size, count)] = False
+        return np.flatnonzero(is_left)
+
+    def _left_by_swaps(self, sizes: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """What was not drawn ends up at the front of its pool."""
+        source = self._swaps(sizes, counts)[2]
+        spare = sizes - counts
+        fronts = np.repeat(np.cumsum(counts) - counts, spare) + np.arange(spare.sum())
+        return _traced(source.take(fronts), source)
 
     def _swaps(self, sizes: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each draw makes a hole and fills it from the pool's last position.
@@ -119,15 +124,15 @@ class Stream:
             bounds = np.concatenate([np.arange(size, size - count, -1) for size, count in pools])
             return (self.uniforms(len(bounds)) * bounds).astype(np.int64)
         parts: list[np.ndarray] = []
-        waiting: list[range] = []
+        waiting: list[range] = []  # The bounds of small pools, which are drawn together.
         for size, count in pools:
             stop = size - count
             while size > max(stop, _SMALL_POOL):
                 if waiting:
                     parts.append(self._one_by_one(waiting))
                     waiting = []
-                same_width = size - max(stop, 1 << (size - 1).bit_length() - 1)
-                parts.append(self._block(size, same_width))
+                narrower_pool = 2 ** ((size - 1).bit_length() - 1)  # The largest whose indices take a bit less.
+                parts.append(self._block(size, size - max(stop, narrower_pool)))
                 size -= len(parts[-1])
             waiting.append(range(size, stop, -1))
         return np.concatenate([*parts, self._one_by_one(waiting)])
@@ -163,16 +168,21 @@ class Stream:
         """Up to `most` draws from a shrinking pool, all of one bit width."""
         count = min(_BLOCK, size, 2 * most + 8)
         attempts, width = self._attempts(size, count)
-        accepted = attempts < size - count
+        accepted = attempts < size - count  # These pass however much the pool has shrunk.
         # An attempt near the bound passes or not by how many passed before it. Each round settles more.
-        doubtful = np.flatnonzero((attempts < size) ^ accepted)
+        doubtful = np.flatnonzero((attempts < size) & ~accepted)
         room = size - attempts[doubtful] - np.cumsum(accepted, dtype=np.int32)[doubtful]
         passing = room > 0
-        while ((revised := np.cumsum(passing) - passing < room) != passing).any():
+        while True:
+            passed_before = np.cumsum(passing) - passing
+            revised = passed_before < room
+            if (revised == passing).all():
+                break
             passing = revised
         accepted[doubtful] = passing
         chosen = np.flatnonzero(accepted)[:most]
-        self._skip((chosen[-1] + 1 if len(chosen) == most else count) * width)
+        attempts_used = chosen[-1] + 1 if len(chosen) == most else count
+        self._skip(attempts_used * width)
         return attempts[chosen]
 
     def _distinct(self, n: int, k: int) -> np.ndarray:

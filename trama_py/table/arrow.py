@@ -16,7 +16,10 @@ def bytes_of(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         return np.empty(0, np.uint8), np.zeros(1, np.int64)
     _, offsets, data = cells.buffers()
     bounds = np.frombuffer(offsets, np.int64, len(cells) + 1, 8 * cells.offset)
-    return np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0] if bounds[0] else bounds
+    content = np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]]
+    if bounds[0]:  # The array is a slice of a longer one.
+        bounds = bounds - bounds[0]
+    return content, bounds
 
 
 def joined(column: pa.Array) -> bytes:

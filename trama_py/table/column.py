@@ -33,20 +33,22 @@ class Column:
             self._keep(kind)
 
     def _keep(self, kind: str) -> None:
+        """Take on `kind`, if the values still fit it."""
+        both = {self.kind, kind}
+        differs_in_unit = both <= TIMES or both <= DURATIONS.keys()
+        was_factor = kind == "factor" and self.kind != "other"
         if self.kind == "factor" and kind != "text":
-            inner = Column(self.values.categories.array, kind)
-            if inner.kind == kind:
-                codes = self.values.codes
-                self.values, self.kind = pd.api.extensions.take(inner.values, codes, allow_fill=True), kind
-        elif (
-            {self.kind, kind} <= TIMES
-            or {self.kind, kind} <= DURATIONS.keys()
-            or (kind == "factor" and self.kind != "other")
-        ):
+            levels = Column(self.values.categories.array, kind)
+            if levels.kind == kind:
+                self.values = pd.api.extensions.take(levels.values, self.values.codes, allow_fill=True)
+                self.kind = kind
+        elif differs_in_unit or was_factor:
             self.kind = kind
         elif self.missing().all():
-            empty = np.nan if kind in NUMERIC else None
-            self.values, self.kind = np.full(len(self), empty), "number" if kind in NUMERIC else "text"
+            if kind in NUMERIC:
+                self.values, self.kind = np.full(len(self), np.nan), "number"
+            else:
+                self.values, self.kind = np.full(len(self), None), "text"
 
     def __len__(self) -> int:
         return len(self.values)
@@ -63,13 +65,17 @@ class Column:
 
     def numbers(self) -> np.ndarray:
         """The doubles that R holds for a numeric kind; NaN where missing."""
-        if self.kind == "number":
-            if not isinstance(self.values, np.ndarray):
-                return self.values.to_numpy(np.float64, na_value=np.nan)
-            if self.values.dtype == object:
-                present = np.where(pd.isna(self.values), np.nan, self.values)
-                return np.array([Decimal(v) if type(v) is int else v for v in present], np.float64)  # 10**400 is Inf.
+        if self.kind != "number":
+            return self._time_as_numbers()
+        if not isinstance(self.values, np.ndarray):
+            return self.values.to_numpy(np.float64, na_value=np.nan)
+        if self.values.dtype != object:
             return self.values.astype(np.float64, copy=False)
+        values = np.where(pd.isna(self.values), np.nan, self.values)
+        # Through Decimal, an integer too large for a double becomes Inf instead of an error.
+        return np.array([Decimal(value) if type(value) is int else value for value in values], np.float64)
+
+    def _time_as_numbers(self) -> np.ndarray:
         ticks, per_second = self.values.asi8, _TICKS_PER_SECOND[self.values.unit]
         seconds = ticks // per_second
         fraction = ticks - seconds * per_second
@@ -114,10 +120,17 @@ class Column:
                     return whole_array(pa.array(values, pa.large_string(), from_pandas=True))
             except UnicodeEncodeError:
                 pass  # Lone surrogates: they are escaped below.
+        return self._printed_one_by_one()
+
+    def _printed_one_by_one(self) -> pa.Array:
+        values = self.values
         if self.kind == "date":
             values = np.asarray(values.tz_localize(None)).astype("M8[D]")
-        cells = (None if gone else printed(value) for value, gone in zip(values, self.missing(), strict=True))
-        return pa.array([cell and cell.encode(errors="backslashreplace") for cell in cells], pa.large_string())
+        cells = [
+            None if is_missing else printed(value).encode(errors="backslashreplace")
+            for value, is_missing in zip(values, self.missing(), strict=True)
+        ]
+        return pa.array(cells, pa.large_string())
 
     def encoded(self) -> tuple[np.ndarray, pa.Array]:
         """Each row's position in an array of distinct texts, in which a missing value is a text too."""
@@ -143,13 +156,15 @@ class Column:
             values = self.exact()
         codes, distinct = pd.factorize(values)
         if distinct.dtype.kind == "f" and (distinct != np.floor(distinct)).any():
-            printed = [v if v.is_integer() else float(f"{v:.14e}") for v in distinct.tolist()]
-            merged, distinct = pd.factorize(np.array(printed))
+            # R tells fractions apart by the 15 digits that it prints.
+            rounded = [value if value.is_integer() else float(f"{value:.14e}") for value in distinct.tolist()]
+            merged, distinct = pd.factorize(np.array(rounded))
             codes = merged[codes]
         return codes, len(distinct)
 
 
 def filled(text: pa.Array) -> pa.Array:
+    """With the text that stands for a missing value in R's fingerprints."""
     return text.fill_null(MISSING_TEXT) if text.null_count else text
 
 
@@ -157,5 +172,8 @@ def _all_midnight(times: Any) -> bool:
     if times.tz is not None:
         return False
     ticks, per_day = times.asi8, _TICKS_PER_SECOND[times.unit] * 86400
-    # The first rows settle most columns of clock times.
-    return all(((part // per_day * per_day == part) | (part == _NOT_A_TIME)).all() for part in (ticks[:64], ticks[64:]))
+    for part in (ticks[:64], ticks[64:]):  # The first rows settle most columns of clock times.
+        is_midnight = part // per_day * per_day == part  # Quicker than the remainder.
+        if not (is_midnight | (part == _NOT_A_TIME)).all():
+            return False
+    return True

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any, Protocol
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 
 from ..arguments import is_blank
 from ..errors import error, listed, shown
+from ..language import say
 from .column import Column
 
 
@@ -38,32 +40,44 @@ def is_table(value: object) -> bool:
 
 
 def as_frame(table: object, argument: str = "dados", family: str = "ml") -> pd.DataFrame:
-    if not isinstance(table, pd.DataFrame):
-        if type(table).__name__ == "LazyFrame":
-            message = f"`{argument}` é um LazyFrame, que ainda não tem linhas. Passe {argument}.collect()."
-            raise error("not_table", message, family)
-        try:
-            if not is_table(table):
-                raise TypeError
-            arrow = pa.table(table)
-        except (TypeError, pa.ArrowException):
-            raise error(
-                "not_table",
-                f"`{argument}` deve ser uma tabela (pandas, polars ou pyarrow), mas veio {type(table).__name__}. "
-                "Monte uma com pandas.DataFrame(...) ou leia um arquivo com ler(caminho).",
-                family,
-            ) from None
-        check_distinct(arrow.column_names, f"`{argument}`", family)
-        return from_arrow(arrow)
-    check_distinct(names_of(table), f"`{argument}`", family)
-    return table
+    if isinstance(table, pd.DataFrame):
+        check_distinct(names_of(table), argument, family)
+        return table
+    arrow = _as_arrow(table, argument, family)
+    check_distinct(arrow.column_names, argument, family)
+    return from_arrow(arrow)
 
 
-def check_distinct(names: list[str], owner: str, family: str = "ml") -> None:
-    if len(set(names)) < len(names):
-        repeated = [name for name, count in Counter(names).items() if count > 1]
-        message = f"{owner} repete o nome de coluna {listed(repeated)}. Dê um nome próprio a cada coluna."
-        raise error("bad_columns", message, family)
+def _as_arrow(table: object, argument: str, family: str) -> pa.Table:
+    if type(table).__name__ == "LazyFrame":
+        message = say("`{name}` é um LazyFrame, que ainda não tem linhas. Passe {name}.collect().", name=argument)
+        raise error("not_table", message, family)
+    if is_table(table):
+        with suppress(TypeError, pa.ArrowException):
+            return pa.table(table)
+    message = say(
+        "`{name}` deve ser uma tabela (pandas, polars ou pyarrow), mas veio {type}. "
+        "Monte uma com pandas.DataFrame(...) ou leia um arquivo com ler(caminho).",
+        name=argument,
+        type=type(table).__name__,
+    )
+    raise error("not_table", message, family)
+
+
+def check_distinct(names: list[str], argument: str = "", family: str = "ml") -> None:
+    """`argument` is the one that the table came in, if any."""
+    if len(set(names)) == len(names):
+        return
+    repeated = listed(name for name, count in Counter(names).items() if count > 1)
+    if argument.isidentifier():
+        message = say(
+            "`{name}` repete o nome de coluna {columns}. Dê um nome próprio a cada coluna.",
+            name=argument,
+            columns=repeated,
+        )
+    else:
+        message = say("A tabela repete o nome de coluna {columns}. Dê um nome próprio a cada coluna.", columns=repeated)
+    raise error("bad_columns", message, family)
 
 
 def from_arrow(table: pa.Table) -> pd.DataFrame:
@@ -89,8 +103,11 @@ def _plain_field(field: pa.Field) -> pa.Field:
         kind = pa.large_list(_plain_field(kind.value_field))
     elif pa.types.is_fixed_size_list(kind):
         kind = pa.list_(_plain_field(kind.value_field), kind.list_size)
-    views = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
-    return field.with_type(next((plain for view, plain in views.items() if kind == view), kind)).with_nullable(True)
+    elif kind == pa.string_view():
+        kind = pa.large_string()
+    elif kind == pa.binary_view():
+        kind = pa.large_binary()
+    return field.with_type(kind).with_nullable(True)
 
 
 def _pandas_dtype(arrow_type: pa.DataType) -> Any:
@@ -100,7 +117,9 @@ def _pandas_dtype(arrow_type: pa.DataType) -> Any:
 
 
 def names_of(table: Table) -> list[str]:
-    return [str(name) for name in ([table.name] if isinstance(table, pd.Series) else table.columns.tolist())]
+    if isinstance(table, pd.Series):
+        return [str(table.name)]
+    return [str(name) for name in table.columns.tolist()]
 
 
 def arrays_of(table: Table, names: Iterable[str] | None = None) -> dict[str, ArrayLike]:
@@ -114,13 +133,15 @@ def arrays_of(table: Table, names: Iterable[str] | None = None) -> dict[str, Arr
 
 
 def rows_of(frame: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
-    """`frame.take`, for positions that are known to be right. Its checks would take a fifth of a small split."""
+    """`frame.take`, for positions that are known to be right. On a small table it takes 40% of the time."""
 
     def taken(values: Any) -> Any:
         if values.ndim == 1:
             return values.take(positions)
-        by_row = isinstance(values, np.ndarray) and not values.flags.c_contiguous
-        return values.T[positions].T if by_row else values.take(positions, axis=1)
+        # pandas holds a block of columns transposed. One that came from a matrix still lies in memory row by row.
+        if isinstance(values, np.ndarray) and not values.flags.c_contiguous:
+            return values.T[positions].T
+        return values.take(positions, axis=1)
 
     source: Any = frame
     blocks = [block.make_block_same_class(taken(block.values)) for block in source._mgr.blocks]
@@ -130,32 +151,47 @@ def rows_of(frame: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
 
 def columns_of(table: Table, names: Iterable[str] | None = None, kinds: Mapping[str, str] | None = None) -> Columns:
     """The named columns (all by default), of the `kinds` that the split decided, if any."""
-    return {name: Column(values, (kinds or {}).get(name)) for name, values in arrays_of(table, names).items()}
+    kinds = kinds or {}
+    return {name: Column(values, kinds.get(name)) for name, values in arrays_of(table, names).items()}
 
 
 def find_column(argument: str, name: object, names: Collection[str], family: str = "ml", trim: bool = True) -> str:
     """The column that `argument` names."""
     if is_blank(name):
-        raise error("blank_param", f"Informe em `{argument}` o nome de uma coluna: {listed(names)}.", family)
+        message = say("Informe em `{name}` o nome de uma coluna: {columns}.", name=argument, columns=listed(names))
+        raise error("blank_param", message, family)
     if trim and str(name).strip() in names:
         return str(name).strip()
     if str(name) in names:
         return str(name)
     if not isinstance(name, str):
-        message = f"`{argument}` deve ser o nome de uma coluna, mas veio {shown(name)}. Há: {listed(names)}."
+        message = say(
+            "`{name}` deve ser o nome de uma coluna, mas veio {value}. Há: {columns}.",
+            name=argument,
+            value=shown(name),
+            columns=listed(names),
+        )
         raise error("bad_param", message, family)
-    folded = {known.strip().casefold(): known for known in names}
-    near = [folded[match] for match in get_close_matches(name.strip().casefold(), folded)]
-    hint = f" Você quis dizer {listed(near)}?" if near else ""
-    message = f"`{argument}` pede a coluna {shown(name)}, que não existe.{hint} As colunas são: {listed(names, 20)}."
-    raise error("unknown_column", message, family)
+    raise error("unknown_column", _no_such_column(argument, name, names), family)
+
+
+def _no_such_column(argument: str, name: str, names: Collection[str]) -> str:
+    sentences = [say("`{name}` pede a coluna {column}, que não existe.", name=argument, column=shown(name))]
+    by_plain_name = {known.strip().casefold(): known for known in names}
+    if near := get_close_matches(name.strip().casefold(), by_plain_name):
+        sentences.append(say("Você quis dizer {columns}?", columns=listed(by_plain_name[match] for match in near)))
+    sentences.append(say("As colunas são: {columns}.", columns=listed(names, 20)))
+    return " ".join(sentences)
 
 
 def check_complete(name: str, column: Column) -> None:
     missing = column.missing()
     if missing.any():
-        raise error(
-            "missing",
-            f"A coluna {shown(name)} tem {missing.sum()} valor(es) ausente(s), o primeiro na linha "
-            f"{missing.argmax() + 1}. Preencha-os ou remova essas linhas, com dados.dropna(subset=[{shown(name)}]).",
+        message = say(
+            "A coluna {column} tem {count} valor(es) ausente(s), o primeiro na linha {row}. Preencha-os ou remova "
+            "essas linhas, com dados.dropna(subset=[{column}]).",
+            column=shown(name),
+            count=missing.sum(),
+            row=missing.argmax() + 1,
         )
+        raise error("missing", message)

@@ -31,6 +31,9 @@ KIND_NAMES = {
     "logical": to_say("lógico"),
     "other": to_say("um tipo que o R não tem"),
 }
+# By NumPy's letter for a dtype.
+_KIND_OF_NUMBERS = {"b": "logical", "i": "number", "u": "number", "f": "number"}
+_KIND_OF_TIMES = {"M": "datetime", "m": "secs"}
 
 
 def kind_name(kind: str) -> str:
@@ -44,17 +47,17 @@ def classify(values: Any) -> tuple[Any, str]:
     if isinstance(dtype, pd.CategoricalDtype):
         return values, "factor"
     if isinstance(dtype, pd.StringDtype):
-        return (values if dtype.storage != "python" else np.asarray(values)), "text"
+        return (np.asarray(values) if dtype.storage == "python" else values), "text"
     if isinstance(dtype, pd.ArrowDtype):
         return _classify_arrow(values)
     if isinstance(dtype, pd.SparseDtype) or type(values) is pd.arrays.NumpyExtensionArray:
         return classify(np.asarray(values))
     if isinstance(dtype, pd.PeriodDtype) and values.freqstr == "D":
         return pd.array(values.asi8.view("M8[D]").astype("M8[s]")), "date"
-    if dtype.kind in "iufb":
-        return values, "logical" if dtype.kind == "b" else "number"
-    if dtype.kind in "Mm":
-        return pd.array(values, copy=False), "datetime" if dtype.kind == "M" else "secs"
+    if dtype.kind in _KIND_OF_NUMBERS:
+        return values, _KIND_OF_NUMBERS[dtype.kind]
+    if dtype.kind in _KIND_OF_TIMES:
+        return pd.array(values, copy=False), _KIND_OF_TIMES[dtype.kind]
     if isinstance(values, np.ndarray) and dtype.kind in "OU":
         return _classify_objects(values.astype(object, copy=False))
     return values, "other"
@@ -70,8 +73,8 @@ def _classify_arrow(values: Any) -> tuple[Any, str]:
         return array.to_pandas(date_as_object=False).array, "date"
     if pa.types.is_timestamp(array.type) or pa.types.is_duration(array.type):
         return classify(array.to_pandas().array)
-    if values.dtype.kind in "iufb" and not pa.types.is_decimal(array.type):
-        return values, "logical" if values.dtype.kind == "b" else "number"
+    if values.dtype.kind in _KIND_OF_NUMBERS and not pa.types.is_decimal(array.type):
+        return values, _KIND_OF_NUMBERS[values.dtype.kind]
     return _classify_objects(np.fromiter(array.to_pylist(), object, len(array)))
 
 
@@ -90,19 +93,23 @@ def _classify_objects(values: np.ndarray) -> tuple[Any, str]:
     (kind,) = kinds
     if kind not in ("logical", "secs", *TIMES):
         return values, kind
-    values = np.where(missing, None, values)  # type: ignore[call-overload]
+    return _typed_array(np.where(missing, None, values), kind), kind  # type: ignore[call-overload]
+
+
+def _typed_array(values: np.ndarray, kind: str) -> Any:
+    """From Python's own booleans, durations, dates or times, with None where missing."""
     if kind == "logical":
-        return pd.array(values, "boolean"), kind
+        return pd.array(values, "boolean")
     if kind == "secs":
-        return pd.to_timedelta(values).array, kind
+        return pd.to_timedelta(values).array
     if kind == "date":
-        return pd.array(pa.array(values, pa.date32()).to_numpy(zero_copy_only=False).astype("M8[s]")), kind
-    zones = {getattr(value, "tzinfo", None) for value in present}
+        return pd.array(pa.array(values, pa.date32()).to_numpy(zero_copy_only=False).astype("M8[s]"))
+    zones = {getattr(value, "tzinfo", None) for value in values if value is not None}
     try:
         times = pd.to_datetime(values, utc=True).array
     except pd.errors.OutOfBoundsDatetime:  # pandas 2 stops at the year 2262, and databases are full of 9999.
         times = pa.array(values, pa.timestamp("us", "UTC")).to_pandas().array
-    return times.tz_convert(zones.pop() if len(zones) == 1 else "UTC"), kind
+    return times.tz_convert(zones.pop() if len(zones) == 1 else "UTC")
 
 
 def _kind_of_type(held: type) -> str:

@@ -1,5 +1,6 @@
 """A column as classes: their order, and the names of their probability columns."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -18,10 +19,18 @@ def dictionary_order(text: str) -> tuple:
     """R's order under pt_BR and en_US: accents, then case, only break ties."""
     decomposed = unicodedata.normalize("NFKD", text)
     letters = [c for c in decomposed.casefold() if not unicodedata.combining(c)]
-    weights = [
-        (_PUNCTUATION.index(c), "") if c in _PUNCTUATION else (len(_PUNCTUATION) + c.isalnum(), c) for c in letters
-    ]
-    return weights, decomposed.casefold().replace("\u0300", "\u0301\u0300"), decomposed.swapcase()
+    accents = decomposed.casefold().replace("\u0300", "\u0301\u0300")  # The grave accent sorts after the acute.
+    lower_case_first = decomposed.swapcase()
+    return list(map(_weight, letters)), accents, lower_case_first
+
+
+def _weight(character: str) -> tuple[int, str]:
+    """Punctuation comes first, then other symbols, then digits and letters."""
+    if character in _PUNCTUATION:
+        return _PUNCTUATION.index(character), ""
+    if not character.isalnum():
+        return len(_PUNCTUATION), character
+    return len(_PUNCTUATION) + 1, character
 
 
 def as_classes(column: Column, numbers_by_value: bool = False) -> tuple[np.ndarray, list[str]]:
@@ -62,15 +71,17 @@ def observed(codes: np.ndarray, levels: Sequence[str]) -> tuple[np.ndarray, list
 
 
 def probability_names(levels: Iterable[str]) -> list[str]:
-    plain = [re.sub(r"[\W_]+", "_", level).strip("_") or "grupo" for level in levels]
-    taken, names = set(plain), dict[str, None]()
-    for stem in plain:
-        name, number = stem, 0
-        while name in names or (number and name in taken):
-            number += 1
-            name = f"{stem}_{number}"
-        names[name] = None
-    return [f"prob_{name}" for name in names]
+    """A name that is already in use gets the first number that makes it no other level's."""
+    stems = [re.sub(r"[\W_]+", "_", level).strip("_") or "grupo" for level in levels]
+    taken, seen, names = set(stems), set(), []
+    for stem in stems:
+        name = stem
+        if stem in seen:
+            name = next(f"{stem}_{number}" for number in itertools.count(1) if f"{stem}_{number}" not in taken)
+        seen.add(stem)
+        taken.add(name)
+        names.append(f"prob_{name}")
+    return names
 
 
 def few_whole_values(column: Column) -> bool:

@@ -10,8 +10,10 @@ import numpy as np
 
 def printed_number(value: float) -> str:
     """R's `as.character`: 15 significant digits, in fixed notation unless scientific is shorter."""
-    if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+    if math.isnan(value):
+        return "NaN"
+    if math.isinf(value):
+        return "Inf" if value > 0 else "-Inf"
     if value == 0:
         return "0"
     mantissa, exponent = f"{value:.14e}".split("e")

@@ -2,7 +2,7 @@
 
 import re
 import string
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import permutations
 from os.path import commonprefix
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import shown
+from ..language import say
 from .arrow import bytes_of
 from .column import Column
 
@@ -47,22 +48,40 @@ def _suspects(texts: pa.Array) -> np.ndarray:
         return np.empty(0, np.intp)
     content, offsets = bytes_of(texts)
     data = content.tobytes()
-    in_both_cases = (letter - 32 in data and letter in data for letter in string.ascii_lowercase.encode())
-    if data.isascii() and not any(space in data for space in string.whitespace.encode()) and not any(in_both_cases):
+    if _is_plain_ascii(data):
         return np.empty(0, np.intp)
-    is_digit = np.frombuffer(data + b"\0", np.uint8) - np.uint8(ord("0")) < 10
-    stem = re.split(r"\d", texts[0].as_py())[0]
-    only_stems = len(data) - np.count_nonzero(is_digit) == len(texts) * len(stem.encode())
-    if only_stems and pc.all(pc.starts_with(texts, stem)).as_py():  # "Paciente 1", "Paciente 2"...
+    is_digit = np.frombuffer(data + b"\0", np.uint8) - np.uint8(ord("0")) < 10  # What is below "0" wraps around.
+    if _are_numbered_alike(texts, other_bytes=len(data) - int(np.count_nonzero(is_digit))):
         return np.empty(0, np.intp)
     # Variants have the same digits, and most ids differ in their last eight.
-    counts = np.add.reduceat(is_digit, offsets[:-1], dtype=np.uint32) * (offsets[1:] > offsets[:-1])
-    digits = bytes(8) + data.translate(None, _NOT_DIGITS)
-    tails = np.ndarray(len(digits) - 7, ">u8", digits, strides=1)[np.cumsum(counts, dtype=np.intp)]
-    tails = tails & np.array([256**kept - 1 for kept in range(9)], np.uint64)[np.minimum(counts, 8)]
+    tails = _last_digits(data, is_digit, offsets)
     ordered = np.sort(tails)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     return np.flatnonzero(pd.Index(tails).isin(repeated)) if len(repeated) else np.empty(0, np.intp)
+
+
+def _is_plain_ascii(data: bytes) -> bool:
+    """Whether there is no accent, no space, and no letter in both cases."""
+    if not data.isascii() or any(space in data for space in string.whitespace.encode()):
+        return False
+    letters = zip(string.ascii_uppercase.encode(), string.ascii_lowercase.encode(), strict=True)
+    return not any(upper in data and lower in data for upper, lower in letters)
+
+
+def _are_numbered_alike(texts: pa.Array, other_bytes: int) -> bool:
+    """Whether each is one same stem and digits: "Paciente 1", "Paciente 2". `other_bytes` are all but the digits."""
+    stem = re.split(r"\d", texts[0].as_py())[0]
+    return other_bytes == len(texts) * len(stem.encode()) and pc.all(pc.starts_with(texts, stem)).as_py()
+
+
+def _last_digits(data: bytes, is_digit: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The bytes of each text's last eight digits, as one number."""
+    counts = np.add.reduceat(is_digit, offsets[:-1], dtype=np.uint32)
+    counts[offsets[1:] == offsets[:-1]] = 0  # For an empty text, `reduceat` reads the next one's first byte.
+    digits = bytes(8) + data.translate(None, _NOT_DIGITS)
+    eight_ending_at = np.ndarray(len(digits) - 7, ">u8", digits, strides=1)
+    own_bytes = np.array([256**kept - 1 for kept in range(9)], np.uint64)  # A text may have fewer than eight.
+    return eight_ending_at[np.cumsum(counts, dtype=np.intp)] & own_bytes[np.minimum(counts, 8)]
 
 
 def examples(texts: pa.Array, positions: np.ndarray, families: np.ndarray) -> list[list[str]]:
@@ -94,10 +113,14 @@ def respelt(codes: np.ndarray, texts: pa.Array) -> Respelt | None:
 def respelling(name: str, found: list[list[str]]) -> str:
     """What is wrong with a column of ids, and the way out."""
     column = f"dados[{name!r}]"
-    return (
-        f"Em {shown(name)}, há ids que só diferem por maiúsculas, espaços ou acentos: {spelt(found)}. Se são o mesmo, "
-        f'uniformize-os antes de dividir: {column} = {column}.str.normalize("NFKD").str.lower()'
-        '.str.replace("[\\\\s\\u0300-\\u036f]", "", regex=True)'
+    spaces_and_accents = r"[\\s\u0300-\u036f]"
+    code = f'{column} = {column}.str.normalize("NFKD").str.lower().str.replace("{spaces_and_accents}", "", regex=True)'
+    return say(
+        "Em {column}, há ids que só diferem por maiúsculas, espaços ou acentos: {spellings}. Se são o mesmo, "
+        "uniformize-os antes de dividir: {code}",
+        column=shown(name),
+        spellings=spelt(found),
+        code=code,
     )
 
 
@@ -106,15 +129,17 @@ def near_identical(levels: pa.Array, sizes: np.ndarray) -> list[list[str]]:
     if len(levels) > _MOST_CLASSES:
         return examples(levels, *variants(levels))
     texts = tuple(levels.to_pylist())
-    return [
-        [texts[one], texts[other]]
-        for one, other, is_slip in _alike(texts)
-        if (sizes[one] >= _RARER * sizes[other] if is_slip else one < other)
-    ][:_EXAMPLES]
+    found = []
+    for one, other, is_slip in _alike(texts):
+        is_meant = sizes[one] >= _RARER * sizes[other]
+        if (is_slip and is_meant) or (not is_slip and one < other):
+            found.append([texts[one], texts[other]])
+    return found[:_EXAMPLES]
 
 
-@lru_cache(16)  # Arrow's calls would take a tenth of a small split.
+@lru_cache(16)  # Arrow's calls would take a sixth of a small split.
 def _alike(texts: tuple[str, ...]) -> list[tuple[int, int, bool]]:
+    """The positions of each pair of like texts, in both orders, and whether they differ by a slip."""
     pairs = permutations(enumerate(folded(pa.array(texts, pa.string())).to_pylist()), 2)
     return [(i, j, one != other) for (i, one), (j, other) in pairs if one == other or _one_slip(one, other)]
 
@@ -123,10 +148,18 @@ def _one_slip(one: str, other: str) -> bool:
     """A letter lost, added, changed or swapped. At either end it makes another word: "atípico", "tipo B"."""
     start = len(commonprefix([one, other]))
     end = len(commonprefix([one[start:][::-1], other[start:][::-1]]))
+    if len(one) < 5 or start == 0 or end == 0:
+        return False
     first, second = one[start : len(one) - end], other[start : len(other) - end]
-    slip = max(len(first), len(second)) == 1 or (len(first) == 2 and first == second[::-1])
-    return slip and len(one) >= 5 and start > 0 and end > 0 and (first + second).isalpha()
+    is_one_letter = max(len(first), len(second)) == 1
+    is_swap = len(first) == 2 and first == second[::-1]
+    return (is_one_letter or is_swap) and (first + second).isalpha()
 
 
 def spelt(found: list[list[str]]) -> str:
-    return "; ".join(" e ".join(map(shown, spellings)) for spellings in found)
+    """For a message: 'P1' and 'p1'; 'P2' and 'P2 '."""
+
+    def both(one: str, other: str) -> str:
+        return say("{one} e {other}", one=one, other=other)
+
+    return "; ".join(reduce(both, map(shown, spellings)) for spellings in found)

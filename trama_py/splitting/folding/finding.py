@@ -1,51 +1,25 @@
 """Which of the folded rows each row of an X is, after X was reordered, filtered, renumbered or transformed.
 
-A guess is made by position, by content or by label, and then tested: under the right one, X's columns and y rise and
-fall from row to row just as the folded table's do. That survives scaling, renaming and `to_numpy()`.
+A guess is made by position, by content and by label, and the one that the columns' outlines bear out best is taken.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from xxhash import xxh3_64_intdigest
 
 from ...mark.access import typed_columns
 from ...mark.following import unit_columns
 from ...rows.hashes import cell_hashes, mix, row_hashes
 from ...table.column import Column
 from ...table.frames import Columns, Table, as_frame, columns_of, is_table
-from ...table.kinds import NUMERIC
 from ..designs.base import Fold
+from .outlines import VARIED, Outline, outlines_of, support_for, variety
 
 _MOST_COLUMNS = 16  # Of X. More would only take longer.
 _UNNAMED, _UNIT = "\0", "\1"  # They start our names for an array's columns, and for the unit that a side remembers.
-_FEWEST_TURNS = 3  # With fewer rises or falls, a column looks the same in many orders.
-_GLANCE, _VARIED = 100, 20  # A column is varied if its first 100 rows have 20 values.
-
-
-class Outline(NamedTuple):
-    """Two digests of a column, from which no value can be recovered."""
-
-    steps: int  # Of where it rises and where it falls.
-    values: int  # Of its values, in whatever order.
-    is_irregular: bool  # Another order of the rows would hardly give these steps.
-    has_ties: bool  # Between neighbours.
-    is_varied: bool  # Another column would hardly have these values.
-
-    @classmethod
-    def of(cls, column: Column, is_response: bool = False) -> "Outline":
-        cells = cell_hashes(column)
-        heights = column.numbers() if column.kind in NUMERIC else cells
-        rises, falls = heights[1:] > heights[:-1], heights[1:] < heights[:-1]
-        # Added, so that swapping the two changes nothing: "no" and "yes" may become 0 and 1 in either order.
-        steps = xxh3_64_intdigest(np.packbits(rises)) + xxh3_64_intdigest(np.packbits(falls))
-        values = int(mix(np.ones(len(cells), np.uint64), cells).sum())
-        turns = np.count_nonzero(rises), np.count_nonzero(falls)
-        is_varied = is_response or _variety(column) >= _VARIED
-        return cls(steps, values, min(turns) >= _FEWEST_TURNS, sum(turns) < len(rises), is_varied)
 
 
 class Given(NamedTuple):
@@ -84,10 +58,10 @@ class FoldedRows:
 
     def find(self, given: Given, folds: list[Fold]) -> np.ndarray | None:
         """The position that each of X's rows had, or that of a twin in the same folds. None if it cannot be known."""
-        outlines = _outlines_of(islice(given.columns.values(), _MOST_COLUMNS), given.y)
+        outlines = outlines_of(islice(given.columns.values(), _MOST_COLUMNS), given.y)
         best, most_support = None, 0.0
         for rows, own_outlines, is_presumed in self._guesses(given, folds):
-            support = _support(outlines, own_outlines, is_presumed)
+            support = support_for(outlines, own_outlines, is_presumed)
             if support > most_support and self._has_same_units(given, rows):
                 best, most_support = rows, support
             if most_support == 1:
@@ -112,7 +86,7 @@ class FoldedRows:
 
     def _outlines_at(self, rows: np.ndarray | slice) -> list[Outline]:
         others = (column.take(rows) for name, column in self._columns.items() if name != self._response)
-        return _outlines_of(others, self._columns[self._response].take(rows))
+        return outlines_of(others, self._columns[self._response].take(rows))
 
     def _has_same_units(self, given: Given, rows: np.ndarray) -> bool:
         names = [name for name in given.columns if name.startswith(_UNIT) and name in self._columns]
@@ -137,7 +111,7 @@ class FoldedRows:
         shared = [(own, column) for own, column in sources if own is not None]
         if not shared:
             return None
-        shared.sort(key=lambda pair: -_variety(pair[1]))
+        shared.sort(key=lambda pair: -variety(pair[1]))
         is_unchanged = len(shared) == len(given.columns)
         if given.y is not None:
             shared.append((self._columns[self._response], given.y))
@@ -162,16 +136,11 @@ class FoldedRows:
         """Our column of that name; for an array's, the first of ours that holds its first numbers."""
         if not name.startswith(_UNNAMED):
             return self._columns.get(name)
-        if column.kind != "number" or _variety(column) < _VARIED:
+        if column.kind != "number" or variety(column) < VARIED:
             return None
         first = column.take(slice(5)).numbers()
         numeric = (own for own in islice(self._columns.values(), 4 * _MOST_COLUMNS) if own.kind == "number")
         return next((own for own in numeric if all(value in own.numbers() for value in first)), None)
-
-
-def _variety(column: Column) -> int:
-    """The distinct values among the first rows."""
-    return len(pd.unique(cell_hashes(column.take(slice(_GLANCE)))))
 
 
 def _units_of(table: Table) -> Columns:
@@ -189,35 +158,6 @@ def _columns_in(table: Any) -> Columns:
         return {}
     matrix = array.reshape(len(array), -1)[:, :_MOST_COLUMNS]
     return {f"{_UNNAMED}{number}": Column(np.ascontiguousarray(values)) for number, values in enumerate(matrix.T)}
-
-
-def _outlines_of(columns: Iterable[Column], y: Column | None) -> list[Outline]:
-    """The response also stands as its classes by first appearance, which no recoding changes."""
-    outlines = [Outline.of(column) for column in columns]
-    if y is None:
-        return outlines
-    classes = Outline.of(Column(pd.factorize(cell_hashes(y))[0]))
-    return [*outlines, Outline.of(y, is_response=True), *([classes] if classes.is_irregular else [])]
-
-
-def _support(given: list[Outline], own: list[Outline], is_presumed: bool) -> float:
-    """How well X's columns bear out that its rows are in the order of ours: from 0, not at all, to 1, beyond doubt."""
-    own_pairs = {(outline.steps, outline.values) for outline in own}
-    own_steps, own_values = {steps for steps, _ in own_pairs}, {values for _, values in own_pairs}
-    changed = [outline for outline in given if (outline.steps, outline.values) not in own_pairs]
-    if len(given) > 1 and not changed:
-        return 1
-    following = [outline for outline in given if outline.is_irregular and outline.steps in own_steps]
-    pinning = [outline for outline in given if not outline.has_ties and outline not in changed]
-    moved = [outline for outline in changed if outline.is_varied and outline.values in own_values]
-    # One column may have been shuffled alone, as in a permutation test.
-    if len(moved) > 1 or (moved and len(following) < len(given) / 2):
-        return 0
-    if not (following or pinning or is_presumed):
-        return 0
-    if not moved and any(not outline.has_ties for outline in following):
-        return 1
-    return (len(following) + 1) / (len(given) + 2)
 
 
 def _roles(folds: list[Fold], rows: int) -> np.ndarray:

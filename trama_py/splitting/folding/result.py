@@ -49,7 +49,7 @@ class Folds(list[Fold]):
 
     def __repr__(self) -> str:
         sizes = [
-            say("{training} e {validation}", training=len(training), validation=len(validation))
+            say("{one} e {other}", one=len(training), other=len(validation))
             for training, validation in self[:_MOST_SHOWN]
         ]
         if len(self) > _MOST_SHOWN:

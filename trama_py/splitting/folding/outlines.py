@@ -1,0 +1,98 @@
+"""Whether two tables' rows are in one order, told by how their columns rise and fall from row to row.
+
+That survives scaling, renaming and `to_numpy()`.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from xxhash import xxh3_64_intdigest
+
+from ...rows.hashes import cell_hashes, mix
+from ...table.column import Column
+from ...table.kinds import NUMERIC
+
+_FEWEST_TURNS = 3  # With fewer rises or falls, a column looks the same in many orders.
+_GLANCE, VARIED = 100, 20  # A column is varied if its first 100 rows have 20 values.
+
+
+class Outline(NamedTuple):
+    """Two digests of a column, from which no value can be recovered."""
+
+    steps: int  # Of where it rises and where it falls.
+    values: int  # Of its values, in whatever order.
+    is_irregular: bool  # Another order of the rows would hardly give these steps.
+    has_ties: bool  # Between neighbours.
+    is_varied: bool  # Another column would hardly have these values.
+
+    @classmethod
+    def of(cls, column: Column, is_response: bool = False) -> "Outline":
+        cells = cell_hashes(column)
+        heights = column.numbers() if column.kind in NUMERIC else cells
+        rises, falls = heights[1:] > heights[:-1], heights[1:] < heights[:-1]
+        # Added, so that swapping the two changes nothing: "no" and "yes" may become 0 and 1 in either order.
+        steps = xxh3_64_intdigest(np.packbits(rises).data) + xxh3_64_intdigest(np.packbits(falls).data)
+        values = int(mix(np.ones(len(cells), np.uint64), cells).sum())
+        turns = int(np.count_nonzero(rises)), int(np.count_nonzero(falls))
+        is_varied = is_response or variety(column) >= VARIED
+        return cls(steps, values, min(turns) >= _FEWEST_TURNS, sum(turns) < len(rises), is_varied)
+
+
+def variety(column: Column) -> int:
+    """The distinct values among the first rows."""
+    return len(pd.unique(cell_hashes(column.take(slice(_GLANCE)))))
+
+
+def outlines_of(columns: Iterable[Column], y: Column | None) -> list[Outline]:
+    """The response also stands as its classes by first appearance, which no recoding changes."""
+    outlines = [Outline.of(column) for column in columns]
+    if y is None:
+        return outlines
+    classes = Outline.of(Column(pd.factorize(cell_hashes(y))[0]))
+    return [*outlines, Outline.of(y, is_response=True), *([classes] if classes.is_irregular else [])]
+
+
+def support_for(given: list[Outline], own: list[Outline], is_presumed: bool) -> float:
+    """How well X's columns bear out that its rows are in the order of ours: from 0, not at all, to 1, beyond doubt."""
+    evidence = _Evidence.of(given, own)
+    if len(given) > 1 and len(evidence.unchanged) == len(given):
+        return 1
+    if evidence.moved:
+        # One column may have been shuffled alone, as in a permutation test.
+        is_outvoted = len(evidence.moved) == 1 and len(evidence.following) >= len(given) / 2
+        if not is_outvoted:
+            return 0
+    elif _pins_each_row(evidence.following):
+        return 1
+    elif not (evidence.following or _pins_each_row(evidence.unchanged) or is_presumed):
+        return 0
+    return (len(evidence.following) + 1) / (len(given) + 2)
+
+
+class _Evidence(NamedTuple):
+    """X's columns, by how they stand to ours."""
+
+    unchanged: list[Outline]
+    following: list[Outline]  # They rise and fall with one of ours, and not by chance.
+    moved: list[Outline]  # They have the values of one of ours, in another order.
+
+    @classmethod
+    def of(cls, given: list[Outline], own: list[Outline]) -> "_Evidence":
+        own_pairs = {(outline.steps, outline.values) for outline in own}
+        own_steps, own_values = (set(digests) for digests in zip(*own_pairs, strict=True))
+        evidence = cls([], [], [])
+        for outline in given:
+            if (outline.steps, outline.values) in own_pairs:
+                evidence.unchanged.append(outline)
+            elif outline.is_varied and outline.values in own_values:
+                evidence.moved.append(outline)
+            if outline.is_irregular and outline.steps in own_steps:
+                evidence.following.append(outline)
+        return evidence
+
+
+def _pins_each_row(outlines: list[Outline]) -> bool:
+    """Neighbours that are equal could have changed places unseen."""
+    return any(not outline.has_ties for outline in outlines)
