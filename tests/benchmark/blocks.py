@@ -1,12 +1,16 @@
 """The mark, the guards and the model blocks."""
 
+import sys
 from functools import partial
+from itertools import product
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 from sklearn import metrics
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import RandomizedSearchCV, StratifiedKFold
@@ -22,6 +26,8 @@ from trama_py.mark.access import typed_columns
 from trama_py.mark.carrier import current_mark
 from trama_py.models.model import remember
 
+from .. import live
+from .splits import python
 from .timing import SIZES, best, labels, numeric, show, standard, versus
 
 X = [f"x{n}" for n in range(10)]
@@ -85,9 +91,105 @@ def models():
                         theirs,
                     )
                 yield f"default fit (11 growths), {task}", partial(tr.tr_ml_cart, table, response, X), None
+        table, tree = skewed(100_000), DecisionTreeRegressor(max_depth=15, min_samples_leaf=5)
+        yield (
+            "one growth, depth 15, skewed five-valued predictors, a five-valued number",
+            partial(tr.tr_ml_cart, table, "v", X, max_depth=15, poda="nenhuma"),
+            partial(tree.fit, table[X], table["v"]),
+        )
 
     versus("CART on 100,000 x 10, guards included", "scikit-learn", cases())
     versus("A call with the one that follows it, guards included", "scikit-learn", steps())
+
+
+def skewed(rows):
+    """Five-valued predictors that are mostly 0, and a five-valued number."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.choice(5, (rows, 10), p=[0.8, 0.1, 0.05, 0.03, 0.02]).astype(float), columns=X)
+    return table.assign(v=(table["x0"] - table["x1"] * table["x2"] / 4 + rng.normal(0, 0.5, rows)).round().clip(0, 4))
+
+
+TASKS = (
+    ("classes", "y", RandomForestClassifier, "f1_macro"),
+    ("a number", "v", RandomForestRegressor, "neg_root_mean_squared_error"),
+)
+_RANGER = """
+d <- readRDS(args[[1]]); is_factor <- is.factor(d[[args[[2]]]])
+grow <- function() ranger::ranger(x = d[1:10], y = d[[args[[2]]]], num.trees = 200, mtry = 3, min.node.size = 5,
+  max.depth = as.integer(args[[3]]), probability = is_factor, importance = "impurity", seed = 42)
+say(1000 * min(replicate(2, system.time(grow())[["elapsed"]])))
+"""
+_PEAK = """
+import sys, trama_py as tr
+from tests.benchmark.timing import numeric
+def status(field):
+    return int(next(line for line in open("/proc/self/status") if line.startswith(field)).split()[1]) / 1e3
+table, predictors = numeric(1_000_000), [f"x{n}" for n in range(10)]
+fit = lambda table: eval(sys.argv[1])
+fit(table.head(1000))
+open("/proc/self/clear_refs", "w").write("5")
+before = status("VmRSS")
+fit(table)
+print(table.memory_usage().sum() / 1e6, status("VmHWM") - before)
+"""
+
+
+def rangers_time(table, response, depth):
+    if not live.engine()[0] or live.missing(("ranger",)):
+        return None
+    with TemporaryDirectory() as folder:
+        tr.salvar(table, f"{folder}/table.rds")
+        return float(live.rscript(_RANGER, f"{folder}/table.rds", response, depth)[0])
+
+
+def forests(sizes=(1000, 20_000), depths=(3, 10)):
+    def rows():
+        for size, depth, (task, response, forest, _) in product(sizes, depths, TASKS):
+            table, peer = numeric(size), forest(200, max_depth=depth, max_features=3, min_samples_split=6)
+            calls = (
+                partial(tr.tr_ml_forest, table, response, X, max_depth=depth),
+                partial(peer.fit, table[X], table[response]),
+            )
+            ours, theirs = best(*calls, seconds=1, least=1)
+            case = f"{size:,} rows, depth {depth}, {task}"
+            yield case, ours, theirs, f"{theirs / ours:.2f}x", rangers_time(table, response, depth)
+
+    header = ["Case", "trama_py, ms", "scikit-learn, ms", "Speed-up", "ranger, ms"]
+    show("A forest of 200 trees on ten predictors, guards included", header, rows())
+
+
+def forest_searches(trials=20):
+    def rows():
+        table = numeric(1000)
+        for task, response, forest, scoring in TASKS:
+            ours = partial(tr.tr_ml_tune, table, response, X, "forest", tentativas=trials)
+            grid = [
+                {
+                    "n_estimators": [trial.trees],
+                    "max_features": [trial.mtry],
+                    "min_samples_split": [trial.min_n + 1],
+                    "max_depth": [trial.max_depth],
+                }
+                for trial in ours().historico.itertuples()
+            ]
+            search = RandomizedSearchCV(forest(), grid, n_iter=trials, scoring=scoring, cv=tr.folds(table, response))
+            times = best(ours, partial(search.fit, table[X], table[response]), seconds=0, least=1)
+            yield task, *times, f"{times[1] / times[0]:.2f}x"
+
+    show("`tr_ml_tune` of a forest, 1,000 rows", ["Case", "trama_py, ms", "scikit-learn, ms", "Speed-up"], rows())
+
+
+def tree_memory():
+    def rows():
+        for function, options in (("tr_ml_cart", ""), ("tr_ml_forest", ", trees=8")):
+            for task, response, *_ in TASKS:
+                size, peak = map(
+                    float, python(_PEAK, f"tr.{function}(table, {response!r}, predictors{options})").split()
+                )
+                yield f"`{function}`{options}, {task}", size, peak, f"{peak / size:.2f}"
+
+    if sys.platform == "linux":
+        show("Peak resident memory of a fit on 1,000,000 rows, MB", ["Case", "Table", "Peak above it", "Ratio"], rows())
 
 
 def untidy(rows):

@@ -22,6 +22,12 @@ class Runs:
         places = np.flatnonzero(self.each_row(chosen))
         return Runs(self.sizes[chosen]), *(column.take(places) for column in columns)
 
+    def pick(self, table: np.ndarray, predictors: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """From a table of predictors by rows, each row's value in the predictor of its run."""
+        places = self.each_row(predictors * table.shape[1])
+        places += rows
+        return table.take(places)
+
     def sums(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.starts)
 

@@ -16,7 +16,7 @@ from ..problem import Problem
 from ..settings import Settings
 from .platt import Curve, coupled
 
-_KERNELS = {"linear": "linear", "polynomial": "poly", "radial": "rbf", "sigmoid": "sigmoid"}
+_KERNELS = {"polynomial": "poly", "radial": "rbf"}  # Those that scikit-learn calls otherwise.
 _PARTS = 5
 
 
@@ -70,7 +70,7 @@ class ClassSvm(Svm):
 
 def fit_svm(problem: Problem, settings: Settings) -> Svm:
     svm = ml_extra("sklearn.svm")
-    options = {"C": settings.cost, "gamma": settings.gamma, "kernel": _KERNELS[settings.kernel]}
+    options = {"C": settings.cost, "gamma": settings.gamma, "kernel": _KERNELS.get(settings.kernel, settings.kernel)}
     x_scale = Scale.of(problem.x.T)
     x = x_scale.apply(problem.x.T)
     if problem.levels is None:

@@ -10,7 +10,7 @@ import pandas as pd
 from ...errors import TramaError, error
 from ...language import say
 from ..cross_validation import own_folds
-from ..engines.forest.draws import rows_of_each_tree
+from ..engines.forest.draws import Draws, seeded_batches
 from ..engines.forest.fit import Forest
 from ..engines.run import Fit
 from ..engines.tree import Tree
@@ -28,9 +28,11 @@ def out_of_bag_rises(model: Model) -> pd.Series:
     """The mean over a forest's trees, each judged on the rows that it did not draw."""
     forest: Forest = model.ajuste
     problem, rng = model.problem, np.random.default_rng(model.seed)
-    rows = len(problem.y)
+    predictors, rows = problem.x.shape
+    batches = seeded_batches(model.seed, len(forest.roots), rows)
+    drawn_by_tree = (drawn for states in batches for drawn in Draws(states, predictors, forest.mtry).rows(rows))
     rises = []
-    for position, drawn in enumerate(rows_of_each_tree(model.seed, len(forest.roots), rows)):
+    for position, drawn in enumerate(drawn_by_tree):
         unseen = np.flatnonzero(np.bincount(drawn, minlength=rows) == 0)
         if len(unseen):
             tree, nodes = forest.tree(position)

@@ -1,8 +1,7 @@
 """Fitting a CART: grow it, cross-validate each complexity, and prune."""
 
-import weakref
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -113,9 +112,10 @@ def _grown_batches(problem: Problem, settings: Settings, alpha: float) -> list[P
     rows = len(problem.y)
     kept = np.ones((1, rows), bool)
     if settings.poda != "nenhuma" and rows >= 2 * settings.min_n:
-        kept = _inner_folds(rows, settings.seed) != np.arange(-1, min(INNER_FOLDS, rows))[:, None]
+        folds = min(INNER_FOLDS, rows)
+        kept = deal(rows, folds, Stream(settings.seed)) != np.arange(-1, folds)[:, None]
     reuse_freed_memory()
-    predictors = _predictors_of(problem)
+    predictors = Predictors.of(problem)
 
     def grow_batch(masks: np.ndarray) -> Prunable:
         grown = grow(problem, predictors, masks, alpha * masks.mean(axis=1), settings)
@@ -125,22 +125,6 @@ def _grown_batches(problem: Problem, settings: Settings, alpha: float) -> list[P
     # Trees that overflow a batch are grown one at a time, to bound the memory. Their predictors take the threads.
     cells = kept.size * len(problem.x) if rows <= _BATCH_ROWS else 0
     return run_all([partial(grow_batch, masks) for masks in batches], cells)
-
-
-_READY: dict[int, Predictors] = {}
-
-
-def _predictors_of(problem: Problem) -> Predictors:
-    """Remembered for as long as the problem lives, so the trials of a search prepare each fold only once."""
-    if id(problem) not in _READY:
-        _READY[id(problem)] = Predictors.of(problem)
-        weakref.finalize(problem, _READY.pop, id(problem), None)
-    return _READY[id(problem)]
-
-
-@lru_cache(maxsize=64)  # A trial has one seed for all the folds of a search, and most of those have one size.
-def _inner_folds(rows: int, seed: int) -> np.ndarray:
-    return deal(rows, min(INNER_FOLDS, rows), Stream(seed)).astype(np.int8)
 
 
 def _cross_validate(problem: Problem, batches: list[Prunable], candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

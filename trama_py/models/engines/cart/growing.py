@@ -50,12 +50,11 @@ def grow(problem: Problem, predictors: Predictors, kept: np.ndarray, alpha: np.n
     A depth has the children below their parents' cuts, and then those above, each in the order of the parents.
     """
     classes = len(problem.levels or ())
+    y = problem.y.astype(np.min_scalar_type(classes)) if classes else problem.y
     if classes > 2:
-        y = problem.y.astype(np.min_scalar_type(classes))
         by_class = y.argsort(kind="stable")
         rows = np.concatenate([by_class[mask[by_class]] for mask in kept])
     else:
-        y = problem.y.astype(float, copy=False)
         rows = np.concatenate([np.flatnonzero(mask) for mask in kept])
     ordered = Ordered(problem.x, predictors.sorted, len(kept), classes)
     nodes, owner, below_count = Runs(kept.sum(axis=1)), np.arange(len(kept)), len(kept)
@@ -93,7 +92,7 @@ def grow(problem: Problem, predictors: Predictors, kept: np.ndarray, alpha: np.n
         numbered += len(owner)
         children[split] = numbered + np.arange(2 * len(split)).reshape(2, -1).T
         nodes, rows = nodes.only(is_cut, rows)
-        nodes, rows = _children(problem.x, nodes, rows, predictor[split], cut[split])
+        nodes, rows = _children(nodes, rows, nodes.pick(problem.x, predictor[split], rows) < nodes.each_row(cut[split]))
         owner, below_count = np.tile(owner[split], 2), len(split)
     sizes, value, predictor, cut, children, mean, risk, owner = map(np.concatenate, zip(*depths, strict=True))
     return Grown(Tree(sizes, value, predictor, cut, children, rank=mean), risk, owner, alpha, splits)
@@ -107,12 +106,7 @@ def _best_of(found: list[Cuts]) -> Cuts:
     return Cuts(gain[best], predictor[best], low[best], high[best])
 
 
-def _children(
-    x: np.ndarray, nodes: Runs, rows: np.ndarray, predictors: np.ndarray, cuts: np.ndarray
-) -> tuple[Runs, np.ndarray]:
-    places = nodes.each_row(predictors * x.shape[1])
-    places += rows
-    is_below = x.take(places) < nodes.each_row(cuts)
+def _children(nodes: Runs, rows: np.ndarray, is_below: np.ndarray) -> tuple[Runs, np.ndarray]:
     below, above = np.flatnonzero(is_below), np.flatnonzero(~is_below)
     below_sizes = nodes.count_in_each(below)
     return Runs(np.append(below_sizes, nodes.sizes - below_sizes)), rows.take(np.append(below, above))

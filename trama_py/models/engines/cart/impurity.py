@@ -33,9 +33,7 @@ class SquaredError:
         return np.abs(sums, out=sums)
 
     def gains(self, scores: np.ndarray, places: np.ndarray | slice) -> np.ndarray:
-        gains = np.square(scores, dtype=float)
-        gains /= self._pairs[places]
-        return gains
+        return np.square(scores, dtype=float) / self._pairs[places]
 
 
 class Gini:

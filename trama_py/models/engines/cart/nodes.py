@@ -26,7 +26,7 @@ def summary_of(y: np.ndarray, nodes: Runs, classes: int) -> Summary:
         squares = nodes.sums(np.square(residuals))
         return Summary(first + shift, first + shift, squares, squares, residuals)
     if classes == 2:  # Coded 0 and 1, their Gini index is twice their variance.
-        seconds = nodes.sums(y)
+        seconds = nodes.sums(y.astype(float))
         mean = seconds / nodes.sizes
         risk = np.minimum(seconds, nodes.sizes - seconds)
         return Summary(mean > 0.5, mean, risk, seconds * (1 - mean), y - nodes.each_row(mean))

@@ -4,8 +4,6 @@ In a small node two predictors often cut the rows alike, and then rounding choos
 numeric response is made in ranger's order.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..runs import Runs
@@ -51,17 +49,12 @@ def _sorted_stably(cells: np.ndarray, possible: int) -> tuple[np.ndarray, np.nda
     return keys & (2**bits - 1), keys >> bits
 
 
-class Cuts(NamedTuple):
-    """One for each node."""
+def best_cuts(
+    ranks: np.ndarray, distinct: np.ndarray, y: np.ndarray, nodes: Runs, totals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's best score, negative if it has no cut, and the rank of the last value that goes left.
 
-    score: np.ndarray  # Negative if the predictor has one value there.
-    below: np.ndarray  # The rank of the last value that goes left.
-    above: np.ndarray  # The rank of the next value in the node.
-
-
-def best_cuts(ranks: np.ndarray, distinct: np.ndarray, y: np.ndarray, nodes: Runs, totals: np.ndarray) -> Cuts:
-    """`ranks` and `y` have an element for each row of the `nodes`; `distinct` bounds each node's ranks.
-
+    `ranks` and `y` have an element for each row of the `nodes`; `distinct` bounds each node's ranks.
     `totals` has a row for each node: its sum of the response, or its count of each class.
     """
     possible = Runs(distinct)
@@ -80,8 +73,7 @@ def best_cuts(ranks: np.ndarray, distinct: np.ndarray, y: np.ndarray, nodes: Run
     scores = np.add(left, right, out=left)
     scores[lasts] = -1
     best = values.first_best(scores)
-    below, above = tally.cells.take([best, best + 1], mode="clip") - possible.starts
-    return Cuts(scores.take(best), below, above)
+    return scores.take(best), tally.cells.take(best) - possible.starts
 
 
 def _squared_sums(sums: np.ndarray, values: Runs, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,6 +10,7 @@ from ..runs import Runs
 # to stay in the processor's cache.
 BATCH_ROWS = 160_000
 
+_SEED_FOR_ZERO = 0x9E3779B1  # Given 0, ranger seeds itself from the system.
 _STATE = 312
 _HALF_STATE = 156
 _LOW_31_BITS = np.uint64(2**31 - 1)
@@ -21,15 +22,14 @@ def batch_count(trees: int, rows: int) -> int:
     return min(trees, trees * rows // BATCH_ROWS + 1)
 
 
-def seeded_states(seed: int, trees: int) -> np.ndarray:
-    """A column for each tree. Tree t, from 1, is seeded with t times `seed`."""
+def seeded_batches(seed: int, trees: int, rows: int) -> list[np.ndarray]:
+    """The generators' states, a column for each tree. Tree t, from 1, is seeded with t times `seed`."""
     states = np.empty((_STATE, trees), np.uint64)
-    # With 0, ranger seeds itself from the system. Here it would give every tree the same rows.
-    states[0] = np.arange(1, trees + 1) * (seed or 2**31 + 1) % 2**32
+    states[0] = np.arange(1, trees + 1) * (seed or _SEED_FOR_ZERO) % 2**32
     for place in range(1, _STATE):
         previous = states[place - 1]
         states[place] = (previous ^ (previous >> 62)) * np.uint64(6364136223846793005) + np.uint64(place)
-    return states
+    return np.array_split(states, batch_count(trees, rows), axis=1)
 
 
 class Twisters:
@@ -39,12 +39,6 @@ class Twisters:
         self._words = states  # Untempered. The last of them are always the state.
         self._next = np.full(states.shape[1], _STATE)
 
-    def same_for_all(self, count: int) -> np.ndarray:
-        """The first `count` outputs, in a row for each tree."""
-        self._make_room(count)
-        self._next += count
-        return _tempered(self._words[_STATE : _STATE + count].T.copy())
-
     def take(self, counts: np.ndarray) -> np.ndarray:
         """The next `counts[t]` outputs of each tree t, end to end."""
         self._make_room(counts)
@@ -53,7 +47,13 @@ class Twisters:
         self._next += counts
         return _tempered(self._words[places, trees.each_row(np.arange(len(counts)))])
 
-    def _make_room(self, counts: np.ndarray | int) -> None:
+    def indices(self, tree: int, bound: int) -> Iterator[int]:
+        """All the further outputs of one tree, as indices below `bound`."""
+        counts = np.where(np.arange(len(self._next)) == tree, _STATE, 0)
+        while True:
+            yield from _indices_below(bound, self.take(counts)).tolist()
+
+    def _make_room(self, counts: np.ndarray) -> None:
         lacking = (self._next + counts).max() - len(self._words)
         if lacking <= 0:
             return
@@ -84,12 +84,6 @@ def _indices_below(bound: int, words: np.ndarray) -> np.ndarray:
     return (((words >> 32) * np.uint64(bound) + carried) >> 32).view(np.int64)
 
 
-def rows_of_each_tree(seed: int, trees: int, rows: int) -> Iterator[np.ndarray]:
-    """Those that a forest's trees drew."""
-    for states in np.array_split(seeded_states(seed, trees), batch_count(trees, rows), axis=1):
-        yield from _indices_below(rows, Twisters(states).same_for_all(rows))
-
-
 class Draws:
     """Those of a batch of trees. The rows must be drawn first."""
 
@@ -98,11 +92,11 @@ class Draws:
         self._twisters = Twisters(states)
         self._predictors = predictors
         self._mtry = mtry
-        self._streams = [self._stream_of_predictors(tree) for tree in range(self.trees)]
+        self._streams = [self._twisters.indices(tree, predictors) for tree in range(self.trees)]
 
     def rows(self, count: int) -> np.ndarray:
         """A row for each tree: `count` of the table's `count` rows, with repeats."""
-        return _indices_below(count, self._twisters.same_for_all(count))
+        return _indices_below(count, self._twisters.take(np.full(self.trees, count))).reshape(self.trees, count)
 
     def candidates(self, owners: np.ndarray) -> np.ndarray:
         """A row of `mtry` predictors for each node, given the nodes' trees in rising order."""
@@ -122,8 +116,3 @@ class Draws:
         while len(drawn) < self._mtry:
             drawn[next(self._streams[tree])] = None
         return list(drawn)
-
-    def _stream_of_predictors(self, tree: int) -> Iterator[int]:
-        counts = np.where(np.arange(self.trees) == tree, _STATE, 0)
-        while True:
-            yield from _indices_below(self._predictors, self._twisters.take(counts)).tolist()

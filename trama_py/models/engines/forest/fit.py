@@ -11,11 +11,11 @@ from ...problem import Problem
 from ...settings import Settings
 from ..heap import reuse_freed_memory
 from ..tree import Tree
-from .draws import BATCH_ROWS, Draws, batch_count, seeded_states
+from .draws import BATCH_ROWS, Draws, batch_count, seeded_batches
 from .growing import Depth, Ranked, grow
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(frozen=True, eq=False)
 class Forest:
     nodes: Tree  # Those of all the trees. A row counts as often as it was drawn.
     roots: np.ndarray
@@ -28,8 +28,7 @@ class Forest:
         return self.mtry
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        averages = self.predict_proba(x)
-        return averages[:, 0] if averages.shape[1] == 1 else averages.argmax(axis=1)
+        return _predicted(self.predict_proba(x))
 
     def predict_proba(self, x: np.ndarray) -> np.ndarray:
         columns = np.ascontiguousarray(x.T)
@@ -46,23 +45,24 @@ class Forest:
         own = np.concatenate(list(self.nodes.depths(root)))
         return self.nodes.pruned(own[self.nodes.predictor[own] >= 0], root)
 
-    def __repr__(self) -> str:
-        return f"Forest(trees={len(self.roots)}, mtry={self.mtry})"
-
 
 def fit_forest(problem: Problem, settings: Settings) -> Forest:
     predictors, rows = problem.x.shape
     mtry = min(settings.mtry, predictors) or math.isqrt(predictors)  # A fold may lack a level, and so its dummy.
     reuse_freed_memory()
-    ranked = Ranked.of(problem.x)
+    ranked = Ranked(problem.x)
 
     def grow_batch(states: np.ndarray) -> list[Depth]:
         return grow(problem, ranked, Draws(states, predictors, mtry), settings)
 
-    batches = np.array_split(seeded_states(settings.seed, settings.trees), batch_count(settings.trees, rows), axis=1)
+    batches = seeded_batches(settings.seed, settings.trees, rows)
     # A growing tree takes 150 bytes a row, so those that overflow a batch are grown one at a time.
     cells = settings.trees * rows * mtry if rows <= BATCH_ROWS else 0
     return _joined(run_all([partial(grow_batch, states) for states in batches], cells), mtry)
+
+
+def _predicted(means: np.ndarray) -> np.ndarray:
+    return means[:, 0] if means.shape[1] == 1 else means.argmax(axis=1)
 
 
 def _joined(batches: list[list[Depth]], mtry: int) -> Forest:
@@ -72,6 +72,5 @@ def _joined(batches: list[list[Depth]], mtry: int) -> Forest:
     is_root = np.concatenate([np.full(len(depth.rows), depth is batch[0]) for batch in batches for depth in batch])
     children = np.zeros((len(rows), 2), np.intp)
     children[predictor >= 0] = np.flatnonzero(~is_root).reshape(-1, 2)
-    value = means[:, 0] if means.shape[1] == 1 else means.argmax(axis=1)
-    nodes = Tree(rows, value, predictor, cut, children, cut_is_below=True)
+    nodes = Tree(rows, _predicted(means), predictor, cut, children, cut_is_below=True)
     return Forest(nodes, np.flatnonzero(is_root), means, gains, mtry)

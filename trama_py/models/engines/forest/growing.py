@@ -1,39 +1,24 @@
 """Growing a batch of trees together, a depth at a time."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from ...problem import Problem
 from ...settings import Settings
 from ..runs import Runs
-from .cuts import Cuts, best_cuts
+from .cuts import best_cuts
 from .draws import Draws
 
 
-@dataclass(frozen=True, eq=False)
 class Ranked:
     """Each predictor's values, numbered upwards from 0."""
 
-    ranks: np.ndarray  # Shaped like the problem's x.
-    examples: np.ndarray  # For each predictor and rank, a row that has it.
-    distinct: np.ndarray  # How many values each predictor has.
-
-    @classmethod
-    def of(cls, x: np.ndarray) -> Self:
-        ranks, examples = np.zeros((2, *x.shape), np.min_scalar_type(x.shape[1]))
+    def __init__(self, x: np.ndarray) -> None:
+        self.ranks = np.empty(x.shape, np.min_scalar_type(x.shape[1]))
         for predictor, values in enumerate(x):
-            own = np.unique(values, return_inverse=True)[1]
-            ranks[predictor] = own
-            examples[predictor, own] = np.arange(len(own))
-        return cls(ranks, examples, ranks.max(axis=1).astype(np.intp) + 1)
-
-    def of_rows(self, rows: np.ndarray, nodes: Runs, predictors: np.ndarray) -> np.ndarray:
-        """Each row's rank in the predictor of its node."""
-        places = nodes.each_row(predictors * self.ranks.shape[1])
-        places += rows
-        return self.ranks.take(places)
+            self.ranks[predictor] = np.unique(values, return_inverse=True)[1]
+        self.distinct = self.ranks.max(axis=1).astype(np.intp) + 1
 
 
 class Depth(NamedTuple):
@@ -66,21 +51,18 @@ def grow(problem: Problem, ranked: Ranked, draws: Draws, settings: Settings) -> 
 
         candidates = draws.candidates(owners)[is_open]  # The leaves draw too.
         nodes, rows, y = nodes.only(is_open, rows, y)
-        predictors, cuts = _best_of(candidates, ranked, rows, y, nodes, totals[is_open])
-        is_cut = cuts.score >= 0
+        predictors, scores, last_left = _best_of(candidates, ranked, rows, y, nodes, totals[is_open])
+        is_cut = scores >= 0
         if not is_cut.any():
             return depths
 
-        split = np.flatnonzero(is_open)[is_cut]
+        split, predictors = np.flatnonzero(is_open)[is_cut], predictors[is_cut]
         nodes, rows = nodes.only(is_cut, rows)
-        predictors, scores, below, above = (values[is_cut] for values in (predictors, *cuts))
-        low, high = problem.x[predictors, ranked.examples[predictors, [below, above]]]
-        middle = low / 2 + high / 2
         depth.predictor[split] = predictors
-        depth.cut[split] = np.where(middle < high, middle, low)
-        depth.gain[split] = scores - np.square(totals[split]).sum(axis=1) / nodes.sizes
-        goes_left = ranked.of_rows(rows, nodes, predictors) <= nodes.each_row(below.astype(ranked.ranks.dtype))
+        depth.gain[split] = scores[is_cut] - np.square(totals[split]).sum(axis=1) / nodes.sizes
+        goes_left = nodes.pick(ranked.ranks, predictors, rows) <= nodes.each_row(last_left[is_cut])
         nodes, rows = _children(nodes, rows, goes_left)
+        depth.cut[split] = _cuts_between(nodes, nodes.pick(problem.x, predictors.repeat(2), rows))
         owners = owners[split].repeat(2)
 
 
@@ -94,15 +76,23 @@ def _totals(y: np.ndarray, nodes: Runs, levels: list[str] | None) -> np.ndarray:
 
 def _best_of(
     candidates: np.ndarray, ranked: Ranked, rows: np.ndarray, y: np.ndarray, nodes: Runs, totals: np.ndarray
-) -> tuple[np.ndarray, Cuts]:
-    """Each node's best candidate, and its cut. Of equals, the first that was drawn."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each node's best candidate, with what `best_cuts` gave for it. Of equals, the first that was drawn."""
     found = [
-        best_cuts(ranked.of_rows(rows, nodes, predictors), ranked.distinct.take(predictors), y, nodes, totals)
+        best_cuts(nodes.pick(ranked.ranks, predictors, rows), ranked.distinct.take(predictors), y, nodes, totals)
         for predictors in candidates.T
     ]
-    scores, below, above = map(np.column_stack, zip(*found, strict=True))
+    scores, last_left = map(np.column_stack, zip(*found, strict=True))
     best = np.arange(len(candidates)), scores.argmax(axis=1)
-    return candidates[best], Cuts(scores[best], below[best], above[best])
+    return candidates[best], scores[best], last_left[best]
+
+
+def _cuts_between(children: Runs, values: np.ndarray) -> np.ndarray:
+    """The midpoint between each left child and its right, or the lower value if that rounds to the upper."""
+    low = np.maximum.reduceat(values, children.starts)[0::2]
+    high = np.minimum.reduceat(values, children.starts)[1::2]
+    middle = low / 2 + high / 2
+    return np.where(middle < high, middle, low)
 
 
 def _children(nodes: Runs, rows: np.ndarray, goes_left: np.ndarray) -> tuple[Runs, np.ndarray]:
