@@ -9,14 +9,13 @@ from importlib.metadata import version
 import trama_py as tr
 
 from .. import live
-from . import audit, blocks, designs, explaining, files, splits
+from . import audit, blocks, designs, explaining, files, folds, splits
 
-PARTS = {
-    part.__name__: part
-    for part in (splits.sizes, splits.shapes, splits.strategies, splits.footprint)
-    + (blocks.mark, blocks.guarding, blocks.models, blocks.functions, files.files, files.commands)
-    + (designs.designs, designs.packages, explaining.explaining, explaining.engines, audit.audit, audit.spellings)
-}
+OF_SPLITS = [splits.sizes, splits.shapes, splits.strategies, splits.footprint, designs.designs, designs.packages]
+OF_GUARDS = [blocks.mark, blocks.guarding, audit.audit, audit.spellings]
+OF_MODELS = [folds.folds, blocks.models, blocks.functions, explaining.explaining, explaining.engines]
+OF_FILES = [files.files, files.commands]
+PARTS = {part.__name__: part for part in OF_SPLITS + OF_GUARDS + OF_MODELS + OF_FILES}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"all by default: {', '.join(PARTS)}")
@@ -27,4 +26,7 @@ warnings.simplefilter("ignore", tr.TramaWarning)
 libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "pandas", "pyarrow", "scikit-learn"))
 print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {libraries}. R: {live.engine()[1]}")
 for name in given.parts or PARTS:
-    PARTS[name](*[given.plot] * (name == "sizes"))
+    if name == "sizes":
+        splits.sizes(given.plot)
+    else:
+        PARTS[name]()
