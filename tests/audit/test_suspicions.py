@@ -185,6 +185,14 @@ def test_many_columns_of_whole_numbers_are_quiet(rng):
     assert [found(data.assign(y=rng.random(100))) for data in tables] == [[]] * 6
 
 
+def test_a_weak_group_counts_alone_but_not_as_the_best_of_many_columns(rng):
+    levels = [f"{letter}x" for letter in "abcdefghijklmnopqrstuvwxy"]
+    who = rng.permutation(400) % 25
+    data = pd.DataFrame({"a": np.take(levels, who), "y": rng.normal(size=400) + 0.55 * rng.normal(size=25)[who]})
+    others = {f"x{n}": rng.choice(levels, 400) for n in range(60)}
+    assert found(data) == [("grupo", "a")] and found(data.assign(**others)) == []
+
+
 def test_many_findings_of_a_kind_take_two_lines(rng):
     data = noise(rng, 300)
     findings = found(data.assign(**{f"c{n}": data["y"] * (n + 1) for n in range(6)}))

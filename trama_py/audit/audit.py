@@ -8,17 +8,18 @@ import pandas as pd
 
 from ..arguments import is_blank
 from ..errors import error
+from ..language import say
 from ..mark.carrier import origem
 from ..mark.facts import Recipe
 from ..splitting.designs import design_names, design_of
 from ..splitting.designs.by_group import ByGroup
 from ..splitting.result import Sides, SplitResult
 from ..table.frames import AnyTable, as_frame, find_column
-from .proofs import COMMON, OUT_OF_ORDER, Proofs
+from .failures import COMMON, OUT_OF_ORDER, Failures
 from .report import Audit
 from .sides import Pair
 from .suspicions import suspicions
-from .suspicions.finding import Case, Finding
+from .suspicions.finding import AuditedSplit, Finding
 
 
 def auditar(
@@ -39,36 +40,29 @@ def auditar(
     if isinstance(treino, SplitResult) and is_blank(resposta) and treino.resposta in pair.columns[0]:
         resposta = treino.resposta
     recipe = _recipe(pair, ordem, grupo, resposta)
-    proofs = Proofs(pair, recipe)
-    failures = proofs.failures
-    if validation is not None:
-        for which, sides in {
-            "Com a validação no lugar do teste": (train, validation),
-            "Com a validação no lugar do treino": (validation, test),
-        }.items():
-            failures += [f"{which}: {failure}" for failure in Proofs(Pair(*sides), recipe).failures]
+    failures = Failures(pair, recipe)
     return Audit(
-        len(train),
-        len(test),
-        proofs.rows[COMMON],
-        proofs.copies,
-        proofs.groups,
-        proofs.rows.get(OUT_OF_ORDER),
-        pair.differences(),
-        tuple(failures),
-        proofs.examples,
-        recipe.resposta,
-        proofs.rows,
-        partial(_suspicions, pair, recipe),
+        n_treino=len(train),
+        n_teste=len(test),
+        linhas_em_comum=failures.rows[COMMON],
+        copias=failures.copies,
+        grupos_em_comum=failures.groups,
+        linhas_fora_de_ordem=failures.rows.get(OUT_OF_ORDER),
+        colunas_diferentes=pair.differences(),
+        falhas=(*failures.messages, *_failures_of_validation(train, validation, test, recipe)),
+        exemplos=failures.examples,
+        resposta=recipe.resposta,
+        _rows=failures.rows,
+        _search=partial(_suspicions, pair, recipe),
     )
 
 
 def _tables(treino: object, teste: object) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
     """Shallow copies, so that the report is of the tables as they are now."""
     if isinstance(treino, Sides) != (teste is None):
-        message = "Passe uma divisão, como em auditar(divisao), ou duas tabelas, como em auditar(treino, teste)."
+        message = say("Passe uma divisão, como em auditar(divisao), ou duas tabelas, como em auditar(treino, teste).")
         raise error("not_table", message)
-    validation = getattr(treino, "validacao", None) if teste is None else None
+    validation = treino.validacao if isinstance(treino, Sides) else None
     if isinstance(treino, Sides):
         treino, teste = treino.treino, treino.teste
     return as_frame(treino, "treino").copy(deep=False), as_frame(teste, "teste").copy(deep=False), validation
@@ -76,35 +70,55 @@ def _tables(treino: object, teste: object) -> tuple[pd.DataFrame, pd.DataFrame, 
 
 def _recipe(pair: Pair, ordem: object, grupo: object, resposta: object) -> Recipe:
     """What the caller says of the split, and for the rest what the mark does, while its columns last."""
-    mark = origem(pair.frames[1]) or origem(pair.frames[0])
-    recipe = own = mark.split.recipe if mark else Recipe()
-    if not pair.has(*design_names(recipe)):
-        recipe = Recipe()
+    train, test = pair.frames
+    names = pair.columns[0]
+    mark = origem(test) or origem(train)
+    marked = mark.split.recipe if mark else Recipe()
+    recipe = marked if pair.has(*design_names(marked)) else Recipe()
     if not is_blank(ordem):
-        recipe = replace(recipe, ordem=find_column("ordem", ordem, pair.columns[0]))
+        recipe = replace(recipe, ordem=find_column("ordem", ordem, names))
     if not is_blank(grupo):
-        names = grupo if isinstance(grupo, list | tuple) else [grupo]
-        recipe = replace(recipe, grupo=tuple(find_column("grupo", name, pair.columns[0]) for name in names))
-    if is_blank(resposta):
-        return replace(recipe, resposta=own.resposta if own.resposta in pair.columns[0] else "")
-    return replace(recipe, resposta=find_column("resposta", resposta, pair.columns[0]))
+        wanted = grupo if isinstance(grupo, list | tuple) else [grupo]
+        recipe = replace(recipe, grupo=tuple(find_column("grupo", name, names) for name in wanted))
+    if not is_blank(resposta):
+        return replace(recipe, resposta=find_column("resposta", resposta, names))
+    return replace(recipe, resposta=marked.resposta if marked.resposta in names else "")
+
+
+def _failures_of_validation(
+    train: pd.DataFrame, validation: pd.DataFrame | None, test: pd.DataFrame, recipe: Recipe
+) -> list[str]:
+    if validation is None:
+        return []
+    as_test = Failures(Pair(train, validation), recipe).messages
+    as_training = Failures(Pair(validation, test), recipe).messages
+    return [
+        *(say("Com a validação no lugar do teste: {failure}", failure=failure) for failure in as_test),
+        *(say("Com a validação no lugar do treino: {failure}", failure=failure) for failure in as_training),
+    ]
 
 
 def _suspicions(pair: Pair, recipe: Recipe) -> tuple[Finding, ...]:
-    design = design_of(recipe)
-    names = (*recipe.grupo, *filter(None, [recipe.ordem]), *design.names_in(recipe))
-    units: tuple[np.ndarray, ...] = ()
-    if recipe.grupo or design.names_in(recipe):
-        bound = [(ByGroup if recipe.grupo else design)(recipe, side) for side in pair.columns]
-        units = tuple(clusters for side in bound if (clusters := side.clusters()) is not None)
-    response = {recipe.resposta: pair.columns[0][recipe.resposta]} if recipe.resposta else {}
-    case = Case(
-        pair.train | response,
+    names = [name for name in (*recipe.grupo, recipe.ordem, *design_names(recipe)) if name]
+    train = dict(pair.train)
+    if recipe.resposta:
+        train[recipe.resposta] = pair.columns[0][recipe.resposta]  # The test may lack it.
+    split = AuditedSplit(
+        train,
         pair.test,
         recipe.resposta,
         design=tuple(dict.fromkeys(names)),
-        units=units,
+        units=_units(pair, recipe),
         order=recipe.ordem if recipe.ordem in pair.test else "",
         interleaved=not names and recipe.seed is not None,
     )
-    return suspicions(case)
+    return suspicions(split)
+
+
+def _units(pair: Pair, recipe: Recipe) -> tuple[np.ndarray, ...]:
+    """Each side's groups or blocks, if the design holds those out."""
+    if not recipe.grupo and not design_names(recipe):
+        return ()
+    design = ByGroup if recipe.grupo else design_of(recipe)
+    units = [design(recipe, side).clusters() for side in pair.columns]
+    return tuple(side for side in units if side is not None)

@@ -3,18 +3,33 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from textwrap import fill
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
 from ..display.plot import BLUE, ORANGE, Plot, legend, plain
-from ..display.report import Block, Report, percent
-from .suspicions.finding import KINDS, Finding
+from ..display.report import Block, Report
+from ..language import say, to_say
+from .failures import COMMON, IN_GROUPS, OUT_OF_ORDER
+from .suspicions import CHECKS
+from .suspicions.finding import Finding
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _EXAMPLE_COLUMNS = 6
+_HEADINGS = {
+    COMMON: to_say("Exemplos de linhas em comum:"),
+    IN_GROUPS: to_say("Exemplos de linhas de grupos que estão no treino:"),
+    OUT_OF_ORDER: to_say("Exemplos de linhas fora de ordem:"),
+}
+
+
+class Bar(NamedTuple):
+    name: str
+    share: float
+    note: str
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -54,45 +69,55 @@ class Audit(Report, Plot):
 
     def _verdict(self) -> str:
         if not self.ok:
-            return "A divisão tem vazamento."
+            return say("A divisão tem vazamento.")
         if self.copias:
-            return (
-                f"{self.copias} linha(s) do teste parecem cópias de linhas do treino, poucas para reprovar a divisão."
+            return say(
+                "{count} linha(s) do teste parecem cópias de linhas do treino, poucas para reprovar a divisão.",
+                count=self.copias,
             )
         if self.suspeitas:
-            return f"Nenhum vazamento provado, mas há {len(self.suspeitas)} suspeita(s)."
-        return "Nenhum vazamento encontrado."
+            return say("Nenhum vazamento provado, mas há {count} suspeita(s).", count=len(self.suspeitas))
+        return say("Nenhum vazamento encontrado.")
 
     def blocks(self) -> list[Block]:
-        counts = {
-            "linhas no treino": self.n_treino,
-            "linhas no teste": self.n_teste,
-            "linhas do teste iguais a uma do treino": self.linhas_em_comum,
-            "grupos nos dois lados": self.grupos_em_comum,
-            "linhas do teste que não vêm depois do treino": self.linhas_fora_de_ordem,
-        }
-        blocks: list[Block] = [self._verdict(), *self.findings()]
-        blocks.append([["", "total"], *([name, count] for name, count in counts.items() if count is not None)])
+        blocks: list[Block] = [self._verdict(), *self.findings(), self._counts()]
         if self.linhas_em_comum and self.ok and not self.copias:
-            blocks.append("As linhas em comum são coincidências comuns numa tabela de poucos valores.")
+            blocks.append(say("As linhas em comum são coincidências comuns numa tabela de poucos valores."))
         for title, rows in self.exemplos.items():
             shown = rows.iloc[:, :_EXAMPLE_COLUMNS]
-            blocks += [f"Exemplos de {title}:", [["linha do teste", *shown.columns], *shown.itertuples(name=None)]]
+            blocks.append(say(_HEADINGS[title]))
+            blocks.append([[say("linha do teste"), *shown.columns], *shown.itertuples(name=None)])
         blocks += self.colunas_diferentes
         if not self.resposta:
-            blocks.append("Para procurar também grupos, séries e colunas que entregam a resposta, passe `resposta`.")
+            blocks.append(
+                say("Para procurar também grupos, séries e colunas que entregam a resposta, passe `resposta`.")
+            )
         return blocks
 
-    def _bars(self) -> list[tuple[str, float, str]]:
-        """Each check's name, its share, and what that is a share of: the counts first, then every kind of suspicion."""
-        bars = [(title, n / self.n_teste, f"{percent(n, self.n_teste)} do teste") for title, n in self._rows.items()]
-        for kind, measure in KINDS.items():
-            found = [finding for finding in self.suspeitas if finding.tipo == kind]
+    def _counts(self) -> Block:
+        counts = {
+            say("linhas no treino"): self.n_treino,
+            say("linhas no teste"): self.n_teste,
+            say("linhas do teste iguais a uma do treino"): self.linhas_em_comum,
+            say("grupos nos dois lados"): self.grupos_em_comum,
+            say("linhas do teste que não vêm depois do treino"): self.linhas_fora_de_ordem,
+        }
+        return [["", say("total")], *([name, count] for name, count in counts.items() if count is not None)]
+
+    def _bars(self) -> list[Bar]:
+        """The counts first, then every kind of suspicion."""
+        bars = [
+            Bar(say(title), count / self.n_teste, say("{share:.1%} do teste", share=count / self.n_teste))
+            for title, count in self._rows.items()
+        ]
+        for check in CHECKS:
+            found = [finding for finding in self.suspeitas if finding.tipo == check.kind]
             for finding in found:
-                name = ": ".join([kind, *(plain(column, 24) for column in finding.colunas[:1])])
-                bars.append((name, finding.forca, f"{finding.forca:.0%} {measure}"))
+                name = ": ".join([check.kind, *(plain(column, 24) for column in finding.colunas[:1])])
+                bars.append(Bar(name, finding.forca, say(check.strength, share=finding.forca)))
             if not found:
-                bars.append((kind, 0, "sem suspeita" if self.resposta or kind == "deriva" else "falta a resposta"))
+                was_run = self.resposta or not check.needs_response
+                bars.append(Bar(check.kind, 0, say("sem suspeita") if was_run else say("falta a resposta")))
         return bars
 
     def _size(self) -> tuple[float, float]:
@@ -109,5 +134,6 @@ class Audit(Report, Plot):
         ax.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0", "25%", "50%", "75%", "100%"])
         ax.set(xlim=(0, 1.6), ylim=(len(names) - 0.4, -0.6))
         ax.spines["bottom"].set_bounds(0, 1)
-        ax.set_title(self._verdict().split(",")[0] if self.copias else self._verdict(), loc="left")
-        legend(ax, [counted, suspected], ["contagem", "suspeita"], loc="upper left", bbox_to_anchor=(0, -0.1), ncols=2)
+        ax.set_title(fill(self._verdict(), 60), loc="left")
+        labels = [say("contagem"), say("suspeita")]
+        legend(ax, [counted, suspected], labels, loc="upper left", bbox_to_anchor=(0, -0.1), ncols=2)

@@ -3,28 +3,30 @@
 import pandas as pd
 
 from ..errors import error, listed
+from ..language import say
 from ..mark.access import typed_columns
 from ..table.column import Column
 from ..table.frames import Columns, columns_of, find_column
-from ..table.kinds import KIND_NAMES, NUMERIC, TIMES
+from ..table.kinds import NUMERIC, TIMES, kind_name
 
 
 class Pair:
-    """`train` and `test` hold the columns that both tables have, of a like kind."""
+    """`train` and `test` hold the columns that both tables have, of a like kind. `columns` has all of each."""
 
     def __init__(self, train: pd.DataFrame, test: pd.DataFrame) -> None:
-        if not (len(train) and len(test)):
-            message = f"O treino tem {len(train)} linha(s) e o teste tem {len(test)}. Passe dois lados com linhas."
+        if not len(train) or not len(test):
+            message = say(
+                "O treino tem {train} linha(s) e o teste tem {test}. Passe dois lados com linhas.",
+                train=len(train),
+                test=len(test),
+            )
             raise error("empty_data", message)
         self.frames = train, test
-        self.columns = first, second = typed_columns(train), typed_columns(test)
-        kinds = {name: column.kind for name, column in first.items() if name in second}
-        unlike = [name for name, kind in kinds.items() if second[name].kind != kind]
-        aligned = {name: second[name] for name in kinds} | (columns_of(test, unlike, kinds) if unlike else {})
-        self.test: Columns = {n: c for n, c in aligned.items() if (kinds[n] in NUMERIC) == (c.kind in NUMERIC)}
-        self.train: Columns = {name: first[name] for name in self.test}
+        self.columns = typed_columns(train), typed_columns(test)
+        self.test = _comparable(test, *self.columns)
+        self.train: Columns = {name: self.columns[0][name] for name in self.test}
         if not self.test:
-            message = "O treino e o teste não têm coluna em comum, de mesmo nome e tipo. Confira os cabeçalhos."
+            message = say("O treino e o teste não têm coluna em comum, de mesmo nome e tipo. Confira os cabeçalhos.")
             raise error("bad_columns", message)
 
     def has(self, *names: str) -> bool:
@@ -37,17 +39,29 @@ class Pair:
 
     def differences(self) -> tuple[str, ...]:
         train, test = self.columns
-        notes = [
-            f"Só o {role} tem a(s) coluna(s) {listed(only)}, que não foram comparadas."
-            for role, one, other in (("treino", train, test), ("teste", test, train))
-            if (only := [name for name in one if name not in other])
-        ]
-        notes += [
-            f"A coluna {name!r} é {KIND_NAMES[train[name].kind]} no treino e {KIND_NAMES[test[name].kind]} no teste, "
-            "e não foi comparada."
-            for name in sorted(train.keys() & test.keys() - self.test.keys())
-        ]
+        notes = []
+        if only := [name for name in train if name not in test]:
+            notes.append(say("Só o treino tem a(s) coluna(s) {names}, que não foram comparadas.", names=listed(only)))
+        if only := [name for name in test if name not in train]:
+            notes.append(say("Só o teste tem a(s) coluna(s) {names}, que não foram comparadas.", names=listed(only)))
+        for name in sorted((train.keys() & test.keys()) - self.test.keys()):
+            note = say(
+                "A coluna {column} é {train_kind} no treino e {test_kind} no teste, e não foi comparada.",
+                column=repr(name),
+                train_kind=kind_name(train[name].kind),
+                test_kind=kind_name(test[name].kind),
+            )
+            notes.append(note)
         return tuple(notes)
+
+
+def _comparable(test_frame: pd.DataFrame, train: Columns, test: Columns) -> Columns:
+    """The test's columns, read in training's kinds where they fit. A number is never compared with a text."""
+    kinds = {name: column.kind for name, column in train.items() if name in test}
+    aligned = {name: test[name] for name in kinds}
+    if unlike := [name for name, kind in kinds.items() if test[name].kind != kind]:
+        aligned |= columns_of(test_frame, unlike, kinds)
+    return {name: column for name, column in aligned.items() if (kinds[name] in NUMERIC) == (column.kind in NUMERIC)}
 
 
 def end_to_end(*parts: Column) -> Column:

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from ...table.column import Column
 from ...table.kinds import TIMES
-from .hints import names_a_row, names_a_time, names_a_unit
+from .column_names import names_a_row, names_a_time, names_a_unit
 from .sample import Variable, numbers_of
 
 _YEAR_FIRST = r"^([12]\d{3}[-/ ]?(?:[-/]\d\d|[QTMW]\d).*)$"
@@ -53,13 +53,26 @@ def _clock(name: str, variable: Variable) -> bool:
 def _uniform(variable: Variable) -> bool:
     """Whether many values fill their range evenly, as instants do and durations do not."""
     values = variable.values
-    reached = np.cumsum(variable.sizes) / variable.sizes.sum()
-    return len(values) == variable.count >= 50 and np.abs(reached - (values - values[0]) / np.ptp(values)).max() < 0.06
+    if len(values) != variable.count or variable.count < 50:
+        return False
+    share_of_rows = np.cumsum(variable.sizes) / variable.sizes.sum()
+    share_of_range = (values - values[0]) / np.ptp(values)
+    return bool(np.abs(share_of_rows - share_of_range).max() < 0.06)
 
 
 def in_table_order(variable: Variable) -> bool:
-    steps = np.diff(variable.codes[variable.present])
-    return int(min((steps < 0).sum(), (steps > 0).sum())) <= variable.count // 40
+    return _steps_against(variable.codes[variable.present]) <= variable.count // 40
+
+
+def is_sorted(codes: np.ndarray) -> bool:
+    """Whether the values come in runs, or nearly always move one way."""
+    return _steps_against(codes) < 0.1 * (len(codes) - 1)
+
+
+def _steps_against(codes: np.ndarray) -> int:
+    """How many steps from one row to the next go against the usual direction."""
+    steps = np.diff(codes)
+    return int(min((steps < 0).sum(), (steps > 0).sum()))
 
 
 def _dense(variable: Variable) -> bool:
@@ -79,6 +92,7 @@ def row_number(name: str, variable: Variable) -> np.ndarray | None:
     texts = variable.column.text().fill_null("")
     if not pc.all(pc.match_substring_regex(texts[:20], r"^\D*\d[\d./-]*$")).as_py():
         return None
+    # So that "A9" comes before "A10".
     parts = {"stem": pc.utf8_rtrim(texts, "0123456789"), "length": pc.utf8_length(texts), "text": texts}
     return np.argsort(pc.sort_indices(pa.table(parts), [(part, "ascending") for part in parts]).to_numpy())
 

@@ -1,46 +1,71 @@
 """`deriva`: the test differs from training by more than the design's units differ among themselves."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ...errors import listed, shown
+from ...language import local_number, say, to_say
 from ...table.column import Column
 from .axes import calendar, instants
-from .finding import Case, Finding, share
-from .groups import seen_in
-from .sample import Variable, numbers_of, some_rows
+from .finding import AuditedSplit, Finding, strongest
+from .sample import Variable, numbers_of, sampled_rows, seen_in, some_rows
+from .search import Check, Search
 from .statistics import z_of_ratio
 
 _PERIODS = 12  # Training is cut in this many, which stand as the units of a cut in time.
-_LEAST_GAP, _LEAST_Z = 0.5, 4.0  # The gap is in standard deviations of a row.
+_LEAST_GAP = 0.5  # In standard deviations of a row.
+_LEAST_Z = 4.0
 _LEAST_UNSEEN = 0.05
 _MOST_CLASSES = 20
-_SPENT = "Este achado olhou a resposta do teste: não escolha o modelo nem a seed por ele."
+
+Evidence = tuple[float, str]  # A strength from 0 to 1, and a sentence.
 
 
-def drift_findings(case: Case) -> Iterator[Finding]:
-    train, test = (some_rows(len(next(iter(side.values())))) for side in (case.train, case.test))
-    units = _units(case, train, test)
-    for name in case.test:
-        if name in case.design:
+@dataclass(frozen=True)
+class Compared:
+    """One column, over the sampled rows of training and then those of the test."""
+
+    split: AuditedSplit
+    name: str
+    both: Variable
+    units: np.ndarray  # Each row's unit, from 0. No unit has rows of both sides.
+    test_rows: np.ndarray
+
+    @property
+    def cut(self) -> int:
+        """Where the test's rows begin."""
+        return len(self.units) - len(self.test_rows)
+
+    def by_side(self, values: np.ndarray) -> list[np.ndarray]:
+        return np.split(values, [self.cut])
+
+
+def drift_findings(search: Search) -> Iterator[Finding]:
+    split = search.split
+    train, test = sampled_rows(split.train), sampled_rows(split.test)
+    units = _units(split, train, test)
+    for name in split.test:
+        if name in split.design:
             continue
-        both = Variable(_joined(case.train[name].take(train), case.test[name].take(test)))
-        found = _absent_class(case, both, len(train)) if name == case.response else None
-        if not found and both.numbers is None and not (case.order and calendar(name, both)):
-            found = _unseen(case, name, both, units, test)
-        if found := found or _shift(case, name, both, units, len(train)):
+        both = Variable(_joined(split.train[name].take(train), split.test[name].take(test)))
+        column = Compared(split, name, both, units, test)
+        if found := _absent_class(column) or _unseen_levels(column) or _shift(column):
             size, evidence = found
-            advice = _SPENT if name == case.response else _advice(case)
-            yield Finding("deriva", (name,), f"{evidence} {advice}", size)
+            yield Finding("deriva", (name,), f"{evidence} {_advice(split, name)}", size)
 
 
-def _advice(case: Case) -> str:
-    if case.order:
-        return "A nota medirá também essa mudança: veja-a período a período, com folds(treino, ..., horizonte=...)."
-    return f"Se não é de propósito, junte os lados e refaça a divisão, com {case.call()}."
+def _advice(split: AuditedSplit, name: str) -> str:
+    if name == split.response:
+        return say("Este achado olhou a resposta do teste: não escolha o modelo nem a seed por ele.")
+    if split.order:
+        return say(
+            "A nota medirá também essa mudança: veja-a período a período, com folds(treino, ..., horizonte=...)."
+        )
+    return say("Se não é de propósito, junte os lados e refaça a divisão, com {call}.", call=split.call())
 
 
 def _joined(train: Column, test: Column) -> Column:
@@ -50,112 +75,167 @@ def _joined(train: Column, test: Column) -> Column:
     return Column(np.concatenate([first, second]))
 
 
-def _units(case: Case, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """Each sampled row's unit, from 0, training first. No unit has rows of both sides."""
-    if case.units:
-        first, second = case.units[0][train], case.units[1][test]
-    elif case.order:
-        times = instants(case.train[case.order].take(train), case.test[case.order].take(test))
-        first, second = ((Variable(Column(t)).ranks * _PERIODS * len(t) / len(train)).astype(np.intp) for t in times)
+def _units(split: AuditedSplit, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+    if split.units:
+        first, second = split.units[0][train], split.units[1][test]
+    elif split.order:
+        times = instants(split.train[split.order].take(train), split.test[split.order].take(test))
+        first, second = (_periods(side, len(train)) for side in times)
     else:
         return np.arange(len(train) + len(test))
-    return pd.factorize(np.concatenate([2 * first.astype(np.int64), 2 * second.astype(np.int64) + 1]))[0]
+    even, odd = 2 * first.astype(np.int64), 2 * second.astype(np.int64) + 1
+    return pd.factorize(np.concatenate([even, odd]))[0]
 
 
-def _absent_class(case: Case, both: Variable, cut: int) -> tuple[float, str] | None:
-    if not 2 <= both.count <= (_MOST_CLASSES if both.numbers is None else 2):
+def _periods(times: np.ndarray, training_rows: int) -> np.ndarray:
+    """Each row's period, with as many rows to a period on either side."""
+    return (Variable(Column(times)).ranks * _PERIODS * len(times) / training_rows).astype(np.intp)
+
+
+def _absent_class(column: Compared) -> Evidence | None:
+    """A class of the response that one side has a fifth as often as the other, or less."""
+    split, both = column.split, column.both
+    most_classes = _MOST_CLASSES if both.numbers is None else 2
+    if column.name != split.response or not 2 <= both.count <= most_classes:
         return None
-    counts = np.array([np.bincount(part, minlength=both.count + 1)[:-1] for part in np.split(both.codes, [cut])])
+    counts = np.array([np.bincount(codes, minlength=both.count + 1)[:-1] for codes in column.by_side(both.codes)])
     rows = np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    expected = counts[::-1] / rows[::-1] * rows
-    lacking = np.where((counts <= expected / 5) & (both.sizes * rows / rows.sum() >= 8), expected - counts, 0)
+    shares = counts / rows
+    expected = shares[::-1] * rows  # From the other side's shares.
+    could_show = both.sizes * rows / rows.sum() >= 8
+    lacking = np.where((counts <= expected / 5) & could_show, expected - counts, 0)
     if not lacking.any():
         return None
     side, level = np.unravel_index(lacking.argmax(), lacking.shape)
-    train, test = (f"{part:.1%}".replace(".", ",") for part in (counts / rows)[:, level])
-    evidence = (
-        f"A classe {_level(both, int(level))} de {shown(case.response)} quase falta no {('treino', 'teste')[side]}: é "
-        f"{train} do treino e {test} do teste."
+    sentences = (
+        to_say("A classe {level} de {response} quase falta no treino: é {train:.1%} do treino e {test:.1%} do teste."),
+        to_say("A classe {level} de {response} quase falta no teste: é {train:.1%} do treino e {test:.1%} do teste."),
     )
-    if case.units and len(case.design) == 1:
-        evidence += f" Use {case.call(estrategia='grupo_estratificado', grupo=case.design[0])}."
+    train, test = shares[:, level]
+    name = shown(both.name_of(int(level)))
+    evidence = say(sentences[side], level=name, response=shown(split.response), train=train, test=test)
+    if split.units and len(split.design) == 1:
+        evidence += " " + say("Use {call}.", call=split.call(estrategia="grupo_estratificado", grupo=split.design[0]))
     return float(1 - counts[side, level] / expected[side, level]), evidence
 
 
-def _level(both: Variable, level: int) -> str:
-    return shown(both.column.take(np.flatnonzero(both.codes == level)[:1]).text()[0].as_py())
-
-
-def _unseen(case: Case, name: str, both: Variable, units: np.ndarray, rows: np.ndarray) -> tuple[float, str] | None:
-    """Levels that training lacks. The share of its rows whose level is in one unit alone is what to expect."""
-    cut = len(units) - len(rows)
-    pairs = pd.unique(units[:cut] * (both.count + 1) + both.codes[:cut])
-    spread = np.bincount(pairs % (both.count + 1), minlength=both.count + 1)[both.codes]
-    expected = float(((spread[:cut] <= 1 + bool(case.order)) & both.present[:cut]).mean())
-    new = (spread[cut:] == 0) & both.present[cut:]
-    reach = new.sum() if case.order else len(pd.unique(units[cut:][new]))
-    trials = len(rows) if case.order else len(pd.unique(units[cut:]))
-    by_chance = trials * max(expected, 1 / len(pd.unique(units[:cut])) * (not case.order))
-    if new.mean() < 2 * expected + _LEAST_UNSEEN or reach < by_chance + _LEAST_Z * by_chance**0.5 + 3:
+def _unseen_levels(column: Compared) -> Evidence | None:
+    """Levels that training lacks. The share of its own rows whose level is in one unit alone is what to expect."""
+    split, both = column.split, column.both
+    if both.numbers is not None or (split.order and calendar(column.name, both)):
         return None
-    test = case.test[name].take(rows)
-    new &= ~seen_in(case.train[name], test)
-    if new.mean() < _LEAST_UNSEEN:
+    (train_units, test_units), (train_codes, test_codes) = column.by_side(column.units), column.by_side(both.codes)
+    train_present, test_present = column.by_side(both.present)
+    width = both.count + 1
+    units_of_level = np.bincount(pd.unique(train_units * width + train_codes) % width, minlength=width)
+    alone = 2 if split.order else 1  # A short-lived level may straddle two periods.
+    expected = float(((units_of_level[train_codes] <= alone) & train_present).mean())
+    new = (units_of_level[test_codes] == 0) & test_present
+    if split.order:
+        reached, by_chance = int(new.sum()), len(new) * expected
+    else:
+        reached = len(pd.unique(test_units[new]))
+        by_chance = len(pd.unique(test_units)) * max(expected, 1 / len(pd.unique(train_units)))
+    if new.mean() < 2 * expected + _LEAST_UNSEEN or reached < by_chance + _LEAST_Z * by_chance**0.5 + 3:
+        return None
+    test = split.test[column.name].take(column.test_rows)
+    new &= ~seen_in(split.train[column.name], test)  # The sample of training may have missed some.
+    share = float(new.mean())
+    if share < _LEAST_UNSEEN:
         return None
     levels = listed(test.take(new).text().unique().to_pylist(), 3)
-    return float(
-        new.mean()
-    ), f"Em {share(new.mean())} do teste, {shown(name)} tem níveis que o treino não viu: {levels}."
+    sentence = to_say("Em {share:.0%} do teste, {column} tem níveis que o treino não viu: {levels}.")
+    return share, say(sentence, share=share, column=shown(column.name), levels=levels)
 
 
-def _shift(case: Case, name: str, both: Variable, units: np.ndarray, cut: int) -> tuple[float, str] | None:
-    """The widest gap between the sides: in being missing, in a level's share, or in a number's place or spread."""
-    views = {} if both.present.all() else {"gaps": (~both.present).astype(float)}
+def _shift(column: Compared) -> Evidence | None:
+    """The first gap between the sides: in being missing, in a number's place or spread, or in a level's share."""
+    both = column.both
+    missing = (~both.present).astype(float)
+    if missing.any() and (size := _gap(column, missing)):
+        return size, _of_gaps(column)
     if both.numbers is not None:
-        views |= {"place": both.ranks, "spread": np.abs(both.ranks - 0.5)}
-    elif both.count < len(units) / 5:
-        levels = np.argsort(-both.sizes, kind="stable")
-        views |= {str(level): column for level, column in zip(levels, both.indicators().T, strict=False)}
-    for view, values in views.items():
-        train, test = values[:cut], values[cut:]
-        gap = abs(train.mean() - test.mean())
-        if gap <= _LEAST_GAP * values.std() or gap < 0.1 or _z_between_units(gap, values, units, cut) < _LEAST_Z:
-            continue
-        if case.order and view == "spread" and abs(np.diff([s.mean() for s in np.split(both.ranks, [cut])])) > 0.2:
-            continue  # A trend, which `place` let pass.
-        return min(float(gap / values.std()) / 2, 1), _described(case, name, both, view, values, cut)
+        size = _gap(column, both.ranks) or _gap_in_spread(column)
+        return (size, _of_quartiles(column)) if size else None
+    if both.count >= len(column.units) / 5:
+        return None
+    for level in both.commonest_levels():
+        is_level = (both.codes == level).astype(float)
+        if size := _gap(column, is_level):
+            train, test = (side.mean() for side in column.by_side(is_level))
+            sentence = to_say("{column} é {level} em {train:.0%} do treino e em {test:.0%} do teste.")
+            return size, say(
+                sentence, column=shown(column.name), level=shown(both.name_of(level)), train=train, test=test
+            )
     return None
 
 
-def _z_between_units(gap: float, values: np.ndarray, units: np.ndarray, cut: int) -> float:
+def _gap_in_spread(column: Compared) -> float:
+    train, test = column.by_side(column.both.ranks)
+    is_a_trend = bool(column.split.order) and abs(train.mean() - test.mean()) > 0.2  # Which training already shows.
+    return 0 if is_a_trend else _gap(column, np.abs(column.both.ranks - 0.5))
+
+
+def _gap(column: Compared, values: np.ndarray) -> float:
+    """How far apart the sides' means are, from 0 to 1; or 0 if the design explains it."""
+    train, test = column.by_side(values)
+    gap = abs(train.mean() - test.mean())
+    if gap <= _LEAST_GAP * values.std() or gap < 0.1 or _z_between_units(column, values, gap) < _LEAST_Z:
+        return 0
+    return min(float(gap / values.std()) / 2, 1)
+
+
+def _z_between_units(column: Compared, values: np.ndarray, gap: float) -> float:
     """The gap against the variation between units of one side, which is all that the design explains."""
+    units, cut = column.units, column.cut
     sizes = np.bincount(units)
-    centred = np.concatenate([part - part.mean() for part in np.split(values, [cut])])
     freedom = len(sizes) - 2
     if freedom < 2:
         return 0
-    spread = float((np.bincount(units, centred) ** 2).sum() / (sizes @ sizes)) * len(sizes) / freedom
-    first = int(units[:cut].max()) + 1
-    weight = sum(float(part @ part / part.sum() ** 2) for part in np.split(sizes, [first]))
-    error = max(spread * weight, values.var() * (1 / cut + 1 / (len(values) - cut)))
-    return z_of_ratio(gap**2 / error, 1, freedom)
+    centred = np.concatenate([side - side.mean() for side in column.by_side(values)])
+    unit_variance = float((np.bincount(units, centred) ** 2).sum() / (sizes @ sizes)) * len(sizes) / freedom
+    training_units = int(units[:cut].max()) + 1
+    weight = sum(float(side @ side / side.sum() ** 2) for side in np.split(sizes, [training_units]))
+    if_independent = values.var() * (1 / cut + 1 / (len(values) - cut))
+    return z_of_ratio(gap**2 / max(unit_variance * weight, if_independent), 1, freedom)
 
 
-def _described(case: Case, name: str, both: Variable, view: str, values: np.ndarray, cut: int) -> str:
-    if both.numbers is not None and view != "gaps":
-        train, test = (_quartiles(side[name]) for side in (case.train, case.test))
-        return f"A metade central de {shown(name)} vai de {train} no treino, e de {test} no teste."
-    what = "está ausente" if view == "gaps" else f"é {_level(both, int(view))}"
-    return f"{shown(name)} {what} em {share(values[:cut].mean())} do treino e em {share(values[cut:].mean())} do teste."
+def _of_gaps(column: Compared) -> str:
+    train, test = (side.mean() for side in column.by_side(~column.both.present))
+    sentence = to_say("{column} está ausente em {train:.0%} do treino e em {test:.0%} do teste.")
+    return say(sentence, column=shown(column.name), train=train, test=test)
 
 
-def _quartiles(column: Column) -> str:
+def _of_quartiles(column: Compared) -> str:
+    train, test = (_quartiles(side[column.name]) for side in (column.split.train, column.split.test))
+    if not train or not test:
+        return _of_gaps(column)
+    return say(
+        "A metade central de {column} vai de {train_low} a {train_high} no treino, e de {test_low} a {test_high} no "
+        "teste.",
+        column=shown(column.name),
+        train_low=train[0],
+        train_high=train[1],
+        test_low=test[0],
+        test_high=test[1],
+    )
+
+
+def _quartiles(column: Column) -> list[str]:
+    """The lower and the upper one; or none, if every value is missing."""
     column = column.take(some_rows(len(column)))
     known = column.take(~column.missing())
     if not len(known):
-        return "nada (está ausente)"
+        return []
     ends = known.take(np.argsort(Variable(known).codes)[[len(known) // 4, len(known) * 3 // 4]])
     if ends.kind != "number":
-        return " a ".join(ends.text().to_pylist())
-    texts = (np.format_float_positional(end, 4, fractional=False, trim="-") for end in ends.numbers())
-    return " a ".join(texts).replace(".", ",")
+        return ends.text().to_pylist()
+    return [local_number(np.format_float_positional(end, 4, fractional=False, trim="-")) for end in ends.numbers()]
+
+
+CHECK = Check(
+    "deriva",
+    lambda search: strongest(drift_findings(search)),
+    to_say("{share:.0%} da maior diferença possível"),
+    needs_response=False,
+)

@@ -1,20 +1,16 @@
 """A suspicion, and what the search for one is told about the split."""
 
-import json
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ...errors import listed
+from ...language import say
+from ...leaks.leak import quoted
 from ...table.frames import Columns
 
-# Each kind of finding, and what its `forca` is a share of.
-KINDS = {
-    "grupo": "da variação da resposta",
-    "tempo": "de correlação entre vizinhos",
-    "resposta": "da variação da resposta",
-    "numero_da_linha": "de correlação entre vizinhos",
-    "deriva": "da maior diferença possível",
-}
+_MOST_OF_A_KIND = 2
 
 
 @dataclass(frozen=True)
@@ -33,8 +29,19 @@ class Finding:
         return f"[{self.tipo}] {self.mensagem}"
 
 
+def strongest(findings: Iterable[Finding]) -> list[Finding]:
+    """The last one that is kept names the columns of those that are not."""
+    ranked = sorted(findings, key=lambda finding: -finding.forca)
+    kept, rest = ranked[:_MOST_OF_A_KIND], ranked[_MOST_OF_A_KIND:]
+    names = [name for finding in rest if finding.tipo == kept[-1].tipo for name in finding.colunas]
+    if names:
+        last, also = kept[-1], say("Veja também {columns}.", columns=listed(names, 4))
+        kept[-1] = replace(last, colunas=(*last.colunas, *names), mensagem=f"{last.mensagem} {also}")
+    return kept
+
+
 @dataclass(frozen=True)
-class Case:
+class AuditedSplit:
     """The columns that both sides have, and what is known of the design. The test may lack the response."""
 
     train: Columns
@@ -47,18 +54,11 @@ class Case:
 
     def call(self, **arguments: str) -> str:
         """The split to write instead."""
-        named = "".join(f", {name}={quoted(value)}" for name, value in arguments.items())
-        return f"tr_ml_split(dados, {quoted(self.response) if self.response else 'resposta'}{named})"
-
-
-def quoted(name: str) -> str:
-    """As Python code."""
-    return json.dumps(name, ensure_ascii=False)
+        response = quoted(self.response) if self.response else "resposta"
+        named = [f"{name}={quoted(value)}" for name, value in arguments.items()]
+        return f"tr_ml_split({', '.join(['dados', response, *named])})"
 
 
 def without(name: str) -> str:
+    """The code that drops a column."""
     return f"dados.drop(columns={quoted(name)})"
-
-
-def share(value: float) -> str:
-    return f"{min(max(value, 0), 1):.0%}"

@@ -13,20 +13,23 @@ _MOST_COLUMNS = 100
 
 def signs_of_ids(variable: Variable, columns: Iterable[Variable]) -> int:
     others = [other for other in columns if other is not variable and other.count > 1][:_MOST_COLUMNS]
-    # The first individual's rows under 1, then the second's under 2, and so on.
-    counts_off = (
-        variable.in_runs
-        and variable.is_whole
-        and variable.values[0] == 1
-        and variable.values[-1] < 1.2 * variable.count
-    )
-    return (
-        variable.in_runs
-        + counts_off * (1 + (variable.count >= 8))
-        + _numbered(variable)
-        + any(_crossed(variable.codes, other.codes, len(others)) for other in others)
-        + any(_describes(other, variable) for other in others)
-    )
+    counts_off = _counts_off(variable)
+    signs = [
+        variable.in_runs,
+        counts_off,
+        counts_off and variable.count >= 8,  # Beyond the usual scales of 1 to 5 or 7.
+        _numbered(variable),
+        any(_crossed(variable.codes, other.codes, len(others)) for other in others),
+        any(_describes(other, variable) for other in others),
+    ]
+    return signs.count(True)
+
+
+def _counts_off(variable: Variable) -> bool:
+    """Whether the first individual's rows come under 1, then the second's under 2, and so on."""
+    if not variable.in_runs or not variable.is_whole:
+        return False
+    return bool(variable.values[0] == 1 and variable.values[-1] < 1.2 * variable.count)
 
 
 def _equal_pairs(codes: np.ndarray) -> float:

@@ -4,10 +4,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from ...table.column import Column
+from ...table.frames import Columns
 from ...table.kinds import NUMERIC
-from .finding import Case
+from .finding import AuditedSplit
 from .statistics import Effect, best_by_chance, between_pairs, level_means, variance, within_levels
 
 _ALL_ROWS_UP_TO = 10_000
@@ -25,6 +27,22 @@ def some_rows(rows: int) -> np.ndarray:
     return np.arange(rows) if size == rows else np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
 
 
+def sampled_rows(side: Columns) -> np.ndarray:
+    return some_rows(len(next(iter(side.values()))))
+
+
+def seen_in(train: Column, test: Column) -> np.ndarray:
+    """Which of the test's values are in training. A missing one is not."""
+    present = ~test.missing()
+    if train.kind == test.kind == "number":
+        if train.values.dtype.kind in "iu" and test.values.dtype.kind in "iu":
+            return np.asarray(pd.Series(test.values).isin(train.values), bool) & present
+        return pd.Index(test.numbers()).isin(train.numbers()) & present
+    wanted, known = test.text(), train.text()
+    known = known.filter(pc.is_in(known, wanted))  # The set to look in stays small.
+    return pc.is_in(wanted, known).to_numpy(zero_copy_only=False) & present
+
+
 def numbers_of(column: Column) -> np.ndarray | None:
     """The values along their axis, NaN where missing. None for a column of names."""
     if column.kind in NUMERIC:
@@ -38,14 +56,18 @@ class Variable:
     """A column's levels, in the order of their values if they are numbers. Missing rows have one more."""
 
     def __init__(self, column: Column) -> None:
-        self.column, self.present, self.numbers = column, ~column.missing(), numbers_of(column)
+        self.column = column
+        self.present = ~column.missing()
+        self.numbers = numbers_of(column)
         known = column if self.present.all() else column.take(self.present)
-        if self.numbers is not None and len(known):
-            # As doubles, long ids would merge.
-            whole = known.kind == "number" and known.values.dtype.kind in "iu"
-            codes = np.unique(known.exact() if whole else self.numbers[self.present], return_inverse=True)[1]
+        if not len(known):
+            codes = np.empty(0, np.intp)
+        elif self.numbers is None:
+            codes = pd.factorize(known.encoded()[0])[0]
+        elif known.kind == "number" and known.values.dtype.kind in "iu":
+            codes = np.unique(known.exact(), return_inverse=True)[1]  # As doubles, long ids would merge.
         else:
-            codes = pd.factorize(known.encoded()[0])[0] if len(known) else np.empty(0, np.intp)
+            codes = np.unique(self.numbers[self.present], return_inverse=True)[1]
         self.sizes = np.bincount(codes)
         self.count = len(self.sizes)
         self.codes = np.full(len(column), self.count)
@@ -69,7 +91,8 @@ class Variable:
     @cached_property
     def ranks(self) -> np.ndarray:
         """From 0 to 1. A missing value is in the middle."""
-        return np.append((np.cumsum(self.sizes) - self.sizes / 2) / max(self.sizes.sum(), 1), 0.5)[self.codes]
+        of_level = (np.cumsum(self.sizes) - self.sizes / 2) / max(self.sizes.sum(), 1)
+        return np.append(of_level, 0.5)[self.codes]
 
     @cached_property
     def bins(self) -> np.ndarray:
@@ -79,21 +102,27 @@ class Variable:
             return self.codes
         return np.where(self.present, (self.ranks * most).astype(np.intp), most)
 
+    def name_of(self, level: int) -> str:
+        return self.column.take(np.flatnonzero(self.codes == level)[:1]).text()[0].as_py()
+
+    def commonest_levels(self) -> list[int]:
+        return np.argsort(-self.sizes, kind="stable")[:_CLASSES].tolist()
+
     def indicators(self) -> np.ndarray:
         """A column for each of the commonest levels."""
-        return (self.codes[:, None] == np.argsort(-self.sizes, kind="stable")[:_CLASSES]).astype(float)
+        return (self.codes[:, None] == np.array(self.commonest_levels())).astype(float)
 
 
 class Sample:
     """`rows` of the training side, less those with no response. The test plays no part."""
 
-    def __init__(self, case: Case, rows: np.ndarray) -> None:
-        self.case = case
-        self.rows = rows = rows[~case.train[case.response].take(rows).missing()]
-        self.predictors = {name: Variable(column.take(rows)) for name, column in case.train.items()}
-        self.response = response = self.predictors.pop(case.response)
+    def __init__(self, split: AuditedSplit, rows: np.ndarray) -> None:
+        self.split = split
+        self.rows = rows = rows[~split.train[split.response].take(rows).missing()]
+        self.predictors = {name: Variable(column.take(rows)) for name, column in split.train.items()}
+        self.response = response = self.predictors.pop(split.response)
         self.scores = response.indicators() if response.numbers is None else response.ranks[:, None]
-        self.units = case.units[0][rows] if case.units else None
+        self.units = split.units[0][rows] if split.units else None
         self._shuffled = np.random.default_rng(0).permutation(len(rows))
 
     def __len__(self) -> int:
@@ -104,14 +133,18 @@ class Sample:
         rows = self._shuffled[present[self._shuffled]]
         if self.units is None:
             return rows
-        return rows[~pd.Index(self.units[rows].astype(np.int64) * (len(codes) + 1) + codes[rows]).duplicated()]
+        unit_and_value = self.units[rows].astype(np.int64) * (len(codes) + 1) + codes[rows]
+        return rows[~pd.Index(unit_and_value).duplicated()]
 
     def neighbours(self, codes: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The pairs of rows, of different units, that are next to each other in the order of `codes`."""
         rows = self.independent(codes, present)
         rows = rows[np.argsort(codes[rows].astype(np.min_scalar_type(len(codes))), kind="stable")]
-        apart = slice(None) if self.units is None else self.units[rows[:-1]] != self.units[rows[1:]]
-        return rows[:-1][apart], rows[1:][apart]
+        first, second = rows[:-1], rows[1:]
+        if self.units is None:
+            return first, second
+        apart = self.units[first] != self.units[second]
+        return first[apart], second[apart]
 
     def alike(self, codes: np.ndarray, present: np.ndarray, scores: np.ndarray) -> Effect:
         return between_pairs(scores, *self.neighbours(codes, present))
@@ -119,10 +152,13 @@ class Sample:
     @cached_property
     def strongest(self) -> list[Variable]:
         """The few predictors that tell the most, each by itself."""
-        usable = [v for name, v in self.predictors.items() if name not in self.case.design]
-        effects = [(within_levels(self.scores, v.bins), v) for v in usable if v.bins.max() < len(self) / 2.5]
-        effects.sort(key=lambda pair: -pair[0].size)
-        return [variable for effect, variable in effects if effect.z > best_by_chance(len(effects)) + 1][:_ADJUSTERS]
+        effects = {
+            variable: within_levels(self.scores, variable.bins)
+            for name, variable in self.predictors.items()
+            if name not in self.split.design and variable.bins.max() < len(self) / 2.5
+        }
+        telling = [variable for variable, effect in effects.items() if effect.z > best_by_chance(len(effects)) + 1]
+        return sorted(telling, key=lambda variable: -effects[variable].size)[:_ADJUSTERS]
 
     def adjusted(self, codes: np.ndarray) -> np.ndarray:
         """The scores less what strong predictors tell: those that vary within the levels of `codes`.

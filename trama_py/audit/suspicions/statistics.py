@@ -16,6 +16,9 @@ class Effect(NamedTuple):
     size: float = 0.0  # 0 if rows are no more alike than any two, and 1 if they are the same.
     z: float = 0.0  # How far that is from chance, in standard deviations.
 
+    def reaches(self, least: "Effect") -> bool:
+        return self.size >= least.size and self.z >= least.z
+
 
 def _squares(values: np.ndarray) -> float:
     return float(np.einsum("i,i", values.ravel(), values.ravel()))  # `vdot` would wake BLAS's threads for so little.
@@ -39,7 +42,8 @@ def between_pairs(scores: np.ndarray, first: np.ndarray, second: np.ndarray) -> 
         return Effect()
     steps = scores[first] - scores[second]
     size = 1 - _squares(steps) / len(first) / (2 * spread)
-    return Effect(size, size * (len(first) * min(1.0, 2 * informative_rows(scores) / len(scores))) ** 0.5)
+    informative_pairs = len(first) * min(1.0, 2 * informative_rows(scores) / len(scores))
+    return Effect(size, size * informative_pairs**0.5)
 
 
 def level_means(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -55,30 +59,38 @@ def within_levels(scores: np.ndarray, codes: np.ndarray, beyond_trend: bool = Fa
     """
     means, sizes = level_means(scores, codes), np.bincount(codes)
     residuals = scores - means[codes]
-    kept = sizes > int(beyond_trend)  # A measure's rare values lie apart from its repeated ones, and vary otherwise.
-    means, sizes = means[kept], sizes[kept]
+    # A measure's rare values lie apart from its repeated ones, and vary otherwise.
+    fewest_rows, fewest_levels = (2, 5) if beyond_trend else (1, 2)
+    means, sizes = means[sizes >= fewest_rows], sizes[sizes >= fewest_rows]
     rows, levels = int(sizes.sum()), len(sizes)
-    if levels < (5 if beyond_trend else 2) or rows - levels < 4 or variance(scores) < _TINY:
+    if levels < fewest_levels or rows - levels < 4 or variance(scores) < _TINY:
         return Effect()
     within = max(_squares(residuals) / (rows - levels), _TINY)
     if beyond_trend:
-        contrasts = ((means[1:-1] - (means[:-2] + means[2:]) / 2) ** 2).sum(axis=1)
-        noise = 1 / sizes[1:-1] + (1 / sizes[:-2] + 1 / sizes[2:]) / 4
-        usual = np.argsort(contrasts / noise)[: len(noise) - min(_JUMPS, levels // 12)]
-        between, freedom = float((contrasts / noise)[usual].mean()), len(usual) / 2
-        component = (between - within) / float((1.5 / noise[usual]).mean())
+        between, freedom, component = _between_adjacent_levels(means, sizes, within)
         size = component / variance(scores)
     else:
         freedom = levels - 1
         between = _squares((means - scores.mean(axis=0)) * np.sqrt(sizes)[:, None]) / freedom
         component = (between - within) * freedom / (rows - sizes @ sizes / rows)
         size = component / max(component + within, _TINY)
-    # A few equal pairs among rows that stand alone, or a few rows of a rare class, must not pass for certainty.
     z = z_of_ratio(between / within, freedom, rows - levels)
     if z > 2:
-        few = informative_rows(scores)
-        z = min(z, (2 * (rows - levels)) ** 0.5, few**0.5 if few < len(scores) / 5 else z)
+        # A few equal pairs among rows that stand alone, or a few rows of a rare class, must not pass for certainty.
+        z = min(z, (2 * (rows - levels)) ** 0.5)
+        informative = informative_rows(scores)
+        if informative < len(scores) / 5:
+            z = min(z, informative**0.5)
     return Effect(min(float(size), 1.0), z)
+
+
+def _between_adjacent_levels(means: np.ndarray, sizes: np.ndarray, within: float) -> tuple[float, float, float]:
+    """The mean square of each level against the two beside it, its degrees of freedom, and the levels' variance."""
+    contrasts = ((means[1:-1] - (means[:-2] + means[2:]) / 2) ** 2).sum(axis=1)
+    noise = 1 / sizes[1:-1] + (1 / sizes[:-2] + 1 / sizes[2:]) / 4
+    usual = np.argsort(contrasts / noise)[: len(noise) - min(_JUMPS, len(sizes) // 12)]
+    between = float((contrasts / noise)[usual].mean())
+    return between, len(usual) / 2, (between - within) / float((1.5 / noise[usual]).mean())
 
 
 def z_of_ratio(ratio: float, above: float, below: float) -> float:

@@ -33,7 +33,9 @@ def _has(name: str, vocabulary: str) -> bool:
 
 def names_a_unit(name: str) -> bool:
     """As "paciente" and "nome do paciente" do, and "tipo de paciente" does not."""
-    return _has(name, _ID) or _has(name, _UNIT) and _words(name) <= {*_UNIT.split(), *_FILLERS.split()}
+    if _has(name, _ID):
+        return True
+    return _has(name, _UNIT) and _words(name) <= {*_UNIT.split(), *_FILLERS.split()}
 
 
 def names_a_row(name: str) -> bool:

@@ -1,0 +1,38 @@
+"""The design of two tables that do not state one, as far as their values show it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .axes import instants, is_time
+from .finding import AuditedSplit
+from .sample import Variable, sampled_rows, seen_in
+
+_FEWEST_GROUPS = 4
+
+
+def with_design(split: AuditedSplit) -> AuditedSplit:
+    """A cut in time or whole groups, so that what those explain is not taken for a fault."""
+    if split.design or split.interleaved:
+        return split
+    train, test = sampled_rows(split.train), sampled_rows(split.test)
+    variables = {name: Variable(split.train[name].take(train)) for name in split.test if name != split.response}
+    for name, variable in variables.items():
+        if is_time(name, variable):
+            before, after = instants(split.train[name], split.test[name])
+            if (after >= np.nanmax(before)).all():
+                return replace(split, design=(name,), order=name)
+    for name, variable in sorted(variables.items(), key=lambda item: item[1].count):
+        if not _could_be_groups(variable):
+            continue
+        held_out = split.test[name].take(test)
+        if not seen_in(variable.column, held_out).any() and not held_out.missing().any():
+            units = tuple(Variable(side[name]).codes for side in (split.train, split.test))
+            return replace(split, design=(name,), units=units)
+    return split
+
+
+def _could_be_groups(variable: Variable) -> bool:
+    repeats = _FEWEST_GROUPS <= variable.count <= len(variable.codes) / 1.5
+    is_a_key = variable.numbers is None or variable.is_whole
+    return repeats and is_a_key and bool(variable.present.all())

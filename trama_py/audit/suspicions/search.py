@@ -1,0 +1,63 @@
+"""What a check is, and what the checks of one audit share."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .axes import is_time, row_number
+from .finding import AuditedSplit, Finding
+from .sample import Sample, some_rows
+
+_FEWEST_ROWS = 12
+
+
+class Search:
+    """The split, a sample of its training side, and the findings so far."""
+
+    def __init__(self, split: AuditedSplit) -> None:
+        self.split = split
+        self.found: list[Finding] = []
+
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.split, some_rows(len(self.split.train[self.split.response])))
+
+    @property
+    def has_a_response(self) -> bool:
+        """One that varies, in enough rows to learn from."""
+        if not self.split.response:
+            return False
+        return len(self.sample) >= _FEWEST_ROWS and self.sample.response.count >= 2
+
+    @cached_property
+    def time_axes(self) -> list[str]:
+        """Dates before numbers, and the finest first."""
+        predictors = self.sample.predictors
+        names = [name for name, variable in predictors.items() if is_time(name, variable)]
+        return sorted(names, key=lambda name: (predictors[name].column.kind == "number", -predictors[name].count))
+
+    def design_and_time(self) -> set[str]:
+        """The columns of the design and of time, and those that only grow with a time that is accounted for."""
+        names = {*self.split.design, *self.time_axes}
+        reported = [name for finding in self.found if finding.tipo == "tempo" for name in finding.colunas]
+        axes = [name for name in reported if name in self.time_axes]
+        time = self.sample.predictors.get(axes[0] if axes else self.split.order)
+        if time is None:
+            return names
+        for name, variable in self.sample.predictors.items():
+            places = row_number(name, variable) if variable.numbers is None else variable.ranks
+            if places is not None and abs(np.corrcoef(places, time.ranks)[0, 1]) > 0.995:
+                names.add(name)
+        return names
+
+
+@dataclass(frozen=True)
+class Check:
+    """One kind of suspicion. `strength` labels a finding's `forca` in the plot: a sentence with `{share}`."""
+
+    kind: str
+    find: Callable[[Search], Iterable[Finding]]
+    strength: str
+    needs_response: bool = True
