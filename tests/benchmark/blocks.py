@@ -158,7 +158,7 @@ def forests(sizes=(1000, 20_000), depths=(3, 10)):
     show("A forest of 200 trees on ten predictors, guards included", header, rows())
 
 
-def forest_searches(trials=20):
+def forest_searches(trials=6):
     def rows():
         table = numeric(1000)
         for task, response, forest, scoring in TASKS:
@@ -176,7 +176,11 @@ def forest_searches(trials=20):
             times = best(ours, partial(search.fit, table[X], table[response]), seconds=0, least=1)
             yield task, *times, f"{times[1] / times[0]:.2f}x"
 
-    show("`tr_ml_tune` of a forest, 1,000 rows", ["Case", "trama_py, ms", "scikit-learn, ms", "Speed-up"], rows())
+    show(
+        f"A forest search: {trials} trials, 1,000 rows",
+        ["Case", "trama_py, ms", "scikit-learn, ms", "Speed-up"],
+        rows(),
+    )
 
 
 def tree_memory():
