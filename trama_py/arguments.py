@@ -58,25 +58,15 @@ def flag(name: str, value: object, cause: str = "bad_param", family: str = "ml")
 def exact_choice(name: str, value: object, options: Collection[str], family: str = "ml") -> str:
     if isinstance(value, str) and value in options:
         return value
-    message = say(
-        "`{name}` não aceita {value}. Use uma destas: {options}.",
-        name=name,
-        value=shown(value),
-        options=listed(options, 20),
-    )
-    raise error("bad_option", message, family)
+    message = to_say("`{name}` não aceita {value}. Use uma destas: {options}.")
+    raise error("bad_option", say(message, name=name, value=shown(value), options=listed(options, 20)), family)
 
 
 def choice(name: str, value: object, options: Collection[str]) -> str:
     """One of `options`, whatever its case and outer spaces."""
     if not isinstance(value, str):
-        message = say(
-            "`{name}` deve ser um texto ({options}), mas veio {value}.",
-            name=name,
-            options=listed(options),
-            value=shown(value),
-        )
-        raise error("bad_param", message)
+        message = to_say("`{name}` deve ser um texto ({options}), mas veio {value}.")
+        raise error("bad_param", say(message, name=name, options=listed(options), value=shown(value)))
     return exact_choice(name, value.strip().lower(), options)
 
 

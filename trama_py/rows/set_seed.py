@@ -54,12 +54,8 @@ class RandomStream:
             message = say("`prob` só vale com replace=True: sem reposição, o R usa um método que não reproduzimos.")
             raise error("bad_option", message)
         if count > n:
-            message = say(
-                "Não dá para sortear {count} de {n} sem reposição. Diminua `size`, ou passe replace=True.",
-                count=count,
-                n=n,
-            )
-            raise error("bad_param", message)
+            message = to_say("Não dá para sortear {count} de {n} sem reposição. Diminua `size`, ou passe replace=True.")
+            raise error("bad_param", say(message, count=count, n=n))
         return stream_of(self).sample(n, count)
 
 
@@ -77,12 +73,7 @@ def stream_of(seed: object) -> Stream:
     if not isinstance(seed, RandomStream):
         return Stream(whole("seed", seed, 0))
     if seed._stream.left_r:
-        warn(
-            say(
-                "Depois dos folds, o train() do caret faz sorteios que dependem da grade, e os próximos já não são "
-                "os do R. Chame set_seed de novo, aqui e no R."
-            )
-        )
+        warn(say("Depois do train() do caret, os sorteios já não são os do R. Chame set_seed de novo, aqui e no R."))
     return seed._stream
 
 
@@ -106,21 +97,13 @@ def _as_size(size: object) -> int:
 
 def _as_weights(prob: npt.ArrayLike, n: int) -> np.ndarray:
     if n > MOST_WEIGHTS:
-        message = say(
-            "`prob` vale para até {most} itens, e `x` tem {n}: acima disso, o R usa um método que não reproduzimos.",
-            most=MOST_WEIGHTS,
-            n=n,
-        )
-        raise error("bad_option", message)
+        message = to_say("`prob` vale para até {most} itens: acima disso, o R usa um método que não reproduzimos.")
+        raise error("bad_option", say(message, most=MOST_WEIGHTS))
     try:
         weights = np.asarray(prob, np.float64)
     except (TypeError, ValueError):
         weights = np.empty(0)
     if weights.shape != (n,) or (weights < 0).any() or not 0 < weights.sum() < np.inf:
-        message = say(
-            "`prob` deve ter {n} peso(s), nenhum negativo e algum maior que 0, mas veio {value}.",
-            n=n,
-            value=shown(prob),
-        )
-        raise error("bad_param", message)
+        message = to_say("`prob` deve ter {n} peso(s), nenhum negativo e algum maior que 0, mas veio {value}.")
+        raise error("bad_param", say(message, n=n, value=shown(prob)))
     return weights

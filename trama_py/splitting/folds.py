@@ -12,7 +12,7 @@ from ..arguments import choice, flag, whole
 from ..errors import error, warn
 from ..guards.fitting import check_fit, check_folds
 from ..guards.parts import allow_folds
-from ..language import say
+from ..language import say, to_say
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
 from ..mark.following import unit_columns
@@ -171,12 +171,10 @@ def one_class_note(built: list[Fold], y: np.ndarray, classes: bool, estrategia: 
     count = sum(np.ptp(y[validation]) == 0 for _, validation in built)
     if not count:
         return None
-    finding = say(
-        "{count} de {total} folds validam com uma só classe, e sua métrica diz pouco.", count=count, total=len(built)
-    )
+    finding = to_say("{count} de {total} folds validam com uma só classe, e sua métrica diz pouco.")
+    way_out = to_say("Use menos folds.")
     if estrategia == "grupo":
-        way_out = say('Use menos folds, ou estrategia="grupo_estratificado".')
-    else:
-        way_out = say("Use menos folds.")
-    warn(f"{finding} {way_out}")
-    return f"{finding} {way_out}"
+        way_out = to_say('Use menos folds, ou estrategia="grupo_estratificado".')
+    note = f"{say(finding, count=count, total=len(built))} {say(way_out)}"
+    warn(note)
+    return note

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import error, listed, shown, warn
-from ..language import say
+from ..language import say, to_say
 from .column import Column
 from .levels import as_classes, recoded
 
@@ -45,10 +45,8 @@ def _as_series(argument: str, values: Any) -> pd.Series:
         return values
     has_order = pd.api.types.is_list_like(values, allow_sets=False) and not isinstance(values, dict)
     if not has_order or len(getattr(values, "shape", ())) > 1:
-        message = say(
-            "`{name}` deve ser uma coluna ou uma lista, mas veio {value}.", name=argument, value=shown(values)
-        )
-        raise error("bad_param", message)
+        message = to_say("`{name}` deve ser uma coluna ou uma lista, mas veio {value}.")
+        raise error("bad_param", say(message, name=argument, value=shown(values)))
     return pd.Series(values)
 
 

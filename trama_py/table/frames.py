@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from ..arguments import is_blank
 from ..errors import error, listed, shown
-from ..language import say
+from ..language import say, to_say
 from .column import Column
 
 
@@ -165,13 +165,8 @@ def find_column(argument: str, name: object, names: Collection[str], family: str
     if str(name) in names:
         return str(name)
     if not isinstance(name, str):
-        message = say(
-            "`{name}` deve ser o nome de uma coluna, mas veio {value}. Há: {columns}.",
-            name=argument,
-            value=shown(name),
-            columns=listed(names),
-        )
-        raise error("bad_param", message, family)
+        message = to_say("`{name}` deve ser o nome de uma coluna, mas veio {value}. Há: {columns}.")
+        raise error("bad_param", say(message, name=argument, value=shown(name), columns=listed(names)), family)
     raise error("unknown_column", _no_such_column(argument, name, names), family)
 
 

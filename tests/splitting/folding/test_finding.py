@@ -127,6 +127,12 @@ def test_a_side_is_found_by_the_unit_that_it_remembers():
     assert_same_rows(folds.split(X), folds, order)
 
 
+def test_a_recoded_response_still_shows_that_rows_moved(train):
+    folds, shuffled = tr.folds(train, "y", 3), train.iloc[ORDERS["shuffled"](train)]
+    with raises("tr_ml_error_bad_folds"):
+        folds.split(scaled(shuffled[PREDICTORS]).to_numpy(), (shuffled["y"] == "yes").to_numpy())
+
+
 def test_they_are_still_a_list_of_positions(train):
     folds = tr.folds(train, "y", 3)
     assert isinstance(folds, list)

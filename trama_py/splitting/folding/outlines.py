@@ -28,7 +28,7 @@ class Outline(NamedTuple):
     is_varied: bool  # Another column would hardly have these values.
 
     @classmethod
-    def of(cls, column: Column, is_response: bool = False) -> "Outline":
+    def of(cls, column: Column) -> "Outline":
         cells = cell_hashes(column)
         heights = column.numbers() if column.kind in NUMERIC else cells
         rises, falls = heights[1:] > heights[:-1], heights[1:] < heights[:-1]
@@ -36,8 +36,7 @@ class Outline(NamedTuple):
         steps = xxh3_64_intdigest(np.packbits(rises).data) + xxh3_64_intdigest(np.packbits(falls).data)
         values = int(mix(np.ones(len(cells), np.uint64), cells).sum())
         turns = int(np.count_nonzero(rises)), int(np.count_nonzero(falls))
-        is_varied = is_response or variety(column) >= VARIED
-        return cls(steps, values, min(turns) >= _FEWEST_TURNS, sum(turns) < len(rises), is_varied)
+        return cls(steps, values, min(turns) >= _FEWEST_TURNS, sum(turns) < len(rises), variety(column) >= VARIED)
 
 
 def variety(column: Column) -> int:
@@ -46,51 +45,35 @@ def variety(column: Column) -> int:
 
 
 def outlines_of(columns: Iterable[Column], y: Column | None) -> list[Outline]:
-    """The response also stands as its classes by first appearance, which no recoding changes."""
     outlines = [Outline.of(column) for column in columns]
     if y is None:
         return outlines
-    classes = Outline.of(Column(pd.factorize(cell_hashes(y))[0]))
-    return [*outlines, Outline.of(y, is_response=True), *([classes] if classes.is_irregular else [])]
+    if variety(y) >= VARIED:
+        return [*outlines, Outline.of(y)]
+    # Classes are known by their first appearance and their sizes, which no recoding changes.
+    classes = pd.factorize(cell_hashes(y))[0]
+    sizes = xxh3_64_intdigest(np.sort(np.bincount(classes)).data)
+    return [*outlines, Outline.of(Column(classes))._replace(values=sizes, is_varied=True)]
 
 
 def support_for(given: list[Outline], own: list[Outline], is_presumed: bool) -> float:
     """How well X's columns bear out that its rows are in the order of ours: from 0, not at all, to 1, beyond doubt."""
-    evidence = _Evidence.of(given, own)
-    if len(given) > 1 and len(evidence.unchanged) == len(given):
+    own_pairs = {(outline.steps, outline.values) for outline in own}
+    own_steps, own_values = zip(*own_pairs, strict=True)
+    unchanged = [outline for outline in given if (outline.steps, outline.values) in own_pairs]
+    following = [outline for outline in given if outline.is_irregular and outline.steps in own_steps]
+    moved = [one for one in given if one.is_varied and one.values in own_values and one not in unchanged]
+    if len(given) > 1 and unchanged == given:
         return 1
-    if evidence.moved:
+    if moved:
         # One column may have been shuffled alone, as in a permutation test.
-        is_outvoted = len(evidence.moved) == 1 and len(evidence.following) >= len(given) / 2
-        if not is_outvoted:
+        if len(moved) > 1 or len(following) < len(given) / 2:
             return 0
-    elif _pins_each_row(evidence.following):
+    elif _pins_each_row(following):
         return 1
-    elif not (evidence.following or _pins_each_row(evidence.unchanged) or is_presumed):
+    elif not (following or _pins_each_row(unchanged) or is_presumed):
         return 0
-    return (len(evidence.following) + 1) / (len(given) + 2)
-
-
-class _Evidence(NamedTuple):
-    """X's columns, by how they stand to ours."""
-
-    unchanged: list[Outline]
-    following: list[Outline]  # They rise and fall with one of ours, and not by chance.
-    moved: list[Outline]  # They have the values of one of ours, in another order.
-
-    @classmethod
-    def of(cls, given: list[Outline], own: list[Outline]) -> "_Evidence":
-        own_pairs = {(outline.steps, outline.values) for outline in own}
-        own_steps, own_values = (set(digests) for digests in zip(*own_pairs, strict=True))
-        evidence = cls([], [], [])
-        for outline in given:
-            if (outline.steps, outline.values) in own_pairs:
-                evidence.unchanged.append(outline)
-            elif outline.is_varied and outline.values in own_values:
-                evidence.moved.append(outline)
-            if outline.is_irregular and outline.steps in own_steps:
-                evidence.following.append(outline)
-        return evidence
+    return (len(following) + 1) / (len(given) + 2)
 
 
 def _pins_each_row(outlines: list[Outline]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import LeakError, error
-from ...language import say
+from ...language import say, to_say
 from ...table.column import Column
 from ..designs.base import Design, Fold
 from ..r_rules import rows_by_class
@@ -24,29 +24,18 @@ class Plan:
 
 def check_rows_are_free(plan: Plan) -> None:
     """A package that draws single rows would part the rows that the design keeps together."""
-    if plan.design.names:
-        message = say(
-            'Os folds de pacote="{package}" sorteiam linhas avulsas, e não seguem estrategia="{strategy}": a medida '
-            'sairia otimista. Tire `pacote`, ou, para os folds do R mesmo assim, passe estrategia="aleatoria".',
-            package=plan.pacote,
-            strategy=plan.design.recipe.estrategia,
+    if plan.design.names or plan.design.clusters() is not None:
+        message = to_say(
+            'Os folds de pacote="{package}" sorteiam linhas avulsas, e separariam um grupo, um período ou as cópias de '
+            'uma linha. Tire `pacote`, ou, para os folds do R mesmo assim, passe estrategia="aleatoria".'
         )
-        raise LeakError(message)
-    if plan.design.clusters() is not None:
-        message = say(
-            'A tabela foi reamostrada, e pacote="{package}" poria cópias de uma linha nos dois lados de um fold. Tire '
-            '`pacote`, ou, para os folds do R mesmo assim, passe estrategia="aleatoria".',
-            package=plan.pacote,
-        )
-        raise LeakError(message)
+        raise LeakError(say(message, package=plan.pacote))
 
 
 def check_count(plan: Plan, most: int) -> None:
     if plan.count > most:
-        message = say(
-            "Não dá para formar {count} folds: o máximo é {most}. Use menos folds.", count=plan.count, most=most
-        )
-        raise error("bad_folds", message)
+        message = to_say("Não dá para formar {count} folds: o máximo é {most}. Use menos folds.")
+        raise error("bad_folds", say(message, count=plan.count, most=most))
 
 
 def rows_of_each(strata: np.ndarray) -> list[np.ndarray]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...errors import error
-from ...language import say
+from ...language import say, to_say
 from ...mark.facts import Recipe
 from ..designs.base import Fold
 from .finding import FoldedRows, Given
@@ -39,49 +39,28 @@ class Folds(list[Fold]):
         """The folds as positions in `X`."""
         if self._rows is None:
             return iter(self)
-        given = Given.of(X, y)
-        rows = self._rows.find(given, self)
+        rows = self._rows.find(Given.of(X, y), self)
         if rows is None:
-            raise error("bad_folds", _unknown_rows(self._rows.count, given.rows))
+            message = to_say(
+                "Não dá para saber quais linhas de X são as {count} destes folds. Chame folds() de novo, na própria "
+                "tabela de que saem X e y. Se X tem essas mesmas linhas, na mesma ordem, passe cv=list(folds)."
+            )
+            raise error("bad_folds", say(message, count=self._rows.count))
         if np.array_equal(rows, np.arange(self._rows.count)):
             return iter(self)
         return iter([_moved(fold, rows, self._rows.count) for fold in self])
 
     def __repr__(self) -> str:
-        sizes = [
-            say("{one} e {other}", one=len(training), other=len(validation))
-            for training, validation in self[:_MOST_SHOWN]
-        ]
-        if len(self) > _MOST_SHOWN:
-            sizes.append("...")
-        return say(
-            '<{count} folds com estrategia="{strategy}"; linhas de treino e de validação: {sizes}>',
-            count=len(self),
-            strategy=self.estrategia,
-            sizes=", ".join(sizes),
-        )
+        sizes = [say("{one} e {other}", one=len(fitted), other=len(held_out)) for fitted, held_out in self]
+        if len(sizes) > _MOST_SHOWN:
+            sizes[_MOST_SHOWN:] = ["..."]
+        text = to_say('<{count} folds com estrategia="{strategy}"; linhas de treino e de validação: {sizes}>')
+        return say(text, count=len(self), strategy=self.estrategia, sizes=", ".join(sizes))
 
 
 def _moved(fold: Fold, rows: np.ndarray, folded: int) -> Fold:
     """The fold in a table whose rows stood at `rows`. A bootstrap's row keeps its number of copies."""
     training, validation = (np.repeat(np.arange(len(rows)), np.bincount(side, minlength=folded)[rows]) for side in fold)
     if not len(training) or not len(validation):
-        message = say(
-            "Com as linhas que restam em X, um fold fica vazio. Chame folds() de novo, na tabela já filtrada."
-        )
-        raise error("bad_folds", message)
+        raise error("bad_folds", say("Com as linhas que restam em X, um fold fica vazio. Chame folds() de novo."))
     return training, validation
-
-
-def _unknown_rows(folded: int, given: int) -> str:
-    if given != folded:
-        return say(
-            "Estes folds são de uma tabela de {folded} linhas, e não dá para saber quais delas são as {given} de X. "
-            "Chame folds() de novo, na própria tabela de que saem X e y.",
-            folded=folded,
-            given=given,
-        )
-    return say(
-        "X não parece estar na ordem da tabela de que são estes folds, e não dá para saber que linha é qual. Chame "
-        "folds() de novo, na própria tabela de que saem X e y. Se a ordem é mesmo a dela, passe cv=list(folds)."
-    )
