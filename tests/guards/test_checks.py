@@ -1,5 +1,8 @@
 """The guards' rules beyond R's scenarios, one test each."""
 
+import re
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -174,3 +177,31 @@ def test_refusal_texts(iris, sides, file_regression):
             call()
         texts.append(f"{caught.value}\n")
     file_regression.check("".join(texts), encoding="utf-8")
+
+
+def test_three_sides_in_two_steps_are_refused_with_lines_that_work():
+    dados = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=["a", "b", "y"])
+    treino, resto = tr.tr_ml_split(dados, "y", 0.7)
+    model = tr.tr_ml_linear(treino, "y")
+    halves = tr.tr_ml_split(tr.desmarcar(resto), "y", 0.5)
+    for call in (
+        lambda: tr.tr_ml_split(resto, "y", 0.5),
+        *(partial(tr.tr_models_evaluate, model, half) for half in halves),
+    ):
+        with pytest.raises(tr.TramaError, match="três lados") as refusal:
+            call()
+    lines = re.findall(r"(?:treino, )?validacao, teste = \w+\(.*?\)(?=[.,] [PAe]|\. \[)", str(refusal.value))
+    assert len(lines) == 3
+    for steps in (lines[:1], lines[1:]):
+        names = vars(tr) | {name: getattr(tr, name) for name in ("tr_ml_split", "desmarcar", "marcar")}
+        names |= {"dados": dados, "resposta": "y", "treino": treino, "resto": resto}
+        exec("\n".join(steps), names)
+        model = tr.tr_ml_linear(names["treino"], "y")
+        for side in ("validacao", "teste"):
+            assert len(names[side]) == 30 and "nota" not in tr.tr_models_evaluate(model, names[side])
+
+
+def test_a_fit_on_the_tests_predictions_points_to_the_report(sides):
+    predictions = tr.tr_models_predict(tr.tr_ml_linear(sides.treino, "Species"), sides.teste)
+    with pytest.raises(tr.LeakError, match="relatorio"):
+        tr.tr_ml_linear(predictions, "Species", "prob_virginica")

@@ -190,3 +190,23 @@ def test_exigir_treino_checks_each_table_of_a_pair():
     assert tr.exigir_treino(pair := (treino[X], treino["y"])) is pair
     with pytest.raises(tr.LeakError):
         tr.exigir_treino((teste[X], teste["y"]))
+
+
+@pytest.mark.parametrize("margin", [0, 2])
+def test_walking_forward_through_the_test(margin):
+    data = visits(0)
+    treino, teste = tr.tr_ml_split(data, "y", 0.5, margem=margin, **DESIGNS["t"])
+    for start in (25, 30, 35):
+        month = teste[teste["t"].between(start, start + 4)]
+        for scored in (month, month.drop(columns="t")):
+            assert "nota" not in tr.tr_models_evaluate(fit(data[data["t"] < start - margin]), scored)
+        with pytest.raises(tr.LeakError):
+            tr.tr_models_evaluate(fit(data[data["t"] <= start - margin]), month)
+    with pytest.raises(tr.LeakError, match="avançar no tempo"):
+        fit(pd.concat([treino, teste[teste["t"] < 25]]))
+
+
+def test_an_inner_split_and_folds_follow_a_column_that_is_gone():
+    train = tr.tr_ml_split(visits(0), "y", **DESIGNS["g"]).treino
+    without = train.drop(columns="g")
+    assert tr.folds(without, "y")[0][1].tolist() == tr.folds(train, "y")[0][1].tolist()

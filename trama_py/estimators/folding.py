@@ -17,6 +17,7 @@ from sklearn.utils.multiclass import type_of_target
 from ..errors import LeakError, TramaError
 from ..guards.fitting import check_folds
 from ..guards.parts import allow_folds
+from ..language import say
 from ..mark.mark import Mark
 from ..splitting.designs.base import Fold
 from ..splitting.folds import Folds
@@ -48,7 +49,7 @@ class SplitFolds:
         return self.n_splits
 
     def __repr__(self) -> str:
-        return f'<{self.n_splits} folds da divisão, com estrategia="{self.estrategia}">'
+        return say('<{count} folds da divisão, com estrategia="{name}">', count=self.n_splits, name=self.estrategia)
 
 
 def follow_split(estimator: BaseEstimator, given: Given, mark: Mark | None, beneath_folds: bool = False) -> None:
@@ -131,15 +132,20 @@ def _is_crossed(estimator: BaseEstimator) -> bool:
 
 def _check_steps_before(folder: BaseEstimator, before: tuple[BaseEstimator, ...], holdout: Holdout) -> None:
     for step in before:
-        leaks = steps.learns_response(step) or (steps.is_sampler(step) and steps.learns(step))
-        if (leaks and _is_search(folder)) or (holdout.names and steps.is_sampler(step)):
-            first, second = type(step).__name__, type(folder).__name__
-            effect = "usa a resposta de todas as linhas" if leaks else "muda as linhas, e os folds perdem a divisão"
-            raise LeakError(
-                f"Validação cruzada recusada em {second}: antes dele no pipeline, {first} {effect}. Ponha o pipeline "
-                f"dentro da busca, que o ajusta de novo em cada fold: GridSearchCV(make_pipeline({first}(...), "
-                "modelo), ...)."
-            )
+        names = {"step": type(step).__name__, "folder": type(folder).__name__}
+        uses_response = steps.learns_response(step) or (steps.is_sampler(step) and steps.learns(step))
+        if uses_response and _is_search(folder):
+            fault = say("Antes de {folder} no pipeline, {step} usa a resposta de todas as linhas.", **names)
+        elif holdout.names and steps.is_sampler(step):
+            fault = say("Antes de {folder} no pipeline, {step} muda as linhas, e os folds perdem a divisão.", **names)
+        else:
+            continue
+        way_out = say(
+            "Ponha o pipeline dentro da busca, que o ajusta de novo em cada fold: "
+            "GridSearchCV(make_pipeline({step}(...), modelo), ...).",
+            **names,
+        )
+        raise LeakError(" ".join([say("Validação cruzada recusada."), fault, way_out]))
 
 
 def _split_folds(folder: BaseEstimator, holdout: Holdout, y: object) -> SplitFolds:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from .. import arguments
 from ..errors import error, ml_extra, shown
+from ..language import say, to_say
 
 if TYPE_CHECKING:
     from .wrapper import Protegido
@@ -17,8 +18,10 @@ def proteger(estimador: object, permitir_treino: bool = False) -> "Protegido":
     """
     ml_extra("sklearn")
     if isinstance(estimador, type) or not (hasattr(estimador, "fit") and hasattr(estimador, "get_params")):
-        expected = "`estimador` deve ser um estimador do scikit-learn, como LogisticRegression()"
-        raise error("bad_param", f"{expected}, mas veio {shown(estimador)}.")
+        message = to_say(
+            "`estimador` deve ser um estimador do scikit-learn, como LogisticRegression(), mas veio {value}."
+        )
+        raise error("bad_param", say(message, value=shown(estimador)))
     from .wrapper import Protegido
 
     return Protegido(estimador, arguments.flag("permitir_treino", permitir_treino))

@@ -1,5 +1,6 @@
 """Any scikit-learn estimator behind the three guards."""
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
@@ -27,17 +28,17 @@ _NOTHING = Given(None, None, {})
 # These fit under another name: those of trees and linear paths, and then CatBoost's.
 _OTHER_FITS = ("cost_complexity_pruning_path", "path", "grid_search", "randomized_search", "select_features")
 _PREDICTIONS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
-_NOT_PICKLED = ("_given", "_array_fit", "_best")
+_NOT_PICKLED = ("_given", "_memory", "_array_fit", "_best")
 
 
 class Protegido(Delegate):
     """The fitted copy is `estimador_`. Its attributes and methods, such as `coef_`, are also reached from here."""
 
-    _own = Delegate._own | {"permitir_treino", "_batches", "_memory", "_y", *_NOT_PICKLED}
+    _own = Delegate._own | {"permitir_treino", "_batches", "_y", *_NOT_PICKLED}
     _array_fit: ArrayFit | None = None
     _best: "Protegido | None" = None
     _given: Given | None = None
-    _y: pd.Series | None = None
+    _y: tuple[Hashable, list[object] | None] | None = None  # Its name, and its categories if it had them.
 
     def __init__(self, estimador: BaseEstimator, permitir_treino: bool = False) -> None:
         self.estimador = estimador
@@ -53,7 +54,8 @@ class Protegido(Delegate):
         if "estimador_" not in vars(self):
             return memory_of(_NOTHING, None)
         if self._memory is None:
-            self._memory: Memory | None = Memory.of_batches(list(self._batches.values()))
+            batches = list(self._batches.values())
+            self._memory: Memory | None = Memory.of_batches(batches) if len(batches) > 1 else batches[0]
         return self._memory
 
     @property
@@ -69,7 +71,10 @@ class Protegido(Delegate):
     @property
     def response(self) -> pd.Series | None:
         """The last fit's y without its rows: its name and its levels' order. None if there was no y."""
-        return self._y
+        if self._y is None:
+            return None
+        name, categories = self._y
+        return pd.Series([], name=name, dtype=object if categories is None else pd.CategoricalDtype(categories))
 
     @property
     def looker(self) -> Looker:
@@ -86,7 +91,13 @@ class Protegido(Delegate):
         return self._best
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
+        """With no class of ours or of pandas inside, so that skops has one type to trust."""
+        state = {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
+        return state | {"_batches": [memory.as_plain() for memory in vars(self).get("_batches", {}).values()]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        batches = map(Memory.from_plain, state["_batches"])
+        vars(self).update(state, _batches={_batch_key(memory): memory for memory in batches}, _memory=None)
 
     def _call(self, name: str, args: Arguments, kwargs: Keywords) -> Any:
         if name in ("fit", "partial_fit") or name.startswith("fit_"):
@@ -122,7 +133,7 @@ class Protegido(Delegate):
             frames = (Given(table, None, {}) for table in watched if table.ndim == 2)
             memory = memory.stopped_on(*(memory_of(frame, current_mark(frame.X)) for frame in frames))
         self._remember(memory, continues, kwargs)
-        self._given, self._y, self._array_fit, self._best = given, _emptied(given.y), array_fit, None
+        self._given, self._y, self._array_fit, self._best = given, _described(given.y), array_fit, None
         self._keep(inner)
 
         if method not in ("fit_transform", "fit_resample"):
@@ -208,8 +219,7 @@ class Protegido(Delegate):
         for value in kwargs.values():
             if isinstance(value, Protegido):  # XGBoost's `xgb_model` and LightGBM's `init_model` go on from it.
                 batches |= vars(value).get("_batches", {})
-        # By content, so that another pass over the same batch does not count as repeated rows.
-        batches[memory.mark, memory.rows, int(memory.labelled_hashes.sum())] = memory
+        batches[_batch_key(memory)] = memory
         self._batches: dict[object, Memory] = batches
         self._memory = memory if len(batches) == 1 else None
 
@@ -230,7 +240,12 @@ class Protegido(Delegate):
         return steps.remarks_by(steps.bare(self), has_y=self._y is not None)
 
 
-def _emptied(y: object) -> pd.Series | None:
-    if isinstance(y, pd.Series):
-        return pd.Series([], dtype=y.dtype, name=y.name)
-    return None if y is None else pd.Series([], dtype=object)
+def _batch_key(memory: Memory) -> object:
+    """By content, so that another pass over the same batch does not count as repeated rows."""
+    return memory.mark, memory.rows, int(memory.labelled_hashes.sum())
+
+
+def _described(y: object) -> tuple[Hashable, list[object] | None] | None:
+    if not isinstance(y, pd.Series):
+        return None if y is None else (None, None)
+    return y.name, y.cat.categories.tolist() if isinstance(y.dtype, pd.CategoricalDtype) else None

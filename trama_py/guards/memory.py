@@ -1,8 +1,9 @@
 """What a model remembers of the rows that it was fitted on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from ..mark.access import typed_columns
 from ..mark.following import trail_of
 from ..mark.mark import Mark
+from ..mark.stored import decode, encode
 from ..parallel import run_all
 from ..rows.duplicates import are_continuous
 from ..rows.fingerprints import fingerprints
@@ -111,6 +113,19 @@ class Memory:
             return part
         found = {name: column for table in part for name, column in typed_columns(table, as_split=True).items()}
         return fingerprints({name: found[name] for name in self.print_names}, len(part[0]) if found else 0)
+
+    def as_plain(self) -> dict[str, Any]:
+        """As arrays, texts and numbers, which skops can store. It holds none of the table's values."""
+        kept = self.without_tables()
+        plain = {field.name: getattr(kept, field.name) for field in fields(kept)}
+        stopped = [memory.as_plain() for memory in self.stopped]
+        return plain | {"mark": encode(self.mark), "stopped": stopped, "part": kept.part and vars(kept.part)}
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> "Memory":
+        mark = decode(plain["mark"]) if plain["mark"] else None
+        part = FittedPart(**plain["part"]) if plain["part"] else None
+        return cls(**plain | {"mark": mark, "stopped": tuple(map(cls.from_plain, plain["stopped"])), "part": part})
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self.without_tables())  # A pickled model holds none of the other columns.

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import guard_rules as rules
 from ..errors import LeakError, SplitMismatchError
+from ..language import say, to_say
 from ..mark.carrier import SUPERVISED
 from ..mark.facts import SplitFacts
 from ..mark.following import unit_columns
@@ -13,10 +14,12 @@ from ..mark.mark import TEST, TRAIN, Mark
 from ..mark.matching import has_columns, in_unit, is_proven, leaked_prints, prints_under, with_index_as_columns
 from ..mark.units import Period, StableIds
 from ..table.frames import Table, columns_of
-from .fitting import check_folds
+from .fitting import THREE_SIDES, check_folds
 from .memory import Memory
 from .overlap import overlap_of
 from .parts import check_part
+
+HALVED_TEST = to_say("Estas linhas parecem vir do teste da divisão {id}, que foi desmarcado e dividido de novo.")
 
 
 def check_predict(memory: Memory, table: Table, mark: Mark | None, allow_training: bool = False) -> None:
@@ -30,33 +33,64 @@ def check_predict(memory: Memory, table: Table, mark: Mark | None, allow_trainin
             check_part(memory, table, mark)
         return
     if memory.mark and (other := _other_split(memory.mark, mark)):
-        raise SplitMismatchError(
-            f"As {len(table)} linha(s) {'incluem o' if mark.pooled else 'são do'} teste da divisão {other}, mas o "
-            f"modelo foi ajustado no treino da divisão {memory.mark.divisao}, que pode contê-las. Provavelmente a "
-            "divisão foi refeita com outra seed ou outros dados. Use o treino e o teste de uma mesma divisão ou, se "
-            "as linhas são mesmo novas para o modelo, preveja desmarcar(teste)."
-        )
-    is_later = walks_forward(memory, table, mark)
-    if not is_later and (count := rows_seen(memory, table, mark)):
-        how = "ele foi ajustado antes da divisão, ou numa tabela que perdeu a marca"
-        if not mark.pristine:
-            how = "linhas de treino foram juntadas ao teste" + f", ou {how}" * (not mark.stack)
-        elif memory.mark:
-            how = "elas foram postas no treino depois da divisão, ou já eram cópias antes dela (use drop_duplicates)"
-        raise LeakError(
-            f"O modelo já viu {count} das {len(table)} linha(s) deste teste (divisão {mark.divisao}). Provavelmente "
-            f"{how}. Ajuste-o só no treino e preveja só o teste."
-        )
-    if not is_later and (unit := mark.split.unit) and (count := rows_in_unit(memory, mark.split)):
-        raise LeakError(
-            f"O modelo foi ajustado numa tabela sem a marca, com {count} linha(s) que caem {unit.describe()} (divisão "
-            f"{mark.divisao}). Tire-as do ajuste ou, se são de outra população, preveja desmarcar(teste)."
-        )
+        raise SplitMismatchError(_mismatch(memory.mark, mark, other))
+    if not walks_forward(memory, table, mark):
+        _check_unseen(memory, table, mark)
     if len(mark.tested) == 1 and (count := sum(rows_seen(stopped, table, mark) for stopped in memory.stopped)):
-        raise LeakError(
-            f"{count} das {len(table)} linha(s) deste teste (divisão {mark.divisao}) decidiram quando o treino do "
-            "modelo parou (early stopping). Use para isso um lado de validação: tr_ml_split(..., validacao=0.2)."
+        message = to_say(
+            "{count} das {rows} linha(s) deste teste (divisão {id}) decidiram quando o treino do modelo parou (early "
+            "stopping). Use para isso um lado de validação: tr_ml_split(..., validacao=0.2)."
         )
+        raise LeakError(say(message, count=count, rows=len(table), id=mark.divisao))
+
+
+def _check_unseen(memory: Memory, table: Table, mark: Mark) -> None:
+    if count := rows_seen(memory, table, mark):
+        message = to_say("O modelo já viu {count} das {rows} linha(s) deste teste (divisão {id}).")
+        found = say(message, count=count, rows=len(table), id=mark.divisao)
+        raise LeakError(
+            " ".join([found, _how_it_saw(memory, mark), say("Ajuste-o só no treino e preveja só o teste.")])
+        )
+    if mark.split.unit and (count := rows_in_unit(memory, mark.split)):
+        message = to_say(
+            "O modelo foi ajustado numa tabela sem a marca, com {count} linha(s) de teste da divisão {id}."
+        )
+        way_out = say("Tire-as do ajuste ou, se são de outra população, preveja desmarcar(teste).")
+        raise LeakError(" ".join([say(message, count=count, id=mark.divisao), mark.split.unit.explain(), way_out]))
+
+
+def _how_it_saw(memory: Memory, mark: Mark) -> str:
+    if mark.stack:
+        return say("Provavelmente linhas de treino foram juntadas ao teste.")
+    if not mark.pristine:
+        return say(
+            "Provavelmente linhas de treino foram juntadas ao teste, ou ele foi ajustado antes da divisão, ou numa "
+            "tabela que perdeu a marca."
+        )
+    if memory.mark:
+        return say(
+            "Provavelmente elas foram postas no treino depois da divisão, ou já eram cópias antes dela (use "
+            "drop_duplicates)."
+        )
+    return say("Provavelmente ele foi ajustado antes da divisão, ou numa tabela que perdeu a marca.")
+
+
+def _mismatch(fitted: Mark, test: Mark, other: str) -> str:
+    if halves_its_test(fitted, test):
+        return f"{say(HALVED_TEST, id=fitted.divisao)} {say(THREE_SIDES)}"
+    return say(
+        "A tabela tem linhas do teste da divisão {other}, mas o modelo foi ajustado no treino da divisão {own}, que "
+        "pode contê-las. Provavelmente a divisão foi refeita com outra seed ou outros dados. Use o treino e o teste de "
+        "uma mesma divisão ou, se as linhas são mesmo novas para o modelo, preveja desmarcar(teste).",
+        other=other,
+        own=fitted.divisao,
+    )
+
+
+def halves_its_test(fitted: Mark, mark: Mark) -> bool:
+    """Whether a side of another split seems to be part of the model's own test, as in 70/15/15 made in two steps."""
+    divided = mark.splits[0].test_size + (mark.splits[0].train_size or 0)
+    return divided == fitted.tested[-1].test_size and not fitted.identities & mark.identities
 
 
 def check_supervised_part(memory: Memory, table: Table) -> None:

@@ -5,17 +5,19 @@ import pandas as pd
 
 from .. import guard_rules as rules
 from ..errors import TrainEvalError, warn
+from ..language import say, to_say
 from ..leaks import leak_note
 from ..mark.carrier import OPTIMISTIC, marked
 from ..mark.mark import TEST, TRAIN, VALIDATION, Mark
 from ..mark.matching import has_columns, prints_under
 from ..table.frames import Table, names_of
+from .fitting import THREE_SIDES
 from .memory import Memory
 from .overlap import overlap_of
 from .parts import fault_of_part, note_on_part
-from .predicting import holds_out_its_ids, rows_in_unit, rows_seen, walks_forward
+from .predicting import HALVED_TEST, halves_its_test, holds_out_its_ids, rows_in_unit, rows_seen, walks_forward
 
-NOTE = "Avaliação no treino é otimista"
+_REPORT_THE_TEST = to_say("Relate o desempenho no teste.")
 
 
 def check_evaluate(memory: Memory | None, table: Table, mark: Mark | None, allow_training: bool) -> str | None:
@@ -24,20 +26,19 @@ def check_evaluate(memory: Memory | None, table: Table, mark: Mark | None, allow
     With no `memory`, a table of predictions says for itself what `with_verdict` found.
     """
     mark, note = _verdict(memory, table, mark) if memory else (mark, table.attrs.get(OPTIMISTIC))
-    if reason := mark and _why_not(mark, len(table)):
+    if mark and not _may_be_scored(mark):
+        reason = _why_not(mark, len(table), memory.mark if memory else None)
         if not allow_training:
-            outsiders = " Linhas de fora se avaliam à parte." if mark and mark.stack else ""
-            raise TrainEvalError(
-                f"Avaliação recusada: {reason}. Avalie só o teste ou, para medir o ajuste ao treino, passe "
-                f"permitir_treino=True.{outsiders}"
-            )
-        note = f"{NOTE}: {reason}. Relate o desempenho no teste."
+            raise TrainEvalError(" ".join([say("Avaliação recusada."), reason, *_ways_out(mark)]))
+        note = " ".join([say("Avaliação no treino é otimista."), reason, say(_REPORT_THE_TEST)])
     elif memory and allow_training and (fault := fault_of_part(memory, table, mark)):
         note = note_on_part(fault)
-    elif mark and mark.split.copies and (mark.papel == VALIDATION or (mark.papel == TEST and not mark.unseen)):
-        note = (
-            f"Avaliação otimista: {mark.split.copies} das {mark.split.test_size} linhas deste lado são cópias de "
-            "linhas do treino, feitas antes da divisão. Remova-as com dados.drop_duplicates() e divida de novo."
+    elif mark and _holds_copies(mark):
+        note = say(
+            "Avaliação otimista: {copies} das {rows} linhas deste lado são cópias de linhas do treino, feitas antes da "
+            "divisão. Remova-as com dados.drop_duplicates() e divida de novo.",
+            copies=mark.split.copies,
+            rows=mark.split.test_size,
         )
     if mark and mark.papel != TRAIN and mark.leaks:
         used = memory.kinds if memory and memory.kinds else names_of(table)
@@ -63,28 +64,43 @@ def with_verdict(predictions: pd.DataFrame, memory: Memory, table: Table, mark: 
 def _verdict(memory: Memory, table: Table, mark: Mark | None) -> tuple[Mark | None, str]:
     if mark and not mark.stack and (mark.papel != TEST or mark.split.copies):
         mark = mark.predicted(_IS_UNSEEN[mark.papel](memory, table, mark))
-    if mark and _why_not(mark, len(table)):
+    if mark and not _may_be_scored(mark):
         return mark, ""
     # A test with no twins was asked the same when it was predicted.
     asked = mark is not None and mark.papel == TEST and not mark.split.twin_share
     if not asked and (overlap := overlap_of(memory, table)) and overlap.seen_unmarked():
-        seen = f"o modelo viu {overlap.by_value.sum()} das {len(table)} linha(s) avaliadas"
-        return mark, f"{NOTE}: {seen}. Relate o desempenho no teste."
+        message = to_say("Avaliação no treino é otimista: o modelo viu {count} das {rows} linha(s) avaliadas.")
+        return mark, f"{say(message, count=overlap.by_value.sum(), rows=len(table))} {say(_REPORT_THE_TEST)}"
     if any(_stopped_on(stopped, table, mark) for stopped in memory.stopped):
-        reason = "estas linhas decidiram quando o treino do modelo parou (early stopping)"
-        return mark, f"Avaliação otimista: {reason}. Relate o desempenho no teste."
+        found = say("Avaliação otimista: estas linhas decidiram quando o treino do modelo parou (early stopping).")
+        return mark, f"{found} {say(_REPORT_THE_TEST)}"
     return mark, ""
 
 
-def _why_not(mark: Mark, rows: int) -> str:
+def _may_be_scored(mark: Mark) -> bool:
+    return not mark.stack and (mark.papel != TRAIN or mark.unseen)
+
+
+def _holds_copies(mark: Mark) -> bool:
+    """A test whose copies were dropped since the split is `unseen`."""
+    return bool(mark.split.copies) and (mark.papel == VALIDATION or (mark.papel == TEST and not mark.unseen))
+
+
+def _why_not(mark: Mark, rows: int, fitted: Mark | None) -> str:
     if mark.stack:
-        return (
-            f"a tabela tem {rows} linha(s), e o teste da divisão {mark.divisao} tem {mark.tested[-1].test_size}: "
-            "ele foi empilhado (concat, rbind) com linhas de fora ou consigo mesmo"
+        message = to_say(
+            "A tabela tem {rows} linha(s), e o teste da divisão {id} tem {test}: ele foi empilhado (concat, rbind) com "
+            "linhas de fora ou consigo mesmo."
         )
-    if mark.papel == TRAIN and not mark.unseen:
-        return f"as {rows} linha(s) vêm do treino da divisão {mark.divisao}, que ajusta o modelo"
-    return ""
+        return say(message, rows=rows, id=mark.divisao, test=mark.tested[-1].test_size)
+    if fitted and halves_its_test(fitted, mark):
+        return f"{say(HALVED_TEST, id=fitted.divisao)} {say(THREE_SIDES)}"
+    return say("As {rows} linha(s) vêm do treino da divisão {id}.", rows=rows, id=mark.divisao)
+
+
+def _ways_out(mark: Mark) -> list[str]:
+    ways = [say("Avalie só o teste ou, para medir o ajuste ao treino, passe permitir_treino=True.")]
+    return [*ways, say("Linhas de fora se avaliam à parte.")] if mark.stack else ways
 
 
 def _is_unseen_fold(memory: Memory, table: Table, mark: Mark) -> bool:

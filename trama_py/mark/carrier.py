@@ -14,6 +14,7 @@ import pandas as pd
 from pandas.core.indexing import _iLocIndexer
 
 from ..errors import warn
+from ..language import say
 from ..table.frames import Table
 from . import following, operations, stacks
 from .arrays import remember_array
@@ -204,10 +205,11 @@ class MarkedFrame(_Carrier, pd.DataFrame):  # type: ignore[misc]
         frame.attrs = self.attrs
         if len(self.attrs.get(MARK, "")) > PARQUET_ROOM:
             frame.attrs[MARK] = encode(decode(self.attrs[MARK]).without_rows())
-            warn(
+            message = say(
                 "A marca é grande demais para to_parquet: o arquivo guarda só o papel e o id da divisão. "
                 "Para guardar a marca inteira, use salvar(tabela, caminho)."
             )
+            warn(message)
         return frame.to_parquet(*args, **kwargs)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from ..language import say
 from ..rows.fingerprints import to_hex
 from .facts import SplitFacts
 from .units import Unit
@@ -89,8 +90,10 @@ class Mark:
         return {"papel": self.role_in_r, "divisao": self.divisao, "colunas": self.colunas, "teste": teste}
 
     def __repr__(self) -> str:
-        stack = ", empilhada com outras linhas" if self.stack else ""
-        return f"<{self.papel} da divisão {self.divisao}{stack}; {self.tested[-1].test_size} linhas de teste>"
+        values = {"role": self.papel, "id": self.divisao, "rows": self.tested[-1].test_size}
+        if self.stack:
+            return say("<{role} da divisão {id}, empilhada com outras linhas; {rows} linhas de teste>", **values)
+        return say("<{role} da divisão {id}; {rows} linhas de teste>", **values)
 
     @classmethod
     def of_side(cls, role: str, split: SplitFacts, parent: "Mark | None" = None) -> "Mark":

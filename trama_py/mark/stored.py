@@ -9,6 +9,7 @@ from typing import Any, cast
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from ..errors import TramaError, error, reading_a_mark
+from ..language import say, to_say
 from ..table.kinds import KINDS
 from .facts import Recipe, SplitFacts
 from .mark import ROLES, TRAIN, Mark
@@ -64,8 +65,8 @@ def decode(text: str) -> Mark:
         if header["formato"] == 1:
             lines = [line for rows in lines for line in (rows, "")]
         elif header["formato"] != FORMAT:
-            message = f"A marca está no formato {header['formato']!r}, e esta versão lê até o {FORMAT}."
-            raise error("bad_mark", f"{message} Atualize o trama_py.")
+            message = to_say("A marca está no formato {found}, e esta versão lê até o {known}. Atualize o trama_py.")
+            raise error("bad_mark", say(message, found=repr(header["formato"]), known=FORMAT))
         elif lines.pop() != xxh3_64_hexdigest(text[:-17].encode()):
             raise ValueError
         splits = tuple(_split(*parts) for parts in zip(_stored_splits(header), lines[::2], lines[1::2], strict=True))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import listed, reading_a_mark
+from ..language import say, to_say
 from ..rows.hashes import group_hashes
 from ..rows.stable_ids import places_of
 from ..table.column import Column
@@ -28,9 +29,12 @@ class Unit:
         """Which rows fall inside."""
         raise NotImplementedError
 
+    def explain(self) -> str:
+        """A sentence on the rows that count as the test's."""
+        return say("Toda linha dos grupos do teste, por {names}, conta como de teste.", names=listed(self.names))
+
     def describe(self) -> str:
-        """Where they fall, for a message."""
-        raise NotImplementedError
+        return f"no que o teste reserva, por {listed(self.names)}"
 
     def places(self, columns: Columns) -> np.ndarray:
         """Each row's place, as `is_shared` compares them: here, the hash of its group."""
@@ -73,9 +77,6 @@ class Groups(Unit):
     def covers(self, columns: Columns) -> np.ndarray:
         return pd.Index(self.places(columns)).isin(unpack(self.packed, "<u8"))
 
-    def describe(self) -> str:
-        return f"nos grupos do teste, por {listed(self.names)}"
-
 
 @dataclass(frozen=True)
 class StableIds(Unit):
@@ -92,9 +93,6 @@ class StableIds(Unit):
         """Whether this one holds out every id that `other` does."""
         same_hash = isinstance(other, StableIds) and (other.names, other.seed) == (self.names, self.seed)
         return same_hash and isinstance(other, StableIds) and self.start <= other.start
-
-    def describe(self) -> str:
-        return f"nos grupos do teste, por {listed(self.names)}"
 
 
 @dataclass(frozen=True)
@@ -134,8 +132,9 @@ class Period(Unit):
         # In doubles, 0.4 - 0.1 is more than 0.3.
         return instants >= self.start - self.margin - 2 * np.spacing(float(max(abs(self.start), self.margin)))
 
-    def describe(self) -> str:
-        return f"no período do teste{' ou na sua margem' * bool(self.margin)}, por {self.names[0]!r}"
+    def explain(self) -> str:
+        message = to_say("Toda linha do período do teste ou da sua margem, por {names}, conta como de teste.")
+        return say(message, names=listed(self.names))
 
 
 @dataclass(frozen=True)
@@ -180,8 +179,9 @@ class Blocks(Unit):
             return points[:0]
         return points[by_an_edge(points, self.side, self.margin)]
 
-    def describe(self) -> str:
-        return f"nos blocos do teste{' ou na sua margem' * bool(self.margin)}, por {listed(self.names)}"
+    def explain(self) -> str:
+        message = to_say("Toda linha dos blocos do teste ou da sua margem, por {names}, conta como de teste.")
+        return say(message, names=listed(self.names))
 
 
 UNIT_TYPES = {unit.stored_name: unit for unit in Unit.__subclasses__()}
