@@ -8,10 +8,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..errors import collecting_warnings
+from ..errors import TramaError, collecting_warnings
 from ..parallel import run_all
 from ..splitting.designs.base import Fold
-from .engines.cart import INNER_FOLDS
+from .engines.cart import sorted_cells
 from .engines.run import Fit
 from .sample import Sample
 from .scoring.metrics import ClassScores, regression_metrics
@@ -25,11 +25,16 @@ class FoldScoring:
     def __init__(self, sample: Sample, fold: Fold, metric: str) -> None:
         self._sample, self._rows, self._metric = sample, fold[0], metric
         self._held_out, self._real = sample.table.take(fold[1]), sample.y[fold[1]]
-        self.cells = len(self._rows) * len(sample.predictors)
 
     @cached_property
     def _training(self) -> Sample:
         return self._sample.subset(self._rows)  # On demand: a fold with one class is a failure of each trial.
+
+    def cart_cells(self) -> int:
+        try:
+            return sorted_cells(self._training.problem)
+        except TramaError:
+            return 0  # Each trial will report it.
 
     def score(self, settings: Settings) -> float:
         real, levels = self._real, self._sample.levels
@@ -83,12 +88,11 @@ class Trial:
 
 
 def attempt_all(trials: Sequence[Trial], fold: FoldScoring, tick: Callable[[], object]) -> None:
-    """CART's trials go side by side, the deepest first."""
+    """CART's trials go side by side. The other models use threads of their own."""
 
     def attempt(trial: Trial) -> None:
         trial.attempt(fold)
         tick()
 
-    ordered = sorted(trials, key=lambda trial: -trial.settings.max_depth)
-    cells = (INNER_FOLDS + 1) * fold.cells if trials[0].settings.modelo == "cart" else 0
-    run_all([partial(attempt, trial) for trial in ordered], cells)
+    cells = fold.cart_cells() if trials[0].settings.modelo == "cart" else 0
+    run_all([partial(attempt, trial) for trial in trials], cells)

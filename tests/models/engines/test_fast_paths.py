@@ -71,6 +71,14 @@ def test_a_small_step_is_found_beside_a_huge_one(rows_to_a_value):
     assert nodes["cut"].dropna().tolist() == [row / rows_to_a_value - 0.5 for row in (20, 10, 30)]
 
 
+def test_a_search_prepares_each_fold_once_and_keeps_nothing(monkeypatch):
+    calls, real = [], growing.Predictors.of
+    monkeypatch.setattr(growing.Predictors, "of", lambda problem: calls.append(1) or real(problem))
+    before = set(fit._READY)
+    tuning = tr.tr_ml_tune(noisy(0, 0), "y", tentativas=6, folds=3)
+    assert len(calls) == 4 and set(fit._READY) <= before and tuning.modelo.n == 150
+
+
 @pytest.mark.parametrize("closeness", [1, 1e-2, 1e-3])
 def test_least_squares_stay_exact_as_columns_come_close(closeness):
     rng = np.random.default_rng(0)

@@ -1,7 +1,8 @@
 """Fitting a CART: grow it, cross-validate each complexity, and prune."""
 
+import weakref
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -17,11 +18,12 @@ from ..heap import reuse_freed_memory
 from ..reading import Names, outline
 from ..tree import Tree
 from .growing import Predictors, grow
+from .ordered import LARGE_TREE
 from .pruning import Prunable, complexities, held_out_losses
 
 # Trees are grown side by side up to this many rows in all, so that NumPy does not wait for Python.
 _BATCH_ROWS = 100_000
-INNER_FOLDS = 10
+_INNER_FOLDS = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -112,19 +114,38 @@ def _grown_batches(problem: Problem, settings: Settings, alpha: float) -> list[P
     rows = len(problem.y)
     kept = np.ones((1, rows), bool)
     if settings.poda != "nenhuma" and rows >= 2 * settings.min_n:
-        folds = min(INNER_FOLDS, rows)
-        kept = deal(rows, folds, Stream(settings.seed)) != np.arange(-1, folds)[:, None]
+        kept = _inner_folds(rows, settings.seed) != np.arange(-1, min(_INNER_FOLDS, rows))[:, None]
     reuse_freed_memory()
-    predictors = Predictors.of(problem)
+    predictors = _predictors_of(problem)
 
     def grow_batch(masks: np.ndarray) -> Prunable:
         grown = grow(problem, predictors, masks, alpha * masks.mean(axis=1), settings)
         return Prunable(grown, complexities(grown), masks)
 
     batches = np.array_split(kept, min(len(kept), kept.size // _BATCH_ROWS + 1))
-    # Trees that overflow a batch are grown one at a time, to bound the memory. Their predictors take the threads.
-    cells = kept.size * len(problem.x) if rows <= _BATCH_ROWS else 0
+    cells = len(kept) * predictors.sorted.order.size if rows <= LARGE_TREE else 0
     return run_all([partial(grow_batch, masks) for masks in batches], cells)
+
+
+def sorted_cells(problem: Problem) -> int:
+    """How many values a fit keeps in order. Only that work gains from threads; counting loses."""
+    return (_INNER_FOLDS + 1) * _predictors_of(problem).sorted.order.size
+
+
+_READY: dict[int, Predictors] = {}
+
+
+def _predictors_of(problem: Problem) -> Predictors:
+    """Remembered for as long as the problem lives, so the trials of a search prepare each fold only once."""
+    if id(problem) not in _READY:
+        _READY[id(problem)] = Predictors.of(problem)
+        weakref.finalize(problem, _READY.pop, id(problem), None)
+    return _READY[id(problem)]
+
+
+@lru_cache(maxsize=64)  # A trial has one seed for all the folds of a search, and most of those have one size.
+def _inner_folds(rows: int, seed: int) -> np.ndarray:
+    return deal(rows, min(_INNER_FOLDS, rows), Stream(seed)).astype(np.int8)
 
 
 def _cross_validate(problem: Problem, batches: list[Prunable], candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

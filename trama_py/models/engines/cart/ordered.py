@@ -17,6 +17,8 @@ from .nodes import Cuts, OpenNodes
 
 # Predictors are worked on in blocks of about this many items.
 _BLOCK_ITEMS = 400_000
+# Trees of more rows are grown one at a time, to bound the memory. Their blocks take the threads instead.
+LARGE_TREE = 200_000
 _BELOW, _ABOVE, _DROPPED = range(3)
 
 
@@ -44,7 +46,7 @@ class Ordered:
         self._scorer = Gini if classes > 2 else SquaredError
         step = max(1, _BLOCK_ITEMS // self._item_count)
         parts = [slice(start, start + step) for start in range(0, len(table.predictors), step)]
-        self._cells = len(table.predictors) * self._item_count
+        self._cells = table.order.size if self._rows > LARGE_TREE else 0
         self._blocks = run_all([partial(_Block, x, table, part, trees) for part in parts], self._cells)
 
     def cuts(self, nodes: OpenNodes) -> list[Cuts]:
