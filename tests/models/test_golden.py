@@ -111,7 +111,7 @@ def test_engines(case):
 @pytest.fixture
 def streams(monkeypatch):
     made = []
-    monkeypatch.setattr(folds, "Stream", lambda seed: made.append(Stream(seed)) or made[-1])
+    monkeypatch.setattr(folds, "stream_of", lambda seed: made.append(Stream(seed)) or made[-1])
     return made
 
 

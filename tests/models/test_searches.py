@@ -89,8 +89,6 @@ def test_a_search_scores_each_trial_on_the_given_folds(treino):
     assert (tuning.folds, tuning.estrategia, row["media"]) == (3, "grupo", pytest.approx(each_fold["valor"].mean()))
     with pytest.raises(tr.TramaError, match="já têm a sua estratégia"):
         tr.tr_ml_tune(treino, "y", folds=parts, estrategia="aleatoria")
-    with pytest.raises(tr.TramaError, match="folds"):
-        tr.tr_ml_tune(treino.head(100), "y", folds=parts)
 
 
 def test_nested_folds_may_be_given_on_either_level(treino):

@@ -6,7 +6,6 @@ from ..errors import error
 from ..language import say
 from ..rows.stream import Stream
 from ..splitting.designs.base import Design, Fold
-from ..splitting.folds import Folds
 from .engines.run import Fit, Predictions
 from .sample import Sample
 from .settings import Settings
@@ -26,14 +25,6 @@ def own_folds(design: Design, sample: Sample, seed: int) -> list[Fold]:
         )
         raise error("not_applicable", message, "models")
     return design.folds(sample.y, classes, min(_FOLDS_IN_R, most), Stream(seed))
-
-
-def given_folds(folds: Folds, sample: Sample) -> list[Fold]:
-    """The user's folds, once they are known to be of these rows."""
-    if max(part.max() for fold in folds for part in fold) >= len(sample.y):
-        message = say("Estes folds foram feitos para outras linhas. Chame folds() na mesma tabela do ajuste.")
-        raise error("bad_folds", message)
-    return list(folds)
 
 
 def fold_predictions(sample: Sample, settings: Settings, folds: Sequence[Fold]) -> list[Predictions]:

@@ -87,7 +87,9 @@ class RocCurve(_Curve):
 
     def _notes(self) -> list[str]:
         if self.by_delong:
-            method = say("IC de DeLong, como no R. Para um artigo, use o de relatorio(modelo, teste).")
+            method = say(
+                "IC de DeLong, como no R. Com poucos positivos, AUC alta ou validação cruzada, use o de relatorio()."
+            )
         else:
             method = say("IC por {units}.", units=self.dados.attrs["intervalo"])
         intervals = self.dados.loc[self.dados["youden"], "auc_nota"].fillna(method).unique()

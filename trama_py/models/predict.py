@@ -12,12 +12,13 @@ from ..guards.predicting import check_predict
 from ..guards.scoring import with_verdict
 from ..language import say, to_say
 from ..mark.carrier import current_mark, marked
+from ..mark.facts import Recipe
 from ..splitting.designs import design_names
 from ..splitting.designs.base import Fold
 from ..splitting.folds import Folds
 from ..table.frames import AnyTable, as_frame, find_column, names_of
 from ..table.levels import probability_names
-from .cross_validation import fold_predictions, given_folds, own_folds
+from .cross_validation import fold_predictions, own_folds
 from .engines.run import Predictions
 from .model import Model
 from .protected import Protected
@@ -62,12 +63,12 @@ def is_cross_validation(validacao: object, dados: object) -> bool:
     return True
 
 
-def predicted(model: Model | Protected, frame: pd.DataFrame) -> pd.DataFrame:
+def predicted(model: Model | Protected, frame: pd.DataFrame, allow_training: bool = False) -> pd.DataFrame:
     names = names_of(frame)
     for name in model.preditores:
         find_column("modelo", name, names, "models", trim=False)
     mark = current_mark(frame)
-    check_predict(model.memory, frame, mark)
+    check_predict(model.memory, frame, mark, allow_training)
     predictions = model.fitted.predict(pd.DataFrame(frame))
     if model.fitted.encoding and (note := model.fitted.encoding.new_levels_note(frame)):
         warn(note)
@@ -78,13 +79,15 @@ def predicted(model: Model | Protected, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _looker(model: Model | Protected) -> Looker:
+    if isinstance(model, Protected):
+        return model.fitted.engine.looker
     return Looker(model.memory, model.memory, lambda: described(model))
 
 
 def described(model: Model | Protected) -> str:
     """Its kind and its settings, written as a call."""
     if isinstance(model, Protected):
-        return repr(model.fitted.engine.estimador)
+        return _looker(model).describe()
     if not isinstance(model.settings.modelo, str):
         return repr(model.settings.modelo)
     settings = ", ".join(f"{name}={value!r}" for name, value in model.settings.parameters.items())
@@ -123,6 +126,7 @@ def confidence_level(confianca: object) -> float:
 
 class CrossValidation(NamedTuple):
     table: pd.DataFrame
+    recipe: Recipe  # The design that the folds follow.
     rows: np.ndarray  # Where each of its rows stands in the model's table.
 
 
@@ -134,23 +138,21 @@ def cross_validated(model: Model | Protected, validacao: object) -> CrossValidat
     _check_can_be_refitted(model)
     sample = model.sample
     if isinstance(validacao, Folds):
-        folds, strategy = given_folds(validacao, sample), validacao.estrategia
-        as_in_r = False
+        folds, recipe = list(validacao.split(sample.table)), validacao.recipe
     else:
         if isinstance(design := model.design, TramaError):
             raise design
-        folds, strategy = own_folds(design, sample, model.settings.seed), design.recipe.estrategia
-        as_in_r = not design_names(design.recipe)
+        folds, recipe = own_folds(design, sample, model.settings.seed), design.recipe
 
     rows, entries = _in_table_order(folds, len(sample.y))
     columns = _as_columns(_joined(fold_predictions(sample, model.settings, folds)), sample.levels)
-    if not as_in_r:
+    if isinstance(validacao, Folds) or design_names(recipe):  # Any folds but R's own random ones.
         numbers = np.repeat(np.arange(1, len(folds) + 1), [len(validation) for _, validation in folds])
         columns[FOLD] = pd.array(numbers, "Int64")
     ordered = {name: pd.api.extensions.take(values, entries, allow_fill=True) for name, values in columns.items()}
     table = _with_columns(model.dados.take(rows), ordered)
-    table.attrs |= {"folds": len(folds), "estrategia": strategy}
-    return CrossValidation(table, rows)
+    table.attrs |= {"folds": len(folds), "estrategia": recipe.estrategia}
+    return CrossValidation(table, recipe, rows)
 
 
 def _check_can_be_refitted(model: Model | Protected) -> None:

@@ -10,6 +10,7 @@ from ..errors import TramaError, error, ml_extra
 from ..guards.memory import Memory
 from ..language import say
 from ..mark.access import desmarcar
+from ..mark.following import unit_columns
 from ..splitting.designs.base import Design
 from ..splitting.folds import inherited_recipe
 from ..table.column import Column
@@ -47,15 +48,23 @@ class Protected:
         self.niveis, classes = _levels(wrapper, response)
         self.fitted = Fit(wrapper, self.settings, self.preditores, None, self.niveis, classes)
 
-    @cached_property
-    def _training(self) -> tuple[pd.DataFrame, pd.Series]:
+    @property
+    def knows_its_training(self) -> bool:
+        """A pickle leaves out the rows, and after batches only the last is at hand."""
         X, y = self._wrapper.training or _NOTHING
-        if not self._wrapper.refittable or not _is_one_response(y, X):
+        return X is not None and y is not None and np.size(y) == len(X) == self.memory.rows
+
+    def _check_refittable(self) -> None:
+        if not (self.knows_its_training and self._wrapper.refittable):
             message = say(
                 "Este modelo de proteger() não pode ser refeito só com X e y: veio de um pickle, ou o ajuste teve "
                 "pesos, lotes ou outros argumentos. Passe em `dados` a tabela a avaliar."
             )
             raise error("not_applicable", message, "models")
+
+    @cached_property
+    def _training(self) -> tuple[pd.DataFrame, pd.Series]:
+        X, y = self._wrapper.training
         table = as_frame(X)
         if isinstance(y, pd.Series):
             return table, y
@@ -63,28 +72,31 @@ class Protected:
 
     @property
     def dados(self) -> pd.DataFrame:
+        self._check_refittable()
         X, y = self._training
         return desmarcar(X).assign(**{self.resposta: y.array})
 
     @property
     def design_columns(self) -> Columns:
-        return columns_with_design(self._training[0], self.recipe)
+        X, y = self._training
+        return columns_with_design(X, self.recipe) | (unit_columns(X) or unit_columns(y) or {})
 
     @property
     def design(self) -> Design | TramaError:
         return inherited_design(self._training[0], self.origem, self.design_columns)
 
     @property
+    def target(self) -> np.ndarray:
+        """The fitted response: numbers, or positions in the levels."""
+        y, classes = self._training[1], self.fitted.classes
+        return y.to_numpy(float) if classes is None else classes.get_indexer(pd.Index(y.to_numpy()))
+
+    @property
     def sample(self) -> Sample:
         """X keeps its mark, so that a search inside follows the split in each fold too."""
+        self._check_refittable()
         X, y = self._training
-        classes = self.fitted.classes
-        target = y.to_numpy(float) if classes is None else classes.get_indexer(pd.Index(y.to_numpy()))
-        return Sample(X, self.resposta, self.preditores, target, self.niveis, for_estimator=True, original=y)
-
-
-def _is_one_response(y: Any, X: Any) -> bool:
-    return y is not None and X is not None and np.size(y) == len(X)
+        return Sample(X, self.resposta, self.preditores, self.target, self.niveis, for_estimator=True, original=y)
 
 
 def _levels(estimator: Any, response: pd.Series | None) -> tuple[list[str] | None, pd.Index | None]:

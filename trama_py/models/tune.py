@@ -1,6 +1,6 @@
 """`tr_ml_tune` and `tr_ml_nested_cv`. The input is checked once; the folds are plain arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,7 +20,6 @@ from ..splitting.designs import asked_recipe
 from ..splitting.designs.base import Design, Fold
 from ..splitting.folds import Folds, fold_design, inherited_recipe, one_class_note
 from ..table.frames import AnyTable, as_frame
-from .cross_validation import given_folds
 from .model import Model
 from .predictors import Names
 from .sample import Sample
@@ -87,12 +86,12 @@ def tr_ml_tune(
     search = search.suited_to(sample)
 
     stream = Stream(search.seed)
-    built = _built(folds, design, sample, stream)
-    note = one_class_note(built, sample.y, bool(sample.levels))
+    built = _built(folds, frame, design, sample, stream)
+    strategy = design.recipe.estrategia
+    note = one_class_note(built, sample.y, bool(sample.levels), strategy)
     with progress(say("Tentativas × folds"), len(built) * search.trials) as bar:
         history, best, settings = search.run(sample, built, stream, search.seed, bar.update)
     model = Model.of(frame, mark, sample, settings, tuned_by=design.recipe)
-    strategy = folds.estrategia if isinstance(folds, Folds) else design.recipe.estrategia
     model.extras["busca"] = {"tentativas": search.trials, "metrica": search.metric, "folds": len(built)}
     return Tuning(model, history, best + 1, search.metric, search.minimises, len(built), strategy, search.seed, note)
 
@@ -124,14 +123,14 @@ def tr_ml_nested_cv(
     search = Search.checked(modelo, metrica, tentativas, amplitude, seed, corte, untunable="bad_option")
     folds = _checked_folds("folds", folds)
     asked = _asked_design(estrategia, ordem, grupo, folds_externos, folds)
-    _, _, sample, design = _read(dados, resposta, preditores, tarefa, preparar, asked)
+    frame, _, sample, design = _read(dados, resposta, preditores, tarefa, preparar, asked)
     _check_enough_rows(folds, sample)
     search = search.suited_to(sample)
 
     classes = bool(sample.levels)
-    outer = _built(folds_externos, design, sample, Stream(search.seed))
-    note = one_class_note(outer, sample.y, classes)
-    inner_count = len(given_folds(folds, sample)) if isinstance(folds, Folds) else folds
+    outer = _built(folds_externos, frame, design, sample, Stream(search.seed))
+    note = one_class_note(outer, sample.y, classes, design.recipe.estrategia)
+    inner_count = len(folds) if isinstance(folds, Folds) else folds
     results = []
     with progress(say("Tentativas × folds"), len(outer) * inner_count * search.trials) as bar:
         for number, (training, validation) in enumerate(outer, 1):
@@ -139,7 +138,7 @@ def tr_ml_nested_cv(
             inner, inner_seed = sample.subset(rows), next_seed(search.seed, number)
             stream = Stream(inner_seed)
             if isinstance(folds, Folds):
-                built = _folds_within(folds, rows)
+                built = _folds_within(folds.split(frame), rows)
             else:
                 built = design.subset(rows).folds(inner.y, classes, folds, stream)
             history, best, settings = search.run(inner, built, stream, inner_seed, bar.update)
@@ -188,7 +187,7 @@ def _asked_design(estrategia: str | None, ordem: str, grupo: str, *folds: int | 
     if asked:
         message = say("Os folds dados já têm a sua estratégia. Tire `estrategia`, `ordem` e `grupo` desta chamada.")
         raise error("bad_option", message)
-    return Recipe() if given[0].estrategia == Recipe.estrategia else None
+    return replace(given[0].recipe, pacote=Recipe.pacote)
 
 
 def _read(
@@ -201,13 +200,13 @@ def _read(
     return frame, mark, replace(sample, design=design), design
 
 
-def _built(folds: int | Folds, design: Design, sample: Sample, stream: Stream) -> list[Fold]:
+def _built(folds: int | Folds, frame: pd.DataFrame, design: Design, sample: Sample, stream: Stream) -> list[Fold]:
     if isinstance(folds, Folds):
-        return given_folds(folds, sample)
+        return list(folds.split(frame))
     return design.folds(sample.y, bool(sample.levels), folds, stream)
 
 
-def _folds_within(folds: Folds, rows: np.ndarray) -> list[Fold]:
+def _folds_within(folds: Iterable[Fold], rows: np.ndarray) -> list[Fold]:
     """What is left of each fold among the sorted `rows`, as positions in them."""
 
     def left_of(part: np.ndarray) -> np.ndarray:

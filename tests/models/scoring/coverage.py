@@ -1,84 +1,169 @@
-"""How often the 95% intervals hold the truth. `python -m tests.models.scoring.coverage` prints the manual's table."""
+"""How often the 95% intervals hold the truth, and how often the paired tests reject a tie.
 
+`python -m tests.models.scoring.coverage [RUNS]` prints the manual's table. Each run scores two models that are equally
+good, with every metric of the evaluators and of the report. The truth is the metric's value in a huge test.
+"""
+
+import sys
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
+from scipy.special import ndtr, ndtri
 
-from trama_py.models.scoring.intervals import auc_interval, class_limits, number_limits
-from trama_py.models.scoring.metrics import OVERALL_METRICS, ClassScores, regression_metrics
-from trama_py.models.scoring.ranking import Ranking
-from trama_py.models.scoring.units import Units, stretches
+from trama_py.models.report.answers import Answers
+from trama_py.models.report.calibration import calibration_bands
+from trama_py.models.report.figures import difference, figures_of, is_compared, without_needless_limits
+from trama_py.models.scoring.class_intervals import class_estimates
+from trama_py.models.scoring.metrics import OVERALL_METRICS
+from trama_py.models.scoring.units import Units
 
-MEASURES = [(name, None) for name in OVERALL_METRICS] + [(n, 1) for n in ("recall", "specificity", "precision", "f1")]
-NAMES = ["mae", "rmse", "r2", "auc", *(name for name, _ in MEASURES)]
+MEASURES = [(name, None) for name in OVERALL_METRICS] + [("f1", 1)]
 
 
 def independent(rng, size):
-    """Like each design below: a predictor and an error, both standard normal, and each row's unit."""
-    return rng.normal(size=(2, size)), None
+    """Like each design below: two predictors and an error, all standard normal, and the units."""
+    return rng.normal(size=(3, size)), Units.of_rows()
 
 
-def grouped(rng, size, unequal=False):
-    units = np.repeat(np.arange(size), rng.geometric(0.1, size) if unequal else 10)
-    return (rng.normal(size=(2, size))[:, units] + rng.normal(size=(2, len(units)))) / np.sqrt(2), units
+def grouped(rng, size, unequal=False, between=0.6):
+    groups = np.repeat(np.arange(size), rng.geometric(1 / 7, size) if unequal else 7)
+    of_group, of_row = rng.normal(size=(3, size))[:, groups], rng.normal(size=(3, len(groups)))
+    return np.sqrt(between) * of_group + np.sqrt(1 - between) * of_row, Units.in_clusters(groups, "g", True)
 
 
-def autocorrelated(rng, size, lag_one):
-    series = lfilter([np.sqrt(1 - lag_one**2)], [1, -lag_one], rng.normal(size=(2, size + 200)))
-    return series[:, 200:], stretches(np.arange(size))
+def series(rng, size, lag_one):
+    shocks = rng.normal(size=(3, size))
+    shocks[:, 1:] *= np.sqrt(1 - lag_one**2)
+    return lfilter([1], [1, -lag_one], shocks), Units.in_time(np.arange(size), "t")
 
 
-def outcomes(rng, design, size, class_by_unit):
-    """The true and predicted numbers, then classes. A quarter or so of the rows are positive."""
-    (x, noise), units = design(rng, size)
-    y = x + 0.8 * noise
-    real, scores = y > 0.8, x
-    if class_by_unit:
-        real = (rng.random(size) < 0.3)[units]
-        scores = x + 1.2 * real
-    return y, x, real.astype(int), (scores > 0.7).astype(int), scores, units
+def panel(rng, size):
+    """The same 12 subjects at every instant, each with a level of its own. The truth is about their future."""
+    levels = np.random.default_rng(5).normal(size=(2, 12))[[0, 0, 1]]
+    instants = np.repeat(np.arange(size), 12)
+    values = np.tile(levels, size) + series(rng, size, 0.4)[0][:, instants] + rng.normal(size=(3, len(instants)))
+    return values / np.sqrt(3), Units.in_time(instants, "t")
 
 
-TESTS = {
-    "100 independent rows": (independent, 100, False),
-    "300 independent rows": (independent, 300, False),
-    "15 groups of 10 rows": (grouped, 15, False),
-    "40 groups of 10 rows": (grouped, 40, False),
-    "40 groups of unequal size": (partial(grouped, unequal=True), 40, False),
-    "40 groups, each of one class": (grouped, 40, True),
-    "200 instants, autocorrelation 0.5": (partial(autocorrelated, lag_one=0.5), 200, False),
-    "365 instants, autocorrelation 0.8": (partial(autocorrelated, lag_one=0.8), 365, False),
-    "1,000 instants, autocorrelation 0.9": (partial(autocorrelated, lag_one=0.9), 1000, False),
+def skewed(error):
+    return np.exp(error) - np.exp(0.5)
+
+
+def heavy(error):
+    """Tails like those of Student's t with 4 degrees of freedom."""
+    return error * np.exp(error**2 / 12)
+
+
+@dataclass(frozen=True)
+class Case:
+    design: object
+    size: int
+    prevalence: float = 0.3  # 0 for a response that is only scored as a number.
+    cut: float | None = None  # The prevalence, by default.
+    signal: float = 1
+    errors: object = None
+
+    def sample(self, rng, size):
+        (one, other, error), units = self.design(rng, size)
+        one, other = self.signal * one, self.signal * other
+        y = one + other + (self.errors(error) if self.errors else error)
+        tasks = [(y, [Answers(one), Answers(other), Answers(np.zeros(len(y)))])]
+        if self.prevalence:
+            threshold = np.sqrt(2 * self.signal**2 + 1) * ndtri(1 - self.prevalence)
+            chances = [ndtr((x - threshold) / np.sqrt(self.signal**2 + 1)) for x in (one, other)]
+            answers = [self.answers(p) for p in (*chances, np.full(len(y), self.prevalence))]
+            tasks.append(((y > threshold).astype(int), answers))
+        return tasks, units
+
+    def answers(self, chance):
+        return Answers((chance > (self.cut or self.prevalence)).astype(int), np.array([1 - chance, chance]))
+
+
+CASES = {
+    "40 rows": Case(independent, 40, 0.4),
+    "250 rows": Case(independent, 250),
+    "120 rows, about 7 positive": Case(independent, 120, 0.06, signal=2),
+    "400 rows, about 8 positive and few flagged": Case(independent, 400, 0.02, cut=0.15),
+    "150 rows, heavy-tailed errors": Case(independent, 150, 0, errors=heavy),
+    "150 rows, lognormal errors": Case(independent, 150, 0, signal=0.3, errors=skewed),
+    "12 groups of 7 rows": Case(grouped, 12, 0.4),
+    "35 groups of unequal size": Case(partial(grouped, unequal=True), 35),
+    "60 groups of near copies, about 8 positive": Case(partial(grouped, between=0.98), 60, 0.13),
+    "45 groups, lognormal errors": Case(grouped, 45, 0, signal=0.3, errors=skewed),
+    "20 groups of near copies, heavy-tailed errors": Case(partial(grouped, between=0.9), 20, 0, errors=heavy),
+    "90 instants, autocorrelation 0.4": Case(partial(series, lag_one=0.4), 90),
+    "300 instants, autocorrelation 0.85": Case(partial(series, lag_one=0.85), 300),
+    "300 instants, autocorrelation 0.995": Case(partial(series, lag_one=0.995), 300),
+    "80 instants of the same 12 subjects": Case(panel, 80),
 }
 
 
-def coverage(test, times, follow_design=True, population=3_000_000):
-    """Each metric's percentage of intervals that hold its value in a huge table of the same kind."""
-    design, size, class_by_unit = TESTS[test]
-    rng = np.random.default_rng(0)
-    y, x, real, predicted, scores, _ = outcomes(
-        rng, design, population // (10 if "group" in test else 1), class_by_unit
-    )
-    classes = ClassScores.of(real, predicted, 2).values(MEASURES)
-    truth = np.r_[list(regression_metrics(y, x).values()), Ranking(scores, real == 1).auc(), classes]
-    held = []
-    for _ in range(times):
-        y, x, real, predicted, scores, units = outcomes(rng, design, size, class_by_unit)
-        units = units if follow_design else None
-        auc = auc_interval(Ranking(scores, real == 1), scores, real == 1, Units(units), 0.95)
-        numbers, classes = number_limits(y, x, units, 0.95), class_limits(real, predicted, 2, MEASURES, units, 0.95)
-        low, high = np.c_[np.array(numbers), [auc.low, auc.high], np.array(classes)]
-        held.append(np.where(np.isnan(low), np.nan, (low <= truth) & (truth <= high)))
-    return pd.Series(100 * np.nanmean(held, axis=0), NAMES)
+def intervals(tasks, units):
+    """By name: each figure, its limits and, for a difference, its p-value."""
+    found = {}
+    for real, answers in tasks:
+        levels = 2 if real.dtype.kind == "i" else 0
+        numbered = units.pooled(len(real), 20_000)
+        one, other, reference = (figures_of(real, own, levels, 1, numbered, 0.95) for own in answers)
+        shown = one | {f"reference {name}": own for name, own in without_needless_limits(reference).items()}
+        if levels:
+            estimates = class_estimates(real, answers[0].predicted, 2, MEASURES, units, 0.95)
+            shown |= dict(zip([name for name, _ in MEASURES], estimates, strict=True))
+        found |= {name: (own.value, own.low, own.high, np.nan) for name, own in shown.items()}
+        for kind, rival in (("tie", other), ("gain", reference)):
+            for metric in (name for name in one if is_compared(name, against_reference=rival is reference)):
+                found[f"{kind} {metric}"] = difference(metric, one[metric], rival[metric], 0.95)
+    return found
+
+
+def simulate(name, runs, population=2_000_000):
+    """For each figure, in percent of the runs: an interval is given; it is given and wrong; its p is under 0.05."""
+    case, rng = CASES[name], np.random.default_rng(20)
+    rows_of_a_unit = len(case.design(rng, 100)[0][0]) // 100
+    tasks, _ = case.sample(rng, population // rows_of_a_unit)
+    truths = pd.Series({name: own[0] for name, own in intervals(tasks, Units.lacking("only values")).items()})
+    truths[truths.index.str.startswith("tie")] = 0
+    found = [intervals(*case.sample(rng, case.size)) for _ in range(runs)]
+    _, low, high, p = np.array([[run[name] for name in truths.index] for run in found]).transpose(2, 0, 1)
+    is_wrong = (low > truths.to_numpy() + 1e-9) | (high < truths.to_numpy() - 1e-9)
+    table = pd.DataFrame({"given": (~np.isnan(low)).mean(0), "wrong": is_wrong.mean(0), "rejected": (p < 0.05).mean(0)})
+    table = 100 * table.set_index(truths.index).query("given > 0")
+    return table.assign(covered=100 - 100 * table["wrong"] / table["given"])
+
+
+def band_coverage(design, size, runs):
+    """The percentage of calibration bands whose interval holds the mean of the rows' true chances."""
+    rng, held = np.random.default_rng(20), []
+    for _ in range(runs):
+        (x, _, error), units = design(rng, size)
+        bands = calibration_bands(x + error > 0.5, ndtr(x - 0.5), units, 0.95).dropna()
+        held += list(bands["previsto"].between(bands["li"], bands["ls"]))
+    return 100 * np.mean(held)
+
+
+def summary(table):
+    ties = table.filter(like="tie ", axis=0)
+    power = table["rejected"].get("gain roc_auc", table["rejected"].get("gain rmse", 0))
+    covered = table["covered"]
+    return [
+        table["given"]["rmse"],
+        covered.median(),
+        covered.min(),
+        table["wrong"].max(),
+        ties["rejected"].max(),
+        power,
+    ]
 
 
 if __name__ == "__main__":
-    shown = ["auc", "accuracy", "recall", "rmse", "r2"]
-    print("| Test | AUC | accuracy | sensitivity | rmse | r2 | All metrics | AUC, taking rows as independent |")
-    print("|---" + "|--:" * 7 + "|")
-    for test in TESTS:
-        found, naive = coverage(test, 4000), coverage(test, 4000, follow_design=False)["auc"]
-        cells = [*map("{:.1f}".format, found[shown]), f"{found.min():.1f} to {found.max():.1f}", f"{naive:.1f}"]
-        print(f"| {test} | {' | '.join(cells)} |", flush=True)
+    runs = int(sys.argv[1]) if sys.argv[1:] else 2000
+    print("| Test | Given | Median coverage | Lowest | Given and wrong | Ties rejected | Power |")
+    print("|---" + "|--:" * 6 + "|")
+    for name in CASES:
+        table = simulate(name, runs)
+        print(f"| {name} | {' | '.join(f'{cell:.1f}' for cell in summary(table))} |", flush=True)
+    for design, size in ((independent, 250), (grouped, 35), (partial(series, lag_one=0.7), 300)):
+        print(f"Calibration bands: {band_coverage(design, size, runs):.1f}")

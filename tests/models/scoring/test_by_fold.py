@@ -108,9 +108,36 @@ def test_hand_and_tills_measure_is_a_mean_of_folds_too():
     assert tr.tr_models_roc(model, validacao=parts).hand_till == pytest.approx(np.mean(each))
 
 
+def test_repeats_count_each_row_once_and_a_single_class_gets_no_interval():
+    table = patients()
+    model, parts = tr.tr_ml_linear(table, "y", "x"), tr.folds(table, "y", 3, repeticoes=2, pacote="caret")
+    assert tr.tr_models_predict(model, validacao=parts).index.tolist() == table.index.repeat(2).tolist()
+    result = tr.tr_models_evaluate(model, validacao=parts, confianca=0.95)
+    assert result.loc[0, ["n", "folds"]].tolist() == [len(table), 6]
+    assert result["li"].isna().tolist() == result["classe"].notna().tolist() == result["ic_nota"].notna().tolist()
+
+
+def test_given_folds_find_their_rows_in_another_order():
+    table = patients()
+    parts = tr.folds(table, "y")
+    models = tr.tr_ml_linear(table, "y", "x"), tr.tr_ml_linear(table.sample(frac=1, random_state=0), "y", "x")
+    in_order, shuffled = (tr.tr_models_roc(model, validacao=parts).dados["auc"][0] for model in models)
+    assert shuffled == pytest.approx(in_order)
+
+
+def test_folds_of_other_units_than_the_splits_give_no_interval():
+    train = by_patient(patients()).assign(centro=lambda t: t["paciente"] % 10)
+    for model, parts in [
+        (tr.tr_ml_linear(train, "y", "x"), tr.folds(train, "y", estrategia="aleatoria")),
+        (tr.tr_ml_linear(train, "y", "x"), tr.folds(train, "y", estrategia="grupo", grupo="centro")),
+        (tr.tr_ml_linear(tr.desmarcar(train), "y", "x"), tr.folds(train, "y")),
+    ]:
+        assert "não seguem a divisão" in tr.tr_models_roc(model, validacao=parts).dados["auc_nota"][0]
+
+
 def test_folds_are_for_the_models_own_rows():
     table = patients()
-    model, parts = tr.tr_ml_linear(table.head(200), "y", "x"), tr.folds(table, "y")
+    model, parts = tr.tr_ml_linear(table, "y", "x"), tr.folds(table.head(200), "y")
     with raises("tr_ml_error_bad_folds"):
         tr.tr_models_evaluate(model, validacao=parts)
     with raises("tr_models_error_bad_option", "Tire `dados`"):

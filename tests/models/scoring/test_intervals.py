@@ -7,11 +7,11 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import trama_py as tr
-from trama_py.models.scoring import intervals
-from trama_py.models.scoring.jackknife import student_quantile
+from trama_py.models.scoring import class_intervals
+from trama_py.models.scoring.jackknife import p_value, student_quantile
+from trama_py.models.scoring.units import Units
 
 from ...recordings import raises
-from .coverage import coverage
 
 BY_PATIENT = {"estrategia": "grupo", "grupo": "paciente"}
 
@@ -33,14 +33,6 @@ def widths(model, test):
     result = tr.tr_models_evaluate(model, test, confianca=0.95)
     assert (result["li"] <= result["valor"]).all() and (result["valor"] <= result["ls"]).all()
     return result["ls"] - result["li"]
-
-
-@pytest.mark.parametrize(
-    "test", ["300 independent rows", "40 groups, each of one class", "365 instants, autocorrelation 0.8"]
-)
-def test_intervals_cover_as_often_as_they_say(test):
-    found = coverage(test, 1000, population=500_000)
-    assert found.between(92, 98).all(), found
 
 
 @pytest.mark.parametrize("response", ["y", "v"])
@@ -96,10 +88,15 @@ def test_a_perfect_score_keeps_a_wide_interval():
 @pytest.mark.parametrize(
     ("patients", "design", "change", "reason"),
     [
-        (160, BY_PATIENT, lambda test: test.drop(columns="paciente"), "falta na tabela a coluna 'paciente'"),
-        (160, BY_PATIENT, lambda test: test.assign(paciente=np.nan), "ausente"),
-        (28, BY_PATIENT, lambda test: test, "poucos grupos: 7"),
-        (76, {"estrategia": "temporal", "ordem": "paciente"}, lambda test: test, "poucos instantes: 19"),
+        (
+            160,
+            BY_PATIENT,
+            lambda test: tr.desmarcar(test).drop(columns="paciente"),
+            "falta na tabela a coluna 'paciente'",
+        ),
+        (160, BY_PATIENT, lambda test: tr.desmarcar(test).assign(paciente=np.nan), "ausente"),
+        (28, BY_PATIENT, lambda test: test, "só 7 grupos"),
+        (76, {"estrategia": "temporal", "ordem": "paciente"}, lambda test: test, "só 19 instantes"),
     ],
 )
 def test_without_units_there_is_no_interval_and_a_reason(patients, design, change, reason):
@@ -130,16 +127,53 @@ def test_pooling_many_units_hardly_moves_the_limits(monkeypatch, by_pairs):
     rng = np.random.default_rng(0)
     real = rng.integers(0, 40, 20_000)
     predicted = np.where(rng.random(len(real)) < 0.5, real, rng.integers(0, 40, len(real)))
-    given = real, predicted, 40, [("macro_f1", None), ("f1", 3)], np.arange(20_000) // 2 if by_pairs else None, 0.95
-    exact = np.diff(intervals.class_limits(*given), axis=0)
-    monkeypatch.setattr(intervals, "_MOST_TOTALS", 40_000)
-    np.testing.assert_allclose(np.diff(intervals.class_limits(*given), axis=0), exact, rtol=0.08)
+    units = Units(np.arange(20_000) // 2) if by_pairs else Units.of_rows()
+
+    def widths():
+        estimates = class_intervals.class_estimates(real, predicted, 40, [("macro_f1", None), ("f1", 3)], units, 0.95)
+        return [estimate.high - estimate.low for estimate in estimates]
+
+    exact = widths()
+    monkeypatch.setattr(class_intervals, "_MOST_TOTALS", 40_000)
+    assert widths() != exact
+    np.testing.assert_allclose(widths(), exact, rtol=0.08)
 
 
 def test_students_quantile_is_close_enough():
     freedom = np.array([3, 4, 10, 1000])
     for probability in (0.75, 0.975, 0.995):
         np.testing.assert_allclose(student_quantile(probability, freedom), stats.t.ppf(probability, freedom), rtol=0.01)
+
+
+def test_p_values_are_close_to_students():
+    for freedom in (4, 10, 1000):
+        for statistic in (0, -0.7, 2, 4):
+            expected = 2 * stats.t.sf(abs(statistic), freedom)
+            assert p_value(statistic, np.array(freedom)) == pytest.approx(expected, rel=0.02)
+
+
+def test_a_side_keeps_its_intervals_when_the_units_column_is_dropped():
+    model, test = fitted(**BY_PATIENT)
+    assert widths(model, test.drop(columns="paciente")).equals(widths(model, test))
+
+
+def test_balanced_accuracy_combines_the_limits_of_both_classes():
+    table = pd.DataFrame({"y": list("a" * 100 + "b" * 6), "previsto": list("a" * 85 + "b" * 21)})
+    result = tr.tr_models_evaluate(dados=table, resposta="y", confianca=0.95).set_index("metrica")
+    lows = [stats.binomtest(*counts).proportion_ci(method="wilson").low for counts in ((85, 100), (6, 6))]
+    assert result.loc["balanced_accuracy", "li"] == pytest.approx(0.925 - np.hypot(0.85 - lows[0], 1 - lows[1]) / 2)
+
+
+def test_errors_that_wander_get_no_interval_and_a_trend_only_takes_that_of_r2():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"dia": np.arange(1200), "x": np.arange(1200), "v": np.arange(1200) + rng.normal(size=1200)})
+    for series, withheld in (
+        (table, [False, False, True]),
+        (table.assign(v=rng.normal(size=1200).cumsum()), [True] * 3),
+    ):
+        with pytest.warns(tr.TramaWarning, match="mudam devagar"):
+            result = tr.tr_models_evaluate(*fitted("v", series, estrategia="temporal", ordem="dia"), confianca=0.95)
+        assert result["li"].isna().tolist() == result["ic_nota"].notna().tolist() == withheld
 
 
 def test_a_percentage_is_no_confidence_level():

@@ -30,7 +30,7 @@ def mean_roc(curves: Sequence[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray
     rates = np.unique(np.concatenate([curve["fpr"] for curve in curves]))
     mean = {"fpr": rates.repeat(2)}
     for name in ("limiar", "tpr"):
-        mean[name] = sum(_around_each_rise(curve, name, rates) for curve in curves) / np.float64(len(curves))
+        mean[name] = np.mean([_around_each_rise(curve, name, rates) for curve in curves], axis=0)
     mean["limiar"][0] = np.inf
     is_new = np.r_[True, (np.diff(mean["fpr"]) > 0) | (np.diff(mean["tpr"]) > 0)]
     return {name: mean[name][is_new] for name in ("limiar", "fpr", "tpr")}

@@ -16,8 +16,8 @@ from ..appearance import refusing_appearance
 from ..model import Model
 from ..plots import PrCurve, RocCurve
 from ..predict import confidence_level
+from .auc_intervals import auc_interval
 from .by_fold import FoldRows, mean_precision_recall, mean_roc
-from .intervals import auc_interval
 from .ranking import AucInterval, Ranking, hand_till
 from .scored import Scored, how_to_classify, positive_level
 
@@ -48,22 +48,22 @@ def tr_models_roc(
     real, levels, scores, complete = _scores(scored, probabilidade, positiva)
     folds, first = scored.folds(complete), scored.is_first[complete]
     units = scored.units(complete & scored.is_first)
-    is_as_in_r = not folds and not units.lack and units.of_row is None
+    is_as_in_r = units.are_rows and not folds
     curves, each_fold = [], []
     for level, values in scores.items():
         is_positive = real == level
-        pooled = Ranking(values[first], is_positive[first])
         if folds:
             rankings = _fold_rankings(values, is_positive, folds)
             each_fold += [{"fold": n, "classe": levels[level], "auc": own.auc()} for n, own in rankings.items()]
             points = mean_roc([own.roc() for own in rankings.values()])
             auc = float(np.mean([own.auc() for own in rankings.values()]))
         else:
+            pooled = Ranking(values, is_positive)
             points, auc = pooled.roc(), pooled.auc()
         if is_as_in_r:
             interval = pooled.delong(confidence)
         else:
-            interval = auc_interval(pooled, values[first], is_positive[first], units, confidence)
+            interval = auc_interval(auc, values[first], is_positive[first], units, confidence)
         curves.append(points | {"classe": levels[level]} | _auc_columns(auc, interval) | _youden_columns(points))
     result = scored.noted(_stacked(curves, each_fold))
     result.attrs["intervalo"] = units.lack or units.title
@@ -71,12 +71,11 @@ def tr_models_roc(
 
 
 def _auc_columns(auc: float, interval: AucInterval) -> dict[str, Any]:
-    """After folds the limits are those of the pooled rows, and a mean of small folds may fall outside them."""
     return {
         "auc": auc,
         "auc_ep": float(interval.error),
-        "auc_inf": np.minimum(interval.low, auc),
-        "auc_sup": np.maximum(interval.high, auc),
+        "auc_inf": interval.low,
+        "auc_sup": interval.high,
         "auc_nota": interval.note,
     }
 
@@ -211,7 +210,7 @@ def _numbers(scored: Scored, name: str) -> np.ndarray:
         raise error("not_applicable", message, "models")
     if name not in scored.columns and "previsto" in scored.columns and scored.columns["previsto"].kind == "number":
         message = say("A tabela não tem a coluna {name}, e `previsto` é um número.", name=shown(name))
-        raise error("unknown_column", f"{message} {how_to_classify(None)}", "models")
+        raise error("unknown_column", f"{message} {how_to_classify()}", "models")
     column = scored.columns[scored.find("probabilidade", name)]
     if column.kind != "number":
         message = say(

@@ -1,6 +1,6 @@
 """`tr_models_evaluate` and `tr_models_confusion`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,10 +16,11 @@ from ...table.levels import as_classes
 from ..model import Model
 from ..predict import confidence_level
 from .by_fold import FoldRows, with_fold_means
-from .intervals import class_limits, number_limits
-from .jackknife import Limits
+from .class_intervals import class_estimates
+from .estimate import Estimate
 from .metrics import NUMBER_METRICS, OVERALL_METRICS, ClassScores, Measure, ratio, regression_metrics
-from .scored import Scored, how_to_classify, positive_level, with_levels
+from .number_intervals import number_estimates
+from .scored import Scored, check_no_positive, positive_level, with_levels
 from .units import Units
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _RESERVED = ("real", "total", "acertos", "taxa_acerto")
 _MOST_LEVELS = 5000
+_RANGES = {"mae": (0, np.inf), "rmse": (0, np.inf), "r2": (-np.inf, 1), "kappa": (-1, 1)}  # Others are shares.
 _TITLES_IN_R = {
     "accuracy": "acurácia",
     "balanced_accuracy": "acurácia balanceada",
@@ -58,47 +60,51 @@ def tr_models_evaluate(
     scored = Scored.of(modelo, dados, validacao, resposta, permitir_treino, needs_classes=False)
     name = _predicted_name(scored, predito)
     pair = scored.columns[scored.response], scored.columns[name]
-    complete = ~(pair[0].missing() | pair[1].missing())
-    if not complete.any():
-        message = say("Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas.")
-        raise error("too_few_rows", message, "models")
+    complete = scored.complete_rows(name)
     counted = complete & scored.is_first
+    units = scored.units(counted) if confidence else Units()
 
+    estimates: Collection[Estimate] = ()
     if all(column.kind == "number" for column in pair):
-        if not is_blank(positiva):
-            message = say("`positiva` é uma classe, mas a resposta e a previsão são números. Tire `positiva`.")
-            raise error("bad_option", f"{message} {how_to_classify(scored.model)}", "models")
+        check_no_positive(positiva)
         real, predicted = (column.numbers() for column in pair)
         result = _number_table(real[counted], predicted[counted])
         figures_of: Callable[[np.ndarray, np.ndarray], np.ndarray] = _number_figures
-        limits = partial(number_limits, real[counted], predicted[counted])
+        if confidence:
+            estimates = number_estimates(real[counted], predicted[counted], units, confidence).values()
     else:
         real, predicted, levels = _class_pairs(scored, name)
         result, measures = _class_table(real[counted], predicted[counted], levels, positive_level(positiva, levels))
         figures_of = partial(_fold_figures, levels=len(levels), measures=measures)
-        limits = partial(class_limits, real[counted], predicted[counted], len(levels), measures)
+        if confidence:
+            estimates = class_estimates(real[counted], predicted[counted], len(levels), measures, units, confidence)
 
     if folds := scored.folds(complete):
         real, predicted = real[complete], predicted[complete]
         result = with_fold_means(result, folds, lambda rows: figures_of(real[rows], predicted[rows]))
-    if confidence:
-        _add_limits(result, limits, scored.units(counted), confidence)
+    if estimates:
+        _add_limits(result, estimates, is_crossed=bool(scored.fold_facts))
+        result.attrs["intervalo"] = units.lack or units.title
     return scored.noted(result)
 
 
-def _add_limits(result: pd.DataFrame, limits: Callable[..., Limits], units: Units, confidence: float) -> None:
-    result.attrs["intervalo"] = units.lack or units.title
-    if units.lack:
-        result["li"] = result["ls"] = np.nan
-    else:
-        low, high = limits(units.of_row, units.nominal(confidence))
-        # The limits are those of the pooled rows. The mean of a few small folds may fall outside them.
-        result["li"], result["ls"] = np.minimum(low, result["valor"]), np.maximum(high, result["valor"])
-    missing = result["valor"].notna() & result["li"].isna()
-    if missing.any():
-        reason = units.lack or say("IC indisponível: a métrica depende de uma única linha ou unidade.")
-        result["ic_nota"] = pd.Series(reason, result.index).where(missing)
-        warn(reason)
+def _add_limits(result: pd.DataFrame, pooled: Collection[Estimate], is_crossed: bool) -> None:
+    estimates = [
+        estimate.around(value, *_RANGES.get(metric, (0, 1)))
+        for estimate, metric, value in zip(pooled, result["metrica"], result["valor"], strict=True)
+    ]
+    result["li"], result["ls"] = [estimate.low for estimate in estimates], [estimate.high for estimate in estimates]
+    notes = pd.Series([estimate.note for estimate in estimates], result.index, object)
+    if notes.notna().any():
+        warn(" ".join(notes.dropna().unique()))
+    if is_crossed and "classe" in result:
+        of_one_class = result["classe"].notna() & result["li"].notna()
+        result.loc[of_one_class, ["li", "ls"]] = np.nan
+        notes[of_one_class] = say(
+            "IC indisponível: o modelo final pode pender para uma classe mais que os dos folds. Avalie no teste."
+        )
+    if notes.notna().any():
+        result["ic_nota"] = notes.infer_objects()
 
 
 def _number_table(real: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:

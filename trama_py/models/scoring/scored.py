@@ -15,6 +15,7 @@ from ...language import say
 from ...mark.access import typed_columns
 from ...mark.carrier import current_mark, marked
 from ...mark.facts import Recipe
+from ...mark.following import unit_columns
 from ...splitting.designs import design_names
 from ...splitting.folds import inherited_recipe
 from ...table.frames import AnyTable, Columns, as_frame, find_column
@@ -54,42 +55,47 @@ class Scored:
         if modelo is None:
             if dados is None:
                 raise error("no_input", say("Não há o que avaliar. Passe `modelo`, `dados` ou os dois."), "models")
-            return cls._of_table(None, dados, resposta, allow_training)
+            return cls.of_table(None, dados, resposta, allow_training)
 
         # Which column of a table an unnamed response stood for is not to be guessed.
         model = usable(modelo, "resposta" if dados is None and is_blank(resposta) else resposta)
         if needs_classes and not model.niveis:
             message = say("Este bloco avalia classificação, e o modelo é de regressão. Use tr_models_evaluate.")
-            raise error("not_applicable", f"{message} {how_to_classify(model)}", "models")
+            raise error("not_applicable", f"{message} {how_to_classify()}", "models")
         if is_blank(resposta):
             resposta = model.resposta
         if crossed:
             return cls._of_folds(model, validacao, resposta)
-        return cls._of_table(model, dados, resposta, allow_training)
+        return cls.of_table(model, dados, resposta, allow_training)
 
     @classmethod
     def _of_folds(cls, model: Model | Protected, validacao: object, resposta: str) -> Self:
-        table, rows = cross_validated(model, validacao)
+        table, recipe, rows = cross_validated(model, validacao)
         columns = typed_columns(table)
         response = find_column("resposta", resposta, columns, "models")
         known = model.design_columns
         design_columns = {name: known[name].take(rows) for name in design_names(model.recipe) if name in known}
         is_first = np.diff(rows, prepend=-1) > 0
-        return cls(model, table, columns, response, None, model.recipe, design_columns, is_first, _fold_facts(table))
+        if design_names(recipe) != design_names(model.recipe):  # Other units were held out than those at hand.
+            design_columns = {}
+        recipe = model.recipe if design_names(model.recipe) else recipe
+        return cls(model, table, columns, response, None, recipe, design_columns, is_first, _fold_facts(table))
 
     @classmethod
-    def _of_table(
+    def of_table(
         cls, model: Model | Protected | None, dados: AnyTable | None, resposta: str, allow_training: bool
     ) -> Self:
         """With no `dados`, of the model's own rows."""
         given = marked(model.dados, model.origem) if model and dados is None else as_frame(dados, family="models")
-        table = predicted(model, given) if model else given
+        table = predicted(model, given, allow_training) if model else given
         columns, mark = typed_columns(table), current_mark(given)
         optimism = check_evaluate(model.memory if model else None, given, mark, allow_training)
         # Rows that lost their mark, or never had one, are taken to be of the kind that the model was fitted on.
         recipe = model.recipe if model and not mark else inherited_recipe(mark)
         if model and dados is None:
             design_columns = model.design_columns
+        elif mark:
+            design_columns = unit_columns(given) or {}
         else:
             design_columns = columns_with_design(given, recipe) if design_names(recipe) else {}
         response = find_column("resposta", resposta, columns, "models")
@@ -107,21 +113,27 @@ class Scored:
         """Those of the chosen `rows`."""
         if not self.fold_facts and FOLD not in self.columns:
             return Units.of(self.recipe, self.design_columns, rows)
-        strategy = self.fold_facts.get("estrategia")
-        if strategy == "temporal":
-            return Units.lacking(
-                say("IC indisponível: cada fold temporal tem outro período e outro tamanho de treino. Avalie no teste.")
+        if self.fold_facts.get("estrategia") == "temporal":
+            reason = say("IC indisponível: cada fold temporal tem outro período e outro treino. Avalie no teste.")
+        elif self.model is None and FOLD in self.columns:
+            reason = say(
+                "IC indisponível: a tabela não traz as unidades dos folds. Passe ao avaliador o próprio modelo."
             )
-        if self.model is None and FOLD in self.columns:
-            return Units.lacking(
-                say("IC indisponível: a tabela não traz as unidades dos folds. Passe ao avaliador o próprio modelo.")
-            )
-        if strategy != self.recipe.estrategia:
-            return Units.lacking(say("IC indisponível: os folds não seguem a divisão do modelo. Avalie no teste."))
-        return Units.of(self.recipe, self.design_columns, rows).after_folds()
+        elif design_names(self.recipe) and not self.design_columns:
+            reason = say("IC indisponível: os folds não seguem a divisão do modelo. Avalie no teste.")
+        else:
+            return Units.of(self.recipe, self.design_columns, rows).after_folds()
+        return Units.lacking(reason)
 
     def find(self, argument: str, name: object) -> str:
         return find_column(argument, name, self.columns, "models")
+
+    def complete_rows(self, predicted: str) -> np.ndarray:
+        complete = ~(self.columns[self.response].missing() | self.columns[predicted].missing())
+        if not complete.any():
+            message = say("Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas.")
+            raise error("too_few_rows", message, "models")
+        return complete
 
     def classes(self) -> tuple[np.ndarray, list[str]]:
         """Each row's true level (-1 if missing), and the levels: a model's own come first."""
@@ -156,11 +168,14 @@ def _fold_facts(table: pd.DataFrame) -> dict[str, object]:
     return {name: table.attrs[name] for name in ("folds", "estrategia") if name in table.attrs}
 
 
-def how_to_classify(model: Model | Protected | None) -> str:
-    """The way out for a response of codes that was fitted as a number."""
-    if model and not isinstance(model.settings.modelo, str):
-        return say('Se a resposta são classes, como 0 e 1, ajuste um classificador (tarefa="classificacao").')
-    return say('Se a resposta são classes, como 0 e 1, ajuste o modelo com tarefa="classificacao".')
+def how_to_classify() -> str:
+    return say('Se a resposta são classes, como 0 e 1, ajuste com tarefa="classificacao", ou use um classificador.')
+
+
+def check_no_positive(positiva: object) -> None:
+    if not is_blank(positiva):
+        message = say("`positiva` é uma classe, mas a resposta e a previsão são números. Tire `positiva`.")
+        raise error("bad_option", f"{message} {how_to_classify()}", "models")
 
 
 def with_levels(codes: np.ndarray, labels: list[str], first: list[str]) -> tuple[np.ndarray, list[str]]:

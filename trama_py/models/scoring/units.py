@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
@@ -14,82 +13,147 @@ from ...mark.facts import Recipe
 from ...splitting.designs import design_names, design_of
 from ...splitting.designs.in_time import InTime
 from ...table.frames import Columns
+from .jackknife import FEWEST_FOR_A_SPREAD, Level
 
 FEWEST_GROUPS = 8
 FEWEST_INSTANTS = 20
 _FEWEST_STRETCHES = 5
+# The correlation between quarters of a stretch from which a series is taken to drift.
+_MOST_MEMORY = 0.6
 
 
 @dataclass(frozen=True)
 class Units:
-    of_row: np.ndarray | None = None  # Numbered from 0. None if the rows themselves are independent.
+    of_row: np.ndarray | None = None  # Numbered from 0. Independent rows need no numbers.
     title: str = ""
     lack: str | None = None  # Why there can be no interval.
-    crossed: bool = False  # Whether the rows were predicted by cross-validation.
+    are_rows: bool = False
+    are_pooled: bool = False
+    widening: float = 1
+    instants: np.ndarray | None = None  # In time, the rank of each row's instant.
 
     @classmethod
     def of(cls, recipe: Recipe, columns: Columns, rows: np.ndarray) -> Self:
         """Those of the chosen `rows`, under the design of their split."""
         names = design_names(recipe)
         if not names:
-            return cls(title=say("linhas independentes"))
+            return cls.of_rows()
         if gone := [name for name in names if name not in columns]:
-            reason = say(
-                "IC indisponível: falta na tabela a coluna {gone}, que a divisão usou. Mantenha-a no que for avaliar.",
-                gone=listed(gone),
-            )
-            return cls.lacking(reason)
+            reason = to_say("IC indisponível: falta na tabela a coluna {gone}, da divisão. Mantenha-a ao avaliar.")
+            return cls.lacking(say(reason, gone=listed(gone)))
         try:
             design = design_of(recipe)(recipe, {name: columns[name].take(rows) for name in names})
         except TramaError as cause:
             return cls.lacking(say("IC indisponível: {cause}", cause=cause.args[0]))
         if isinstance(design, InTime):
-            return cls._in_time(design.instants, recipe.ordem)
-        return cls._in_clusters(np.asarray(design.clusters()), ", ".join(names), are_groups=bool(recipe.grupo))
+            return cls.in_time(design.instants, recipe.ordem)
+        return cls.in_clusters(np.asarray(design.clusters()), ", ".join(names), are_groups=bool(recipe.grupo))
 
     @classmethod
-    def _in_time(cls, instants: np.ndarray, name: str) -> Self:
-        count = len(pd.unique(instants))
-        if count < FEWEST_INSTANTS:
-            reason = to_say(
-                "IC indisponível: há poucos instantes: {count}, e são precisos {least}. Use um teste maior."
-            )
-            return cls.lacking(say(reason, count=count, least=FEWEST_INSTANTS))
-        of_row = stretches(instants)
-        return cls(of_row, say("{count} trechos de tempo ({names})", count=of_row.max() + 1, names=name))
+    def of_rows(cls) -> Self:
+        return cls(title=say("linhas independentes"), are_rows=True)
 
     @classmethod
-    def _in_clusters(cls, clusters: np.ndarray, names: str, are_groups: bool) -> Self:
-        if are_groups:
-            title = to_say("{count} grupos ({names})")
-            reason = to_say("IC indisponível: há poucos grupos: {count}, e são precisos {least}. Use um teste maior.")
-        else:
-            title = to_say("{count} blocos ({names})")
-            reason = to_say("IC indisponível: há poucos blocos: {count}, e são precisos {least}. Use um teste maior.")
+    def in_time(cls, instants: np.ndarray, name: str) -> Self:
+        ranks, distinct = pd.factorize(instants, sort=True)
+        if len(distinct) < FEWEST_INSTANTS:
+            return cls.too_few(say("{count} instantes", count=len(distinct)), FEWEST_INSTANTS)
+        of_row = stretches(ranks)
+        title = say("{count} trechos de tempo ({names})", count=of_row.max() + 1, names=name)
+        return cls(of_row, title, instants=ranks)
+
+    @classmethod
+    def in_clusters(cls, clusters: np.ndarray, names: str, are_groups: bool) -> Self:
         of_row, distinct = pd.factorize(clusters)
-        if len(distinct) < FEWEST_GROUPS:
-            return cls.lacking(say(reason, count=len(distinct), least=FEWEST_GROUPS))
-        return cls(of_row, say(title, count=len(distinct), names=names))
+        wording = to_say("{count} grupos ({names})") if are_groups else to_say("{count} blocos ({names})")
+        title = say(wording, count=len(distinct), names=names)
+        return cls.too_few(title, FEWEST_GROUPS) if len(distinct) < FEWEST_GROUPS else cls(of_row, title)
+
+    @classmethod
+    def too_few(cls, found: str, least: int) -> Self:
+        return cls.lacking(say("IC indisponível: há só {found}, e o mínimo é {least}.", found=found, least=least))
 
     @classmethod
     def lacking(cls, reason: str) -> Self:
         return cls(lack=reason)
 
+    def level(self, confidence: float) -> Level:
+        return Level(confidence, self.widening)
+
+    def numbers(self, rows: int) -> np.ndarray:
+        return np.arange(rows) if self.of_row is None else self.of_row
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """Each unit's sum."""
+        return values if self.of_row is None else np.bincount(self.of_row, values)
+
+    def count_with(self, rows: np.ndarray) -> int:
+        """How many observations these rows are: themselves, or else their units."""
+        return int(np.count_nonzero(rows if self.are_rows else self.totals(rows)))
+
+    def pooled(self, rows: int, most: int) -> Self:
+        """Numbered, and no more than `most`. Pools of independent units are independent too."""
+        numbers = self.numbers(rows)
+        count = int(numbers.max()) + 1
+        if count > most:
+            numbers = np.random.RandomState(0).permutation(count)[numbers] % most
+        return replace(self, of_row=numbers, are_pooled=count > most)
+
     def after_folds(self) -> Self:
-        return replace(self, crossed=True)
+        """In cross-validation each row also trains the models that predict the others. That can double the variance."""
+        return replace(self, widening=math.sqrt(2))
 
-    def nominal(self, confidence: float) -> float:
-        """The level to compute limits at, so that they cover with `confidence`.
+    def needing_each(self, *classes: np.ndarray) -> Self:
+        """For a metric that sets the rows of one class against those of another."""
+        if self.lack:
+            return self
+        fewest = min(map(self.count_with, classes))
+        if fewest >= FEWEST_FOR_A_SPREAD:
+            return self
+        reason = to_say("IC indisponível: uma das classes só aparece em {count} de {units}, e o mínimo é {least}.")
+        return self.lacking(say(reason, count=fewest, units=self.title, least=FEWEST_FOR_A_SPREAD))
 
-        In cross-validation each row also trains the models that predict the others. That can double the variance.
-        """
-        if not self.crossed:
-            return confidence
-        quantile = math.sqrt(2) * NormalDist().inv_cdf((1 + confidence) / 2)
-        return 2 * NormalDist().cdf(quantile) - 1
+    def with_classes(self, real: np.ndarray) -> Self:
+        """In time the classes must recur all through the test. A class that comes in one wave shows no memory."""
+        if self.instants is None:
+            return self
+        is_commonest = real == np.bincount(real).argmax()
+        return self.needing_each(is_commonest, ~is_commonest).with_memory_of(is_commonest)
+
+    def with_memory_of(self, *series: np.ndarray) -> Self:
+        """Stretches are independent only if each series, with a value for each row, forgets well within one."""
+        if self.instants is None or self.of_row is None:
+            return self
+        memory = max(_memory(values, self.instants, int(self.of_row.max()) + 1) for values in series)
+        if memory >= _MOST_MEMORY:
+            reason = say(
+                "IC indisponível: os erros ou a resposta mudam devagar ao longo do teste (tendência, estação ou "
+                "memória longa), e o valor só descreve este período."
+            )
+            return self.lacking(reason)
+        return replace(self, widening=max(self.widening, math.sqrt((1 + memory) / (1 - memory))))
 
 
 def stretches(instants: np.ndarray) -> np.ndarray:
     """Runs of equally many instants. They are few, so that each is long beside the memory of the series."""
     ranks, distinct = pd.factorize(instants, sort=True)
     return ranks * max(_FEWEST_STRETCHES, int(np.cbrt(len(distinct)))) // len(distinct)
+
+
+def _memory(values: np.ndarray, instants: np.ndarray, stretch_count: int) -> float:
+    """The correlation between neighbouring quarters of a stretch: as measured, or as shorter runs imply it."""
+    quarters = 4 * stretch_count
+    runs = min(4 * quarters, int(instants.max()) + 1)
+    bias = 3 / runs  # A correlation near 1 is measured about this much too low.
+    implied = max(_lag_one(values, instants, runs) + bias, 0) ** (runs / quarters)
+    return max(_lag_one(values, instants, quarters), implied)
+
+
+def _lag_one(values: np.ndarray, instants: np.ndarray, runs: int) -> float:
+    """The autocorrelation of the means of that many runs of instants."""
+    run_of_row = instants * runs // (instants.max() + 1)
+    means = np.bincount(run_of_row, values) / np.bincount(run_of_row)
+    if not np.isfinite(means).all() or np.allclose(means, means[0], atol=0, rtol=1e-12):
+        return -1
+    means -= means.mean()
+    return float(means[1:] @ means[:-1] / (means @ means))

@@ -1,0 +1,1 @@
+"""`relatorio`: the one look at the test that a paper needs."""

@@ -1,0 +1,85 @@
+"""The test's true values, and what each model and the reference answered."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...splitting.designs.in_time import InTime
+from ...table.levels import as_classes, probability_names, recoded
+from ..model import Model
+from ..protected import Protected
+from ..scoring.scored import Scored
+from ..scoring.units import stretches
+
+REFERENCE = "referência"
+
+
+@dataclass(frozen=True)
+class Answers:
+    predicted: np.ndarray  # Numbers, or positions in the report's levels.
+    shares: np.ndarray | None = None  # A row for each of those levels.
+
+    @classmethod
+    def of(cls, scored: Scored, levels: list[str] | None) -> Self:
+        column = scored.columns["previsto"]
+        if levels is None:
+            return cls(column.numbers())
+        codes, own_levels = as_classes(column)
+        predicted = recoded(codes, own_levels, levels)
+        if scored.model is None or not scored.model.fitted.has_shares:
+            return cls(predicted)
+        shares = np.zeros((len(levels), len(predicted)))
+        for level, name in zip(own_levels, probability_names(own_levels), strict=True):
+            shares[levels.index(level)] = scored.columns[name].numbers()
+        return cls(predicted, shares)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(self.predicted[rows], None if self.shares is None else self.shares[:, rows])
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What is known with no model: training's mean, or its class shares."""
+
+    mean: float
+    shares: np.ndarray | None
+    is_of_last_stretch: bool
+
+    @classmethod
+    def learnt(cls, models: Iterable[Model | Protected], levels: list[str] | None) -> Self | None:
+        """None if no model still has the response that it was fitted on."""
+        knowing = [model for model in models if isinstance(model, Model) or model.knows_its_training]
+        if not knowing:
+            return None
+        model = min(knowing, key=_was_resampled)
+        y = model.sample.y if isinstance(model, Model) else model.target
+        recent = _last_stretch(model, y)
+        if recent is not None:
+            y = recent
+        if levels is None:
+            return cls(float(y.mean()), None, recent is not None)
+        counts = np.bincount(recoded(y, model.niveis or [], levels), minlength=len(levels))
+        return cls(np.nan, counts / len(y), recent is not None)
+
+    def answers(self, rows: int) -> Answers:
+        if self.shares is None:
+            return Answers(np.full(rows, self.mean))
+        return Answers(np.full(rows, self.shares.argmax()), self.shares[:, None].repeat(rows, axis=1))
+
+
+def _was_resampled(model: Model | Protected) -> bool:
+    return model.origem is not None and model.origem.grown
+
+
+def _last_stretch(model: Model | Protected, y: np.ndarray) -> np.ndarray | None:
+    """In time, the latest responses. Not if they lack a class: a share of 0 would make a reference easy to beat."""
+    design = model.design if model.recipe.ordem else None
+    if not isinstance(design, InTime):
+        return None
+    stretch = stretches(design.instants)
+    recent = y[stretch == stretch.max()]
+    if model.niveis and len(np.unique(recent)) < len(model.niveis):
+        return None
+    return recent

@@ -1,0 +1,135 @@
+"""The report's metrics for one model, and the differences between two."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..scoring.auc_intervals import auc_estimate
+from ..scoring.class_intervals import class_estimates
+from ..scoring.estimate import Estimate
+from ..scoring.jackknife import NO_SPREAD, Spread, p_value, share_limits, student_quantile
+from ..scoring.metrics import Measure, ratio
+from ..scoring.number_intervals import loss_estimate, number_estimates
+from ..scoring.units import Units
+from .answers import Answers
+from .calibration import LEAST_PROBABILITY, calibration_line
+
+Figures = dict[str, Estimate]  # By metric.
+
+_SHARES_OF_TWO: dict[str, Measure] = {
+    "sensitivity": ("recall", 1),
+    "specificity": ("recall", 0),
+    "ppv": ("precision", 1),
+    "npv": ("precision", 0),
+}
+_CHANCE = 0.5
+_SET_BY_ANY_CONSTANT = ("roc_auc", "sensitivity", "specificity")
+
+
+class Difference(NamedTuple):
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+
+
+def figures_of(
+    real: np.ndarray, answers: Answers, levels: int, positive: int | None, units: Units, confidence: float
+) -> Figures:
+    """`levels` is 0 for a number. The units must be numbered, so that every model leaves out the same ones."""
+    if not levels:
+        return number_estimates(real, answers.predicted, units, confidence)
+    figures = {}
+    units = units.with_classes(real)
+    if answers.shares is not None:
+        units = units.with_memory_of(*((real == level) - answers.shares[level] for level in range(1, levels)))
+        figures["roc_auc"] = _auc(real, answers.shares, positive, units, confidence)
+        figures |= _probability_losses(real, answers.shares, units, confidence)
+    [figures["accuracy"]] = class_estimates(real, answers.predicted, levels, [("accuracy", None)], units, confidence)
+    if positive is None:
+        return figures
+    is_positive, is_flagged = real == positive, answers.predicted == positive
+    measures = list(_SHARES_OF_TWO.values())
+    shares = class_estimates(is_positive.astype(int), is_flagged.astype(int), 2, measures, units, confidence)
+    figures |= dict(zip(_SHARES_OF_TWO, shares, strict=True))
+    if answers.shares is not None:
+        figures |= calibration_line(is_positive, answers.shares[positive], units, confidence)
+    return figures
+
+
+def without_needless_limits(reference: Figures) -> Figures:
+    """One answer for all rows has an AUC of 0.5, and a sensitivity of 0 or 1, in any test."""
+    fixed = [metric for metric in _SET_BY_ANY_CONSTANT if metric in reference]
+    return reference | {metric: replace(reference[metric], low=math.nan, high=math.nan) for metric in fixed}
+
+
+def _auc(real: np.ndarray, shares: np.ndarray, positive: int | None, units: Units, confidence: float) -> Estimate:
+    present = np.flatnonzero(np.bincount(real)).tolist()
+    ranked = present if positive is None else [positive]
+    if len(present) < 2 or ranked[0] not in present:
+        return Estimate(math.nan)
+    return auc_estimate(real, {level: shares[level] for level in ranked}, units, confidence)
+
+
+def _probability_losses(real: np.ndarray, shares: np.ndarray, units: Units, confidence: float) -> Figures:
+    """As scikit-learn has them: Brier's score runs to 1 for two classes, and to 2 for more."""
+    of_true_class = shares[real, np.arange(len(real))]
+    half_squares = ((shares**2).sum(axis=0) - 2 * of_true_class + 1).clip(0, 2) / 2
+    surprises = -np.log(of_true_class.clip(LEAST_PROBABILITY, 1))
+    scale = 1 if len(shares) == 2 else 2
+    brier, log_loss = float(half_squares.mean()), float(surprises.mean())
+    units = units.with_memory_of(half_squares)
+    if units.lack:
+        return {"brier": Estimate(scale * brier, units=units), "log_loss": Estimate(log_loss, units=units)}
+
+    # Both are made mostly of a few confident mistakes, and a test may happen to hold none.
+    level, count = units.level(confidence), units.count_with(np.ones(len(real), bool))
+    mistakes = level.normal_quantile**2
+    left_out = _mean_without_each(half_squares, units)
+    low, high = share_limits(np.array(brier), Spread.of(left_out).margin(level), np.array(count), level)
+    worst_brier = max(float(high), (brier * len(real) + mistakes) / (len(real) + mistakes))
+    unseen_rise = mistakes * max(float(surprises.max()), math.log(len(real))) / len(real)
+    return {
+        "brier": Estimate(scale * brier, scale * float(low), scale * worst_brier, units, scale * left_out),
+        "log_loss": loss_estimate(log_loss, _mean_without_each(surprises, units), unseen_rise, units, confidence),
+    }
+
+
+def _mean_without_each(values: np.ndarray, units: Units) -> np.ndarray:
+    return ratio(values.sum() - units.totals(values), len(values) - units.totals(np.ones(len(values))))
+
+
+def is_compared(metric: str, against_reference: bool) -> bool:
+    """In calibration the nearer to the ideal wins, which a difference does not show. And the reference gives one
+    answer, so its sensitivity and its specificity are 0 and 1 whatever the test."""
+    if metric.startswith("calibration"):
+        return False
+    return not (against_reference and metric in _SHARES_OF_TWO)
+
+
+def difference(metric: str, one: Estimate, other: Estimate, confidence: float) -> Difference:
+    """`one` less `other`. Each unit is left out of both at once, which pairs them."""
+    value = one.value - other.value
+    if one.left_out is None or other.left_out is None:
+        return Difference(value)
+    level = max(one.units, other.units, key=lambda units: units.widening).level(confidence)
+    spread = Spread.of(one.left_out - other.left_out)
+    observations = min(one.observations, other.observations)
+    if metric == "roc_auc" and other.value == _CHANCE and np.ptp(other.left_out) < NO_SPREAD:
+        down, up = one.value - one.low, one.high - one.value  # Against a constant, its own limits hold better.
+    elif spread.error >= NO_SPREAD:
+        down = up = float(spread.margin(level))
+    elif math.isfinite(observations) and spread.error < NO_SPREAD:
+        # Every observation told the same story. As in Wilson's limits, a few more might not.
+        down = up = level.normal_quantile**2 / (observations + level.normal_quantile**2)
+    elif value == 0:
+        return Difference(0, 0, 0, 1)
+    else:
+        return Difference(value)
+
+    towards_zero = down if value > 0 else up
+    statistic = float(student_quantile((1 + confidence) / 2, spread.freedom)) * value / towards_zero
+    bound = 1 if math.isfinite(observations) else math.inf
+    return Difference(value, max(value - down, -bound), min(value + up, bound), p_value(statistic, spread.freedom))
