@@ -80,7 +80,7 @@ def folds(
     stream = stream_of(seed)
     asked = asked_recipe(estrategia, ordem, grupo)
     frame = as_frame(dados)
-    mark = check_fit(frame, "formar folds")
+    mark = check_fit(frame, to_say("Não é possível formar folds."))
     columns = typed_columns(frame)
     name = response_name(columns, resposta)
     if package != "rsample":  # It alone folds a response with gaps.
@@ -99,7 +99,7 @@ def folds(
     if asked or margem is not None or (mark and (mark.grown or design.recipe.margem)):
         allow_folds(frame, built)  # They may hold out otherwise than the split did.
     has_unit = bool(design.names) or design.clusters() is not None
-    return Folds(built, design.recipe, FoldedRows(frame, columns, name, needs_proof=has_unit), bootstrap)
+    return Folds.of(built, design.recipe, FoldedRows(frame, columns, name, needs_proof=has_unit), bootstrap)
 
 
 def _checked_counts(folds: object, repeticoes: object, bootstrap: bool) -> tuple[int, int]:

@@ -133,6 +133,14 @@ def test_a_recoded_response_still_shows_that_rows_moved(train):
         folds.split(scaled(shuffled[PREDICTORS]).to_numpy(), (shuffled["y"] == "yes").to_numpy())
 
 
+def test_a_trend_that_was_reversed_is_not_taken_for_itself():
+    table = visits().assign(y=np.arange(480.0))
+    folds = tr.folds(table, "y", 3, **DESIGNS["temporal"])
+    assert_same_rows(folds.split(np.zeros((480, 1)), table["y"].to_numpy()), folds, np.arange(480))
+    with raises("tr_ml_error_bad_folds"):
+        folds.split(np.zeros((480, 1)), table["y"].to_numpy()[::-1])
+
+
 def test_they_are_still_a_list_of_positions(train):
     folds = tr.folds(train, "y", 3)
     assert isinstance(folds, list)

@@ -59,10 +59,16 @@ class FoldedRows:
     def find(self, given: Given, folds: list[Fold]) -> np.ndarray | None:
         """The position that each of X's rows had, or that of a twin in the same folds. None if it cannot be known."""
         outlines = outlines_of(islice(given.columns.values(), _MOST_COLUMNS), given.y)
+        units = {
+            name: column for name, column in given.columns.items() if name.startswith(_UNIT) and name in self._columns
+        }
         best, most_support = None, 0.0
         for rows, own_outlines, is_presumed in self._guesses(given, folds):
-            support = support_for(outlines, own_outlines, is_presumed)
-            if support > most_support and self._has_same_units(given, rows):
+            own_units = (self._columns[name].take(rows) for name in units)
+            if not np.array_equal(row_hashes(own_units, given.rows), row_hashes(units.values(), given.rows)):
+                continue
+            support = support_for(outlines, own_outlines, is_presumed or bool(units))
+            if support > most_support:
                 best, most_support = rows, support
             if most_support == 1:
                 break
@@ -87,11 +93,6 @@ class FoldedRows:
     def _outlines_at(self, rows: np.ndarray | slice) -> list[Outline]:
         others = (column.take(rows) for name, column in self._columns.items() if name != self._response)
         return outlines_of(others, self._columns[self._response].take(rows))
-
-    def _has_same_units(self, given: Given, rows: np.ndarray) -> bool:
-        names = [name for name in given.columns if name.startswith(_UNIT) and name in self._columns]
-        ours = row_hashes((self._columns[name].take(rows) for name in names), given.rows)
-        return np.array_equal(ours, row_hashes((given.columns[name] for name in names), given.rows))
 
     def _has_own_labels(self, labels: pd.Index | None) -> bool:
         """Labels that run from 0 say nothing, since renumbering gives them to any order."""

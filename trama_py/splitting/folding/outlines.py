@@ -32,8 +32,7 @@ class Outline(NamedTuple):
         cells = cell_hashes(column)
         heights = column.numbers() if column.kind in NUMERIC else cells
         rises, falls = heights[1:] > heights[:-1], heights[1:] < heights[:-1]
-        # Added, so that swapping the two changes nothing: "no" and "yes" may become 0 and 1 in either order.
-        steps = xxh3_64_intdigest(np.packbits(rises).data) + xxh3_64_intdigest(np.packbits(falls).data)
+        steps = xxh3_64_intdigest(np.packbits([rises, falls]).data)
         values = int(mix(np.ones(len(cells), np.uint64), cells).sum())
         turns = int(np.count_nonzero(rises)), int(np.count_nonzero(falls))
         return cls(steps, values, min(turns) >= _FEWEST_TURNS, sum(turns) < len(rises), variety(column) >= VARIED)

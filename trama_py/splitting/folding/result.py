@@ -20,17 +20,17 @@ class Folds(list[Fold]):
     `list(folds)` gives the bare positions.
     """
 
-    # Folds that an earlier release pickled have only their `estrategia`.
+    # Folds that skops or an earlier release stored have no more than these, and act as bare positions.
+    estrategia = Recipe.estrategia
     recipe = Recipe()
     bootstrap = False
     _rows: FoldedRows | None = None
 
-    def __init__(self, folds: list[Fold], recipe: Recipe, rows: FoldedRows, bootstrap: bool) -> None:
-        super().__init__(folds)
-        self.estrategia = recipe.estrategia
-        self.recipe = recipe
-        self.bootstrap = bootstrap
-        self._rows = rows
+    @classmethod
+    def of(cls, built: list[Fold], recipe: Recipe, rows: FoldedRows, bootstrap: bool) -> "Folds":
+        folds = cls(built)
+        folds.estrategia, folds.recipe, folds.bootstrap, folds._rows = recipe.estrategia, recipe, bootstrap, rows
+        return folds
 
     def get_n_splits(self, X: object = None, y: object = None, groups: object = None) -> int:
         return len(self)
