@@ -52,7 +52,8 @@ def test_no_row_is_lost_and_no_unit_is_on_two_sides(args, data, response, share,
     assert sorted(np.concatenate([*positions, split.linhas_fora])) == list(range(len(data)))
     assert len(positions) == 2 + bool(third) and ("margem" in args or not len(split.linhas_fora))
     for role, side, rows in zip(split.roles, split, positions, strict=True):
-        assert len(rows) and (np.diff(rows) > 0).all()
+        in_rsamples_order = role == "treino" and "pacote" in args and not third
+        assert len(rows) and (in_rsamples_order or (np.diff(rows) > 0).all())
         pd.testing.assert_frame_equal(tr.desmarcar(side), data.iloc[rows])
         assert (tr.origem(side).papel, tr.origem(side).divisao) == (role, tr.origem(split.teste).divisao)
     for earlier, later in combinations(split, 2):

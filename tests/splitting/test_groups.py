@@ -112,6 +112,7 @@ def test_blocks_are_drawn_as_groups():
     assert in_space(data, bloco=5).linhas_teste.tolist() == as_groups.linhas_teste.tolist()
 
 
+@pytest.mark.filterwarnings("ignore:Com margem=0.5")
 @pytest.mark.parametrize(("side", "margin"), [(10, 1), (10, 3), (3, 5), (10, 1e-6)])
 def test_the_margin_drops_exactly_the_rows_that_near(side, margin):
     pytest.importorskip("scipy")

@@ -53,6 +53,22 @@ def test_the_r_call_gives_the_same_rows(tmp_path):
     assert live.rscript("\n".join(script), tmp_path) == expected
 
 
+@pytest.mark.live("rsample", "caret", "caTools")
+def test_the_r_call_states_the_levels_and_where_the_stream_stood(tmp_path):
+    """R has the response as text, whose own order is not the category's."""
+    tr.salvar(study(), tmp_path / "dados.rds")
+    data = study().assign(y=lambda d: tr.fator(d["y"], ["sim", "não"]))
+    training = {"rsample": "divisao$in_id", "caret": "no_treino", "caTools": "which(no_treino)"}
+    script, expected = [], []
+    for stream in (tr.set_seed(-5), tr.set_seed(9, "Rounding")):
+        for package, rows in training.items():
+            split = tr.tr_ml_split(data, "y", seed=stream, pacote=package)
+            code = split.metodos("en").partition("the same rows come from: ")[2]
+            script += ["dados <- readRDS(file.path(args, 'dados.rds'))", code, f"say(paste({rows}, collapse = ' '))"]
+            expected.append(" ".join(map(str, split.linhas_treino + 1)))
+    assert live.rscript("\n".join(script), tmp_path) == expected
+
+
 def test_the_paragraphs(file_regression):
     data = study().assign(
         dia=lambda d: np.datetime64("2024-01-01") + d["t"].to_numpy(), f=lambda d: d["y"].astype("category")

@@ -74,6 +74,7 @@ def test_zone_aware_times_go_by_instant():  # pandas-dev/pandas#14042
     assert split.treino["k"].dtype == times.dtype
 
 
+@pytest.mark.filterwarnings("ignore:Com estrategia")
 @pytest.mark.parametrize("dtype", ["int64", "uint64", "Int64", "int64[pyarrow]", object])
 @pytest.mark.parametrize("strategy", ["grupo", "temporal"])
 def test_huge_ids_are_told_apart(dtype, strategy):  # rstudio/reticulate#729

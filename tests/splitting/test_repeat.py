@@ -61,3 +61,28 @@ def test_seeds_that_keep_giving_one_test_are_pointed_out():
 def test_bad_input(args, cause, words):
     with raises(f"tr_ml_error_{cause}", words):
         tr.repetir(**{"analise": mean_of_test, "dados": study(), "resposta": "y", **args})
+
+
+def groups_of(sizes):
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    return study(len(groups)).assign(g=groups)
+
+
+def test_rows_that_no_seed_tests_are_pointed_out():
+    data = groups_of([300, *[10] * 30])
+    with pytest.warns(tr.TramaWarning, match="das 600 linhas não estiveram em nenhum dos 30 testes"):
+        result = tr.repetir(mean_of_test, data, "y", **DESIGNS["grupo_estratificado"])
+    assert "nenhum dos 30 testes" in str(result)
+
+
+def test_tests_that_differ_only_in_small_groups_are_pointed_out():
+    data = groups_of([440, 130, *[1] * 30])
+    with pytest.warns(tr.TramaWarning) as caught:
+        tr.repetir(mean_of_test, data, "y", 10, **DESIGNS["grupo_estratificado"])
+    assert "quase não variam" in str(caught[0].message)
+
+
+@pytest.mark.parametrize("args", [{}, DESIGNS["grupo"]], ids=str)
+@pytest.mark.parametrize("times", [2, 10, 30])
+def test_fair_draws_that_miss_some_rows_by_chance_are_not(args, times):
+    assert tr.repetir(mean_of_test, study(), "y", times, **args).notas == ()

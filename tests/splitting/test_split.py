@@ -87,7 +87,7 @@ def test_another_process_gets_the_same_id_and_loads_no_upper_layer(sides):
 
 
 def test_warnings_say_what_to_do(iris):
-    with pytest.warns(tr.TramaWarning, match="category") as caught:
+    with pytest.warns(tr.TramaWarning, match="fator") as caught:
         tr.tr_ml_split(tr.tr_ml_example("mtcars"), "am")
     assert caught[0].filename == __file__
     with pytest.warns(tr.TramaWarning, match="no teste falta 'versicolor'.*proporcao"):

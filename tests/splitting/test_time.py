@@ -41,7 +41,7 @@ def sizes(split):
     ],
 )
 def test_a_cut_and_a_margin_however_written(instants, corte, margem):
-    split = in_time(instants, corte=corte, margem=margem, proporcao=0.1)
+    split = in_time(instants, corte=corte, margem=margem)
     assert sizes(split) == (46, 40, 14) and split.linhas_fora.tolist() == list(range(46, 60))
     assert sizes(in_time(instants, corte=split.recipe.corte, margem=split.recipe.margem)) == (46, 40, 14)
 
@@ -51,10 +51,11 @@ def test_a_cut_between_whole_numbers_that_doubles_would_merge():
 
 
 def test_a_cut_with_a_validation_side():
-    assert sizes(in_time(DAYS, corte=("2024-02-01", "2024-03-01"), validacao=0.5)) == (31, 29, 40, 0)
+    assert sizes(in_time(DAYS, corte=("2024-02-01", "2024-03-01"))) == (31, 29, 40, 0)
     assert sizes(in_time(DAYS, corte=("2024-02-01", "2024-03-01"), margem="5D")) == (26, 24, 40, 10)
     for share in (0.1, 0.9):
-        assert sizes(in_time(DAYS, corte="2024-03-01", validacao=0.29, proporcao=share)) == (31, 29, 40, 0)
+        with pytest.warns(tr.TramaWarning, match="`proporcao` não teve efeito"):
+            assert sizes(in_time(DAYS, corte="2024-03-01", validacao=0.29, proporcao=share)) == (31, 29, 40, 0)
 
 
 def test_an_inner_split_takes_a_cut_and_keeps_the_margin_unless_told():
@@ -98,3 +99,80 @@ def test_backtesting_inherits_the_design_and_refuses_what_cannot_be():
     ):
         with raises(f"tr_ml_error_{cause}", words):
             tr.folds(train, "y", 2, **args)
+
+
+YEARS = pd.date_range("2022-01-01", "2024-06-30")
+
+
+@pytest.mark.parametrize(
+    ("instants", "margem", "left_out"),
+    [
+        (YEARS, pd.DateOffset(months=1), 29),
+        (YEARS, "2mo", 60),
+        (YEARS, pd.offsets.MonthBegin(2), 60),
+        (YEARS, pd.offsets.QuarterEnd(), 91),
+        (YEARS, pd.DateOffset(years=1), 366),
+        (YEARS, "1y", 366),
+        (YEARS, 2 * pd.DateOffset(months=6), 366),
+        (YEARS, pd.DateOffset(weeks=1, days=2), 9),
+        (YEARS, pd.offsets.Day(3), 3),
+        (YEARS, pd.offsets.Week(2), 14),
+        (YEARS, pd.offsets.Hour(48), 2),
+        (YEARS.tz_localize("Europe/Lisbon"), "5mo", 152),  # The clocks go back within it.
+        (pd.period_range("2022-01", "2024-06", freq="M"), pd.DateOffset(years=1), 12),
+    ],
+    ids=lambda value: str(value)[:30].split("\n")[0],
+)
+def test_a_margin_by_the_calendar(instants, margem, left_out):
+    split = in_time(instants, corte="2024-03-01", margem=margem)
+    assert len(split.linhas_fora) == left_out
+    assert sizes(in_time(instants, corte="2024-03-01", margem=split.recipe.margem)) == sizes(split)
+
+
+def test_backtesting_by_whole_months():
+    train = in_time(pd.date_range("2022-01-01", "2024-08-31"), corte="2024-08-01", margem="1mo").treino
+    assert "com margem de 1 mês" in str(tr.tr_ml_split(train, "y"))
+    built = tr.folds(train, "y", 5, horizonte=pd.DateOffset(months=1), janela=pd.DateOffset(years=1))
+    for month, (fitted, held_out) in zip(pd.period_range("2024-02", "2024-06", freq="M"), built, strict=True):
+        days = pd.period_range(month.start_time, month.end_time, freq="D").to_timestamp()
+        assert train["t"].iloc[held_out].tolist() == days.tolist()
+        assert train["t"].iloc[fitted].min() == (month - 13).start_time
+        assert train["t"].iloc[fitted].max() == (month - 2).end_time.normalize()
+
+
+@pytest.mark.parametrize(
+    ("instants", "margem", "words"),
+    [
+        (DAYS, "3m", "3mo"),
+        (DAYS + pd.Timedelta("1h"), "3m", "3min"),
+        (DAYS, "12h", "não tiraria nenhuma linha"),
+        (np.arange(100), 0.5, "não tiraria nenhuma linha"),
+        (np.arange(100), "3mo", "Passe um número"),
+        (DAYS, pd.DateOffset(months=1, days=1), "meses ou anos inteiros"),
+        (DAYS, pd.DateOffset(months=-1), "não negativo"),
+        (DAYS, pd.DateOffset(day=3), "meses ou anos inteiros"),
+        (DAYS, pd.offsets.BusinessDay(3), "meses ou anos inteiros"),
+    ],
+)
+def test_a_margin_that_would_not_be_what_was_meant(instants, margem, words):
+    with raises("tr_ml_error_bad_param", words):
+        in_time(instants, margem=margem)
+
+
+HUGE = [2**63, 10**30, 1e308, 10**400, float("inf"), "9" * 30 + "D", "99999y", pd.DateOffset(years=10**9)]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("huge", HUGE, ids=lambda value: str(value)[:12])
+@pytest.mark.parametrize("instants", [DAYS, np.arange(100), np.arange(100, dtype="uint8"), np.arange(100) / 2])
+def test_a_huge_length_or_cut_gets_a_clear_error(instants, huge):
+    train = in_time(instants).treino
+    for call, argument in ((tr.folds, "horizonte"), (tr.folds, "margem"), (tr.tr_ml_split, "margem")):
+        with pytest.raises(tr.TramaError, match=argument):
+            call(train, "y", **{argument: huge})
+    with pytest.raises(tr.TramaError, match="corte"):
+        tr.tr_ml_split(train, "y", corte=huge)
+    try:  # A window longer than the data is all the past.
+        assert list(map(len, tr.folds(train, "y", janela=huge)[-1])) == list(map(len, tr.folds(train, "y")[-1]))
+    except tr.TramaError as refusal:
+        assert "`janela`" in str(refusal)

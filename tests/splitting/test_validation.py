@@ -13,7 +13,8 @@ NAMES = ["aleatoria", "corte", "grupo_estratificado"]
 
 @pytest.fixture(params=NAMES)
 def three(request):
-    return tr.tr_ml_split(study(), "v", 0.6, validacao=0.2, **DESIGNS[request.param])
+    share = {} if request.param == "corte" else {"proporcao": 0.6}
+    return tr.tr_ml_split(study(), "v", validacao=0.2, **share, **DESIGNS[request.param])
 
 
 def fit(table):

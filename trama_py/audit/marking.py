@@ -19,7 +19,7 @@ from ..splitting.designs import design_of, several
 from ..splitting.prepared import Draw, Prepared, rows_by_role
 from ..splitting.recipes import check_not_in_index
 from ..splitting.result import Sides, SplitResult
-from ..table.frames import AnyTable, as_frame, columns_of, names_of
+from ..table.frames import AnyTable, as_frame, columns_of, find_column, names_of
 from .audit import auditar
 from .sides import Pair, end_to_end
 
@@ -30,10 +30,13 @@ def marcar(
     validacao: AnyTable | None = None,
     ordem: str = "",
     grupo: str | Sequence[str] = "",
+    *,
+    resposta: str = "",
 ) -> SplitResult:
     """Mark sides that were made any other way, if `auditar` finds no leak between them.
 
     With `ordem` or `grupo` they behave as that design's. Positions count in training, validation and test, end to end.
+    `resposta` is for the audit and the write-up.
     """
     sides = {TRAIN: as_frame(treino, TRAIN)}
     if validacao is not None:
@@ -46,7 +49,7 @@ def marcar(
     for role in list(sides)[1:]:
         _check_columns(sides[TRAIN], sides[role], role)
         check_split(marked(sides[role], None))  # No transformer may have learnt from it.
-    report = auditar(Sides(**sides), None, ordem, list(recipe.grupo) or "")
+    report = auditar(Sides(**sides), None, ordem, list(recipe.grupo) or "", resposta=resposta)
     if not report.ok:
         sentences = [say("Não é possível marcar estes lados."), *report.falhas, say("Veja as linhas com auditar().")]
         raise LeakError(" ".join(sentences))
@@ -55,11 +58,13 @@ def marcar(
 
     table = _end_to_end(sides)
     design = design_of(recipe)(recipe, table.columns)
-    recipe = replace(design.recipe, proporcao=len(sides[TRAIN]) / len(table.frame))
+    recipe = replace(design.recipe, proporcao=len(sides[TRAIN]) / len(table.frame), estratificada=False)
+    if not is_blank(resposta):
+        recipe = replace(recipe, resposta=find_column("resposta", resposta, table.columns))
     draws = _as_draws([len(side) for side in sides.values()])
     joined, _ = table.sides(draws, recipe, design.unit)
     own = {role: marked(side.copy(), origem(joined[role])) for role, side in sides.items()}  # In their own dtypes.
-    return SplitResult.of(own, rows_by_role(draws), len(table.frame), recipe, False, [])
+    return SplitResult.of(own, rows_by_role(draws), len(table.frame), recipe, [])
 
 
 def _as_draws(sizes: list[int]) -> list[Draw]:

@@ -9,6 +9,7 @@ import numpy as np
 from ..rows.stream import Stream
 from .r_rules import rows_by_class
 
+MOST_STRATA = 1000
 _BUNDLES = 512  # With more groups than twice this, the small ones move in bundles, which bounds the search.
 _MOST_ROUNDS = 2000
 _PATIENCE = 12  # Rounds with no gain that end the search.

@@ -15,14 +15,13 @@ from ..guards.parts import allow_folds
 from ..language import say, to_say
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
-from ..mark.following import unit_columns
 from ..mark.mark import Mark
 from ..rows.duplicates import are_continuous
 from ..rows.hashes import cell_hashes, row_hashes, with_labels
 from ..rows.set_seed import RandomStream, stream_of
 from ..table.column import Column
 from ..table.frames import AnyTable, Columns, Table, as_frame, check_complete
-from .designs import asked_recipe, design_names, design_of
+from .designs import asked_recipe, design_of
 from .designs.at_random import AtRandom
 from .designs.backtest import Backtest
 from .designs.base import Design, Fold
@@ -31,7 +30,7 @@ from .folding import caret, rsample, trama
 from .folding.finding import FoldedRows
 from .folding.plan import Plan
 from .folding.result import Folds
-from .recipes import WRITE_RANDOM, check_not_in_index, followed_recipe, inherited_recipe, with_options
+from .recipes import WRITE_RANDOM, check_not_in_index, followed_recipe, inherited_recipe, with_options, with_unit
 from .target import response_name, target_of
 from .timeline import Length
 
@@ -133,25 +132,12 @@ def fold_design(
     """The design that the caller asked for, or else the one that the table inherits."""
     check_folds(table)
     writes_lengths = any(value is not None for value in options.values())
-    columns = _with_unit(columns, table, inherited_recipe(mark), asked is not None, writes_lengths)
+    columns = with_unit(columns, table, inherited_recipe(mark), asked is not None, writes_lengths)
     recipe = with_options(followed_recipe(asked, mark, columns, for_random), **options)
     check_not_in_index(table, recipe, columns)
     if design_of(recipe) is AtRandom and not asked and mark and mark.grown:
         return AtRandom(recipe, columns, _originals(columns, table.index))
     return design_of(recipe)(recipe, columns)
-
-
-def _with_unit(columns: Columns, table: Table, inherited: Recipe, writes_design: bool, writes_lengths: bool) -> Columns:
-    """The unit's columns as they were at the split, whose lengths are in that scale. A call means today's columns."""
-    names = design_names(inherited)
-    has_lengths = bool(inherited.margem or inherited.bloco)
-    means_today = writes_lengths or (writes_design and not has_lengths)
-    if means_today and columns.keys() >= set(names):
-        return columns
-    known = unit_columns(table)
-    if known is None:
-        return {name: column for name, column in columns.items() if name not in names}
-    return columns | known
 
 
 def _originals(columns: Columns, index: pd.Index) -> np.ndarray | None:

@@ -27,14 +27,16 @@ NO_ROWS = np.empty(0, np.intp)
 
 
 class Draw(NamedTuple):
-    """Each side's positions, ascending. A row may be in neither."""
+    """Each side's positions. They ascend, unless another package has training in an order of its own."""
 
     train: np.ndarray
-    test: np.ndarray
+    test: np.ndarray  # A row in a margin is on neither side.
+    stratified: bool = False  # It was drawn from two strata or more.
+    rule: Unit | None = None  # The unit, where that is the very rule that chose the rows.
 
     @classmethod
-    def of(cls, is_test: np.ndarray) -> "Draw":
-        return cls(np.flatnonzero(~is_test), np.flatnonzero(is_test))
+    def of(cls, is_test: np.ndarray, stratified: bool = False) -> "Draw":
+        return cls(np.flatnonzero(~is_test), np.flatnonzero(is_test), stratified)
 
     def has_an_empty_side(self) -> bool:
         return not len(self.train) or not len(self.test)
@@ -75,7 +77,9 @@ class Prepared:
     def twins(self) -> Twins:
         return repeated_rows(self.columns.values(), len(self.frame))
 
-    def sides(self, draws: list[Draw], recipe: Recipe, unit_of: UnitOf) -> tuple[dict[str, pd.DataFrame], Mark]:
+    def sides(
+        self, draws: list[Draw], recipe: Recipe, unit_of: UnitOf, leaks: tuple[tuple[str, ...], ...] = ()
+    ) -> tuple[dict[str, pd.DataFrame], Mark]:
         """The marked sides by role, and training's mark. A second draw divides the first one's training side."""
         if any(draw.has_an_empty_side() for draw in draws):
             raise error("empty_data", say("A divisão deixaria um lado sem linhas. Mude `proporcao`."))
@@ -87,7 +91,7 @@ class Prepared:
 
         sides, divided = {}, self.parent  # `divided` is the mark of the table that the next draw divides.
         for role, (side, facts), unit in zip((TEST, VALIDATION), held_out, units, strict=False):
-            facts = replace(facts, recipe=recipe, unit=unit)
+            facts = replace(facts, recipe=recipe, unit=unit, leaks=leaks)
             if divided and role == VALIDATION:
                 facts = replace(facts, id=divided.divisao, is_validation=True)
             side.attrs[MARK] = encode(Mark.of_side(role, facts, divided))

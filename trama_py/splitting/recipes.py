@@ -3,15 +3,17 @@
 from dataclasses import fields, replace
 from typing import Any
 
-from ..arguments import choice, is_blank
+from ..arguments import LARGEST_INTEGER, choice, is_blank
 from ..errors import error, listed, shown
 from ..language import say, to_say
 from ..mark.facts import Recipe
+from ..mark.following import unit_columns
 from ..mark.mark import Mark
 from ..table.frames import Columns, Table
 from .designs import DESIGNS, OWN_PACKAGE, PACKAGES, design_names, design_of, drawing_of, several
 
 WRITE_RANDOM = to_say('Para o sorteio de linhas do R, que aqui pode vazar, passe estrategia="aleatoria".')
+_BY_GROUPS = ("grupo", "grupo_estratificado", "estavel")
 _LISTS = ("estratos", "corte", "coordenadas")
 _STORED = {field.name for field in fields(Recipe)}
 
@@ -22,7 +24,7 @@ def inherited_recipe(mark: Mark | None) -> Recipe:
         return Recipe()
     for split in reversed(mark.splits):
         if design_names(split.recipe):
-            return replace(split.recipe, corte=(), validacao=0, pacote=OWN_PACKAGE, propria=False)
+            return replace(split.recipe, corte=(), validacao=0, pacote=OWN_PACKAGE, propria=False, gerador=())
     return Recipe(estratos=mark.splits[-1].recipe.estratos)
 
 
@@ -35,11 +37,13 @@ def followed_recipe(
     """
     inherited = inherited_recipe(mark)
     if asked and not _restates(asked, inherited):
-        return asked
+        if asked.grupo or asked.estrategia not in _BY_GROUPS:
+            return asked
+        return replace(asked, grupo=inherited.grupo)  # Another way to draw the same groups.
     if gone := [name for name in design_names(inherited) if name not in columns]:
         fault = say(
-            'A tabela vem de uma divisão com estrategia="{strategy}", pela coluna {names}, que já não está nela. '
-            "Mantenha essa coluna.",
+            'A tabela vem de uma divisão com estrategia="{strategy}", pela coluna {names}, que já não está nela '
+            "como era. Mantenha essa coluna.",
             strategy=inherited.estrategia,
             names=listed(gone),
         )
@@ -91,7 +95,38 @@ def _check_taken(argument: str, recipe: Recipe) -> None:
         strategy=recipe.estrategia,
         others=say("{first} ou {last}", first=", ".join(first), last=last) if first else last,
     )
+    if recipe.pacote != OWN_PACKAGE:
+        message = say(
+            '`{argument}` não se aplica com pacote="{package}". Tire `{argument}`, ou tire `pacote` e mude '
+            "`estrategia`.",
+            argument=argument,
+            package=recipe.pacote,
+        )
     raise error("bad_option", message)
+
+
+def with_unit(columns: Columns, table: Table, inherited: Recipe, writes_design: bool, writes_lengths: bool) -> Columns:
+    """With the unit's columns as they were at the split, whose lengths are in that scale. A call means today's."""
+    names = design_names(inherited)
+    has_lengths = bool(inherited.margem or inherited.bloco)
+    means_today = writes_lengths or (writes_design and not has_lengths)
+    if not names or (means_today and columns.keys() >= set(names)):
+        return columns
+    known = unit_columns(table)
+    if known is None:
+        return {name: column for name, column in columns.items() if name not in names}
+    return columns | known
+
+
+def with_unused_seed(recipe: Recipe, parent: Mark | None) -> Recipe:
+    """The seed of a stable split would send all of its own training side to training again."""
+    if parent is None or recipe.estrategia != "estavel":
+        return recipe
+    used = {split.recipe.seed for split in parent.splits if split.recipe.estrategia == "estavel"}
+    seed = recipe.seed or 0
+    while seed in used:
+        seed = (seed + 1) % LARGEST_INTEGER
+    return replace(recipe, seed=seed)
 
 
 def package_named(pacote: object) -> str:

@@ -1,5 +1,6 @@
 """`repetir`: one analysis on many splits, to show how much of a figure is the draw."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -15,9 +16,10 @@ from ..display.progress import progress
 from ..display.report import Block, Report
 from ..errors import error, shown, warn
 from ..language import local_number, say
-from ..rows.stream import Stream
+from ..rows.set_seed import stream_of
 from ..table.frames import AnyTable
-from .designs.base import Drawing
+from .designs.base import Drawing, Seed
+from .designs.by_group import ByGroup
 from .split import Splitter, split_arguments
 from .writeup.pictures.spread import draw_spread
 
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 
 SEED = "seed"
 _MOST_TIMES = 100_000
+_FEWEST_TO_JUDGE = 5  # Fewer tests may be alike by chance.
+_BY_CHANCE = 0.05
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,6 +37,7 @@ class Repetition(Report, Plot):
     """`dados` has a row for each seed, and a column for each figure."""
 
     dados: pd.DataFrame
+    notas: tuple[str, ...] = ()
 
     _repr_png_ = None  # type: ignore[assignment]  # A notebook shows the figures.
 
@@ -48,7 +53,7 @@ class Repetition(Report, Plot):
             grid.append([name, *(local_number(value, ".4g") for value in described)])
             if missing := values.isna().sum():
                 gaps.append(say("{name} falta em {count} divisão(ões).", name=name, count=missing))
-        return [heading, grid, *gaps]
+        return [heading, grid, *gaps, *self.notas]
 
     def _size(self) -> tuple[float, float]:
         return 6.4, 1.2 + 0.6 * self.dados.shape[1]
@@ -73,24 +78,83 @@ def repetir(
     times = whole("vezes", vezes, 2, _MOST_TIMES)
     splitter = Splitter.of(**split_arguments(dados=dados, resposta=resposta, **argumentos))
     _check_draws(splitter.design)
-    rows, warned, tests = [], set[str](), set[str]()
+    rows, warned, tests = [], set[str](), _Tests(splitter.design, len(splitter.response))
     with progress(say("Divisões"), times) as bar:
-        for seed in _seeds(splitter.design.recipe.seed or 0, times):
+        for seed in _seeds(splitter.seed, times):
             split, advice = splitter.split(seed)
             for subject in sorted(advice.keys() - warned):
                 warn(advice[subject])
             warned.update(advice)
-            tests.add(xxh3_64_hexdigest(split.linhas_teste.tobytes()))
+            tests.add(split.linhas_teste)
             rows.append({SEED: seed} | _figures(analise(*split)))
             bar.update()
-    if len(tests) <= times / 2:
-        message = say(
-            "As {times} seeds deram só {count} teste(s) diferente(s), e a variação diz pouco. Use folds().",
-            times=times,
-            count=len(tests),
-        )
-        warn(message)
-    return Repetition(pd.DataFrame(rows))
+    doubts = tests.doubts()
+    for doubt in doubts:
+        warn(doubt)
+    return Repetition(pd.DataFrame(rows), tuple(doubts))
+
+
+class _Tests:
+    """The tests of a repetition, which must vary, and reach every row, for the spread of a figure to mean much."""
+
+    def __init__(self, design: Drawing, rows: int) -> None:
+        self._design = design
+        self._times_tested = np.zeros(rows, np.int64)
+        self._digests: list[str] = []
+
+    def add(self, rows: np.ndarray) -> None:
+        self._times_tested[rows] += 1
+        self._digests.append(xxh3_64_hexdigest(rows.tobytes()))
+
+    def doubts(self) -> list[str]:
+        times, distinct = len(self._digests), len(set(self._digests))
+        tested = self._times_tested
+        share = tested.mean() / times
+        # The share of one test's rows that are in another too. For independent draws, it is about `share`.
+        overlap = (tested * (tested - 1)).sum() / ((times - 1) * tested.sum())
+        doubts = []
+        if distinct <= times / 2:
+            doubts.append(
+                say(
+                    "As {times} seeds deram só {count} teste(s) diferente(s), e a variação diz pouco. Use folds().",
+                    times=times,
+                    count=distinct,
+                )
+            )
+        elif times >= _FEWEST_TO_JUDGE and overlap > (1 + share) / 2:
+            doubts.append(
+                say(
+                    "Os testes das {times} seeds quase não variam: dois deles têm em média {overlap:.0%} das linhas "
+                    "em comum, e a variação diz pouco. Use folds().",
+                    times=times,
+                    overlap=overlap,
+                )
+            )
+        if self._skips_rows(times, share):
+            doubts.append(
+                say(
+                    "{count} das {rows} linhas não estiveram em nenhum dos {times} testes, e as medidas não falam "
+                    "delas. folds() valida em todas.",
+                    count=np.count_nonzero(tested == 0),
+                    rows=len(tested),
+                    times=times,
+                )
+            )
+        return doubts
+
+    def _skips_rows(self, times: int, share: float) -> bool:
+        """Whether more groups, or rows, were never tested than fair draws would leave."""
+        never_tested, units = self._times_tested == 0, np.arange(len(self._times_tested))
+        if isinstance(self._design, ByGroup):
+            units = self._design.clusters()
+        recipe = self._design.recipe
+        share = min(share, 1 - (recipe.proporcao or 0) - recipe.validacao)
+        found = len(pd.unique(units[never_tested]))
+        expected = (units.max() + 1) * (1 - share) ** times
+        if found <= 2 * expected:
+            return False
+        # Chernoff's bound on the chance of so many.
+        return (math.e * expected / found * math.exp(-expected / found)) ** found < _BY_CHANCE
 
 
 def _check_draws(design: Drawing) -> None:
@@ -106,9 +170,9 @@ def _check_draws(design: Drawing) -> None:
     raise error("bad_option", message)
 
 
-def _seeds(seed: int, count: int) -> list[int]:
+def _seeds(seed: Seed, count: int) -> list[int]:
     """Drawn, not counted up: in R, seeds 0 and 1 give nearly the same stream."""
-    stream, seeds = Stream(seed), dict[int, None]()
+    stream, seeds = stream_of(seed), dict[int, None]()
     while len(seeds) < count:
         seeds[stream.index(LARGEST_INTEGER) + 1] = None
     return list(seeds)

@@ -18,8 +18,8 @@ from ..mark.carrier import TITLE, origem
 from ..mark.facts import Recipe
 from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION
 from ..table.column import Column
-from ..table.frames import Columns, check_complete, find_column
-from .designs import design_names
+from ..table.frames import Columns, find_column
+from .designs import design_names, design_of
 from .prepared import NO_ROWS, left_out
 from .writeup import writeup_of
 from .writeup.methods import paragraph
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # The recipe's fields that `resumo` has only where they were used, with their names there: "validacao" is the side.
-_OPTIONS = {name: name for name in ("estratos", "corte", "margem", "bloco", "pacote", "propria")}
+_OPTIONS = {name: name for name in ("estratos", "corte", "margem", "bloco", "pacote", "propria", "gerador")}
 _OPTIONS["validacao"] = "proporcao_validacao"
 
 
@@ -66,7 +66,7 @@ class SplitResult(Sides, Plot):
     linhas_teste: np.ndarray
     resposta: str
     proporcao: float
-    seed: int | None  # None for the sides of `marcar`.
+    seed: int | None  # None for the sides of `marcar`, and for a result of `set_seed`.
     estratificada: bool
     linhas_validacao: np.ndarray = field(default_factory=NO_ROWS.copy)
     linhas_fora: np.ndarray = field(default_factory=NO_ROWS.copy)
@@ -79,7 +79,6 @@ class SplitResult(Sides, Plot):
         rows: dict[str, np.ndarray],
         size: int,
         recipe: Recipe,
-        stratified: bool,
         notes: list[str],
     ) -> Self:
         """`sides` and their `rows` are by role, and `size` is the input's."""
@@ -90,7 +89,7 @@ class SplitResult(Sides, Plot):
             resposta=recipe.resposta,
             proporcao=recipe.proporcao or 0,
             seed=recipe.seed,
-            estratificada=stratified,
+            estratificada=bool(recipe.estratificada),
             linhas_validacao=rows.get(VALIDATION, NO_ROWS),
             linhas_fora=left_out(size, *rows.values()),
             notas=tuple(notes),
@@ -105,15 +104,18 @@ class SplitResult(Sides, Plot):
     @property
     def recipe(self) -> Recipe:
         mark = origem(self.teste)
-        return replace(mark.split.recipe if mark else Recipe(), resposta=self.resposta)
+        recipe = mark.split.recipe if mark else Recipe()
+        if recipe.proporcao is None:  # The oldest marks name only the strategy and its column.
+            recipe = replace(recipe, proporcao=self.proporcao, seed=self.seed, estratificar=self.estratificada)
+        return replace(recipe, resposta=self.resposta, estratificada=self.estratificada)
 
     def resumo(self) -> dict[str, Any]:
         """The summary as plain data."""
         mark, recipe = origem(self.teste), self.recipe
         summary: dict[str, Any] = {
             "resposta": self.resposta,
-            "proporcao": self.proporcao,
-            "seed": self.seed,
+            "proporcao": None if recipe.corte else self.proporcao,
+            "seed": self.seed if design_of(recipe).draws_at_random else None,
             "estratificada": self.estratificada,
             "estrategia": recipe.estrategia,
             "coluna": ", ".join(design_names(recipe)) or None,
@@ -143,14 +145,8 @@ class SplitResult(Sides, Plot):
         if not mark or any(len(self[role]) != len(getattr(self, f"linhas_{role}")) for role in self.roles):
             message = say("Os lados foram alterados depois da divisão, e o texto não os descreveria. Refaça a divisão.")
             raise error("bad_mark", message)
-        # The oldest marks have none of these three.
-        recipe = replace(self.recipe, proporcao=self.proporcao, seed=self.seed, estratificar=self.estratificada)
-        factors = []
-        if self.estratificada and not design_names(recipe):
-            strata = recipe.estratos or (recipe.resposta,)
-            factors = [name for name in strata if mark.split.kinds.get(name) == "factor"]
         with speaking(language):
-            return paragraph(recipe, self.resumo(), factors)
+            return paragraph(self.recipe, self.resumo(), self.teste, mark)
 
     def _draw(self, ax: "Axes") -> None:
         recipe = self.recipe
@@ -164,6 +160,4 @@ class SplitResult(Sides, Plot):
         ax.set_title(fill(plain(title, 110), 60), loc="left", fontsize="medium")
 
     def _response_in(self, side: Columns) -> Column:
-        response = side[find_column("resposta", self.resposta, side, trim=False)]
-        check_complete(self.resposta, response)
-        return response
+        return side[find_column("resposta", self.resposta, side, trim=False)]

@@ -2,27 +2,46 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from inspect import signature
-from typing import Any, Self
+from typing import Any, Self, cast
+
+import pandas as pd
 
 from .. import arguments
 from ..errors import error, listed, shown, warn
 from ..guards.fitting import check_split
+from ..guards.looks import count_split
 from ..language import say, to_say
+from ..leaks import Leak, find_leaks
 from ..mark.access import typed_columns
-from ..mark.carrier import marked
+from ..mark.carrier import marked, origem
+from ..mark.facts import Recipe
+from ..mark.following import pass_trail
+from ..mark.mark import Mark
 from ..parallel import run_all
 from ..rows.copies import describe_copies
+from ..rows.set_seed import RandomStream, stream_of
 from ..table.frames import AnyTable, as_frame, check_complete, find_column
 from ..table.spellings import spelt
 from .designs import OWN_PACKAGE, asked_recipe, drawing_of
-from .designs.base import Advice, Drawing
+from .designs.base import Advice, Drawing, Seed
 from .prepared import Prepared, rows_by_role
-from .recipes import check_not_in_index, followed_recipe, package_named, with_options
+from .recipes import (
+    check_not_in_index,
+    followed_recipe,
+    inherited_recipe,
+    package_named,
+    with_options,
+    with_unit,
+    with_unused_seed,
+)
 from .result import SplitResult
 from .strata import Response
 from .timeline import Cut, Length
+
+_USUAL_SHARE, _USUAL_SEED = 0.75, 42  # The defaults, which a call may not have written.
+_IN_THE_COLUMNS_SCALE = ("corte", "margem", "bloco", "coordenadas")
 
 
 def tr_ml_split(
@@ -33,7 +52,7 @@ def tr_ml_split(
     estrategia: str | None = None,
     ordem: str = "",
     grupo: str | Sequence[str] = "",
-    seed: int = 42,
+    seed: int | RandomStream = 42,
     *,
     validacao: float = 0,
     estratos: str | Sequence[str] | None = None,
@@ -53,12 +72,17 @@ def tr_ml_split(
     - "grupo": whole groups of one column or several, where the shares are of the groups;
     - "grupo_estratificado": whole groups, with the rows and each class as near to the shares as they allow;
     - "espacial": whole squares of side `bloco` over `coordenadas`, in the coordinates' own unit (project degrees
-      first, as with geopandas' `to_crs`).
+      first, as with geopandas' `to_crs`);
+    - "estavel": each id of `grupo` gets its side by a hash, and keeps it as the table grows.
 
     In time and space, training rows within `margem` of the test are left out. `pacote` gives the rows of "rsample",
-    "caret" or "caTools". A training side is split again as it was split before, unless `estrategia` is another.
+    "caret", "caTools" or "sklearn". `seed` is a number, or a result of `set_seed`, whose stream then goes on.
+    A training side is split again as it was split before, unless `estrategia` is another.
     """
-    split, advice = Splitter.of(**locals()).split()
+    splitter = Splitter.of(**locals())
+    split, advice = splitter.split(splitter.seed)
+    if splitter.design.draws_at_random:
+        count_split(splitter.table.columns, len(splitter.table.frame), cast(Mark, origem(split.teste)))
     for message in advice.values():
         warn(message)
     return split
@@ -90,6 +114,8 @@ class Splitter:
     table: Prepared
     response: Response
     design: Drawing
+    seed: Seed  # As the call gave it.
+    source: pd.DataFrame | None  # A marked table, if the sides must go on knowing its rows' units.
 
     @classmethod
     def of(
@@ -112,34 +138,50 @@ class Splitter:
         response = find_column("resposta", resposta, columns, trim=False)
         parent = check_split(frame)
         share = arguments.share("proporcao", proporcao)
-        seed = arguments.whole("seed", seed, 0)
+        if not isinstance(seed, RandomStream):
+            seed = arguments.whole("seed", seed, 0)
         stratify = arguments.flag("estratificar", estratificar)
         if len(frame) < 2:
             message = say("`dados` tem {rows} linha(s). Para dividir, são precisas pelo menos 2.", rows=len(frame))
             raise error("empty_data", message)
-        check_complete(response, columns[response])
-        recipe = followed_recipe(asked_recipe(estrategia, ordem, grupo), parent, columns)
         package = package_named(pacote)
+        if package == OWN_PACKAGE:  # Another package has its own rule for gaps.
+            check_complete(response, columns[response])
+
+        asked = asked_recipe(estrategia, ordem, grupo)
+        writes_lengths = any(options[name] is not None for name in _IN_THE_COLUMNS_SCALE)
+        design_columns = with_unit(columns, frame, inherited_recipe(parent), asked is not None, writes_lengths)
+        recipe = followed_recipe(asked, parent, design_columns)
         if not stratify or package != OWN_PACKAGE:
             recipe = replace(recipe, estratos=())  # Those that were inherited.
-        recipe = replace(recipe, resposta=response, proporcao=share, estratificar=stratify, seed=seed, pacote=package)
+        recipe = replace(recipe, resposta=response, proporcao=share, estratificar=stratify, pacote=package)
         recipe = with_options(recipe, validacao=_validation_share(validacao), **options)
         if recipe.estratos and not stratify:
             message = say("`estratos` pede um sorteio estratificado. Tire estratificar=False, ou `estratos`.")
             raise error("bad_option", message)
         drawing = drawing_of(recipe)
-        check_not_in_index(frame, recipe, columns)
-        table = Prepared(marked(frame, None), columns, parent)
-        return cls(table, Response(columns[response]), drawing(recipe, columns))
+        _check_takes_stream(drawing, recipe, seed)
+        check_not_in_index(frame, recipe, design_columns)
+        design = drawing(recipe, design_columns)
+        # A design that goes by the table's own columns starts a new record of the rows' units, in their present scale.
+        starts_anew = bool(design.names) and design_columns is columns
+        source = frame if parent and not starts_anew else None
+        return cls(Prepared(marked(frame, None), columns, parent), Response(columns[response]), design, seed, source)
 
-    def split(self, seed: int | None = None) -> tuple[SplitResult, Advice]:
-        """For the call's own seed, by default."""
+    @cached_property
+    def leaks(self) -> tuple[Leak, ...]:
+        """Those made before the split. What was learnt on a training side is honest."""
+        recipe = self.design.recipe
+        return () if self.table.parent else find_leaks(self.table.columns, recipe.resposta, recipe.ordem, recipe.grupo)
+
+    def split(self, seed: Seed) -> tuple[SplitResult, Advice]:
         table, design, response = self.table, self.design, self.response
-        recipe = design.recipe if seed is None else replace(design.recipe, seed=seed)
-        draw = partial(design.draws, response, recipe.seed or 0)
+        recipe = _seeded(design.recipe, seed, table.parent)
+        draw = partial(design.draws, response, seed if recipe.seed is None else recipe.seed)
         draws, _ = run_all([draw, lambda: (table.twins, response.near_identical)], table.frame.size)
         rows = rows_by_role(draws)
-        advice = design.advice(response, rows)
+        recipe = replace(recipe, estratificada=bool(draws[0].stratified))
+        advice = design.advice(response, rows) | _unused_arguments(recipe)
         if response.near_identical:
             advice["spellings"] = say(
                 "Em {response}, há classes de grafia quase igual, que contaram como diferentes: {classes}. Se são a "
@@ -147,8 +189,65 @@ class Splitter:
                 response=shown(recipe.resposta),
                 classes=spelt(response.near_identical),
             )
-        sides, mark = table.sides(draws, recipe, design.unit)
+        advice |= {str(leak.stored): leak.mensagem for leak in self.leaks}
+        sides, mark = table.sides(draws, recipe, design.unit, tuple(leak.stored for leak in self.leaks))
         if copied := [facts for facts in mark.splits[-len(draws) :] if facts.copies]:
             advice["copies"] = describe_copies(copied[0].copies, copied[0].test_size)
-        stratified = design.stratifies(response)
-        return SplitResult.of(sides, rows, len(response), recipe, stratified, design.notes(response)), advice
+        if self.source is not None:
+            for role, side in sides.items():
+                pass_trail(self.source, side, rows[role])
+        return SplitResult.of(sides, rows, len(response), recipe, self._notes(recipe, seed)), advice
+
+    def _notes(self, recipe: Recipe, seed: Seed) -> list[str]:
+        notes = self.design.notes(self.response)
+        if not self.design.draws_at_random and seed != _USUAL_SEED:
+            notes.append(say("Esta divisão não sorteia nada, e `seed` não teve efeito."))
+        if recipe.seed not in (None, seed):
+            notes.append(
+                say(
+                    "A seed {asked} já separou estas linhas de um teste, e por isso foi usada a {used}.",
+                    asked=seed,
+                    used=recipe.seed,
+                )
+            )
+        if recipe.pacote != OWN_PACKAGE and (gaps := self.response.column.missing().sum()):
+            notes.append(
+                say(
+                    "{count} linha(s) sem resposta foram divididas como o {package} faz. Remova-as antes de ajustar "
+                    "ou avaliar um modelo.",
+                    count=gaps,
+                    package=recipe.pacote,
+                )
+            )
+        return notes
+
+
+def _check_takes_stream(drawing: type[Drawing], recipe: Recipe, seed: Seed) -> None:
+    if isinstance(seed, RandomStream) and drawing.draws_at_random and not drawing.draws_from_r:
+        message = say(
+            'Com estrategia="{strategy}" e pacote="{package}", o gerador do R não é usado. Passe um número em `seed`.',
+            strategy=recipe.estrategia,
+            package=recipe.pacote,
+        )
+        raise error("bad_option", message)
+
+
+def _seeded(recipe: Recipe, seed: Seed, parent: Mark | None) -> Recipe:
+    """Of a stream, the recipe keeps where it stood before the draw."""
+    if isinstance(seed, RandomStream):
+        stream = stream_of(seed)
+        return replace(recipe, seed=None, gerador=(stream.seed, stream.sample_kind, stream.used))
+    return with_unused_seed(replace(recipe, seed=seed), parent)
+
+
+def _unused_arguments(recipe: Recipe) -> Advice:
+    advice = {}
+    if recipe.corte and recipe.proporcao != _USUAL_SHARE:
+        advice["proporcao"] = say("`proporcao` não teve efeito: quem decide os lados é `corte`. Tire um dos dois.")
+    if recipe.estratos and not recipe.estratificada:
+        advice["estratos"] = say(
+            "`estratos` não teve efeito: os valores de {names} formaram um só estrato. Use uma coluna com poucas "
+            "classes, todas comuns.",
+            names=listed(recipe.estratos),
+        )
+    return advice

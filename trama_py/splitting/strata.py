@@ -79,7 +79,9 @@ class Response:
 
     @cached_property
     def near_identical(self) -> list[list[str]]:
-        return near_identical(self.levels, self.classes.sizes) if self.column.kind in ("text", "factor") else []
+        if self.column.kind not in ("text", "factor"):
+            return []
+        return near_identical(self.levels.drop_null(), self.classes.sizes[np.asarray(self.levels.is_valid())])
 
     @cached_property
     def strata(self) -> Strata:

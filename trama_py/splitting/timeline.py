@@ -16,22 +16,30 @@ from ..language import say
 from ..table.column import Column
 from ..table.kinds import DURATIONS, TIMES, kind_name
 
-Length = str | float | dt.timedelta | np.timedelta64
+Length = str | float | dt.timedelta | np.timedelta64 | pd.offsets.BaseOffset
 Cut = str | float | dt.date | np.datetime64 | pd.Period
 
 _SECONDS = {"date": 86400, "datetime": 1, **DURATIONS}  # In one unit of each kind.
 _OLD_UNITS = re.compile(r"^([\d. ]+)([dwHS])$")
+_LARGEST = 1e300  # Further than any instant, and still safe to add and subtract.
 _SHORTEST, _LONGEST = 1e-6, 9e9  # The seconds that a duration's text can hold.
+_MONTHS_TEXT = re.compile(r"\s*(\d{1,9})\s*(mo|y)\s*")
+_MINUTES_OR_MONTHS = re.compile(r"\d\s*[mM]\s*$")
+_MONTHS_IN = {"mo": 1, "y": 12, "M": 1, "Q": 3, "Y": 12}  # Our two suffixes, and the letters of pandas' frequencies.
+_ANCHORED = ("MS", "ME", "QS", "QE", "YS", "YE")  # As pd.offsets.MonthEnd(3) is.
 _SUFFIXES = {"D": 86400, "h": 3600, "min": 60}
 
 
 class Reading(NamedTuple):
     written: str | float  # As the mark stores it and the summary shows it. It reads back the same.
     value: float  # In the column's unit.
+    months: int = 0  # In place of a value, for a length that goes by the calendar.
 
 
 def length_of(argument: str, given: object, name: str, column: Column) -> Reading:
-    """A duration, or a number in the column's unit: days for dates, seconds for times."""
+    """A duration, some months, or a number in the column's unit: days for dates, seconds for times."""
+    if (months := _months(given)) and months > 0:
+        return _in_months(months, argument, name, column)
     unit = _SECONDS.get(column.kind)
     number = as_number(given)
     if number is not None and number >= 0:
@@ -44,8 +52,8 @@ def length_of(argument: str, given: object, name: str, column: Column) -> Readin
     values = {"argument": argument, "given": shown(given), "name": shown(name)}
     if unit is not None:
         message = say(
-            '`{argument}` deve ser uma duração como "14D" ou "6h" (meses e anos variam: escreva "30D", "365D"), ou um '
-            "número não negativo, na unidade da coluna, mas veio {given}.",
+            '`{argument}` deve ser uma duração ("30D", "6h", "3min"), meses ou anos inteiros ("3mo", "1y", '
+            "pd.DateOffset(months=3)), ou um número não negativo, na unidade da coluna, mas veio {given}.",
             **values,
         )
     elif seconds is not None:
@@ -59,6 +67,56 @@ def length_of(argument: str, given: object, name: str, column: Column) -> Readin
     raise error("bad_param", message)
 
 
+def _months(given: object) -> int | None:
+    """None for anything but whole months and years."""
+    if isinstance(given, str):
+        found = _MONTHS_TEXT.fullmatch(given)
+        return int(found[1]) * _MONTHS_IN[found[2]] if found else None
+    if type(given) is pd.DateOffset:
+        parts = given.kwds
+        if not parts or not parts.keys() <= {"years", "months"}:
+            return None
+        months = given.n * (12 * parts.get("years", 0) + parts.get("months", 0))
+        return int(months) if months % 1 == 0 else None
+    if isinstance(given, pd.offsets.BaseOffset) and given.freqstr.lstrip("0123456789").startswith(_ANCHORED):
+        return given.n * _MONTHS_IN[given.name[0]]
+    return None
+
+
+def _in_months(months: int, argument: str, name: str, column: Column) -> Reading:
+    if column.kind in TIMES:
+        return Reading(f"{months}mo", 0, months)
+    if isinstance(column.values.dtype, pd.PeriodDtype):
+        months_a_period = _MONTHS_IN.get(column.values.freqstr[0])
+        if months_a_period and months % months_a_period == 0:
+            return Reading(months // months_a_period, months // months_a_period)
+    message = say(
+        "`{argument}` veio em meses, que a coluna {name} não conta. Passe um número, na unidade da coluna.",
+        argument=argument,
+        name=shown(name),
+    )
+    raise error("bad_param", message)
+
+
+def months_before(column: Column, row: int, months: int, keep_month_end: bool = False) -> float:
+    """The instant that many months before the row's, on the column's own clock and in its unit.
+
+    With `keep_month_end`, a month before the 30th of June is the 31st of May.
+    """
+    time = column.values[row]
+    try:
+        earlier = time.tz_localize(None) - pd.DateOffset(months=months)
+        if keep_month_end and time.is_month_end:
+            earlier += pd.offsets.MonthEnd(0)
+        return _as_instant(earlier.tz_localize(time.tz, ambiguous=True, nonexistent="shift_forward"), column)
+    except (ValueError, OverflowError):  # It is before any date that pandas can hold.
+        return -_LARGEST
+
+
+def _as_instant(time: pd.Timestamp, column: Column) -> float:
+    return Column(pd.array([time]), column.kind).numbers().item()
+
+
 def cut_of(given: object, name: str, column: Column) -> Reading:
     dtype = column.values.dtype
     if isinstance(dtype, pd.PeriodDtype):
@@ -66,8 +124,7 @@ def cut_of(given: object, name: str, column: Column) -> Reading:
         return Reading(period.start_time.isoformat().removesuffix("T00:00:00"), period.ordinal)
     if column.kind in TIMES:
         time = _in_zone(_timestamp(given, name), name, getattr(dtype, "tz", None))
-        value = Column(pd.array([time]), column.kind).numbers().item()
-        return Reading(time.isoformat().removesuffix("T00:00:00"), value)
+        return Reading(time.isoformat().removesuffix("T00:00:00"), _as_instant(time, column))
     if (number := as_number(given)) is not None:
         return Reading(number, number)
     if column.kind in DURATIONS and (seconds := _seconds(given)) is not None:
@@ -88,7 +145,8 @@ def as_number(given: object) -> float | None:
         return None
     with suppress(ValueError, OverflowError):
         number = float(given.replace(",", ".") if isinstance(given, str) else given)
-        if isinstance(given, Integral) or (isinstance(given, str) and given.isdecimal()):
+        is_whole = isinstance(given, Integral) or (isinstance(given, str) and given.isdecimal())
+        if is_whole and abs(number) <= 2**64:  # NumPy has no larger integer.
             return int(given)
         if math.isfinite(number):
             return int(number) if number.is_integer() and abs(number) < 2**53 else number
@@ -96,12 +154,27 @@ def as_number(given: object) -> float | None:
 
 
 def _seconds(given: Any) -> float | None:
-    if isinstance(given, str | dt.timedelta | np.timedelta64):
-        with suppress(ValueError, OverflowError):
-            if isinstance(given, str):  # pandas would read "1,5D" as 15 days, and warn of "14d".
-                given = _OLD_UNITS.sub(lambda found: found[1] + found[2].swapcase(), given.replace(",", "."))
-            if pd.notna(duration := pd.Timedelta(given)):
-                return duration / pd.Timedelta(seconds=1)
+    """None for anything but a duration of a fixed length."""
+    if isinstance(given, str) and _MINUTES_OR_MONTHS.search(given):  # pandas would read "3m" as minutes.
+        return None
+    with suppress(ValueError, OverflowError):
+        duration = _duration(given)
+        if pd.notna(duration):
+            return duration / pd.Timedelta(seconds=1)
+    return None
+
+
+def _duration(given: Any) -> Any:
+    if isinstance(given, str):  # pandas would read "1,5D" as 15 days, and warn of "14d".
+        return pd.Timedelta(_OLD_UNITS.sub(lambda found: found[1] + found[2].swapcase(), given.replace(",", ".")))
+    if isinstance(given, dt.timedelta | np.timedelta64 | pd.offsets.Tick):
+        return pd.Timedelta(given)  # type: ignore[arg-type]
+    if isinstance(given, pd.offsets.Day):
+        return pd.Timedelta(days=given.n)
+    if isinstance(given, pd.offsets.Week):
+        return pd.Timedelta(weeks=given.n)
+    if type(given) is pd.DateOffset:  # With no keyword, it counts days. Timedelta refuses months and years.
+        return given.n * pd.Timedelta(**given.kwds or {"days": 1})
     return None
 
 

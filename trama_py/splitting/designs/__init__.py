@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ...arguments import choice, exact_choice, is_blank
-from ...errors import error, listed, shown
+from ...errors import error, listed, shown, warn
 from ...language import say
 from ...mark.facts import Recipe
 from .at_random import AtRandom
@@ -15,6 +15,8 @@ from .in_time import InTime
 from .packages.caret import Caret
 from .packages.catools import CaTools
 from .packages.rsample import Rsample, RsampleGroups
+from .packages.sklearn import Sklearn
+from .stable import Stable
 
 DESIGNS: dict[str, type[Design]] = {
     "aleatoria": AtRandom,
@@ -22,12 +24,14 @@ DESIGNS: dict[str, type[Design]] = {
     "grupo": ByGroup,
     "grupo_estratificado": ByStratifiedGroup,
     "espacial": InSpace,
+    "estavel": Stable,
 }
 # Another package only draws the sides. What comes after the split follows the strategy's design.
 OTHER_PACKAGES: dict[str, dict[str, type[Drawing]]] = {
     "rsample": {"aleatoria": Rsample, "grupo": RsampleGroups},
     "caret": {"aleatoria": Caret},
     "caTools": {"aleatoria": CaTools},
+    "sklearn": {"aleatoria": Sklearn},
 }
 OWN_PACKAGE = Recipe.pacote
 PACKAGES = (OWN_PACKAGE, *OTHER_PACKAGES)
@@ -68,10 +72,32 @@ def asked_recipe(estrategia: str | None, ordem: str, grupo: object) -> Recipe | 
             raise error("bad_option", f"{fault} {_how_to_use(ordem, grupo)}")
         return None
     recipe = Recipe(choice("estrategia", estrategia, DESIGNS), ordem, several(grupo))
-    if has_columns and DESIGNS[recipe.estrategia] is InSpace:  # R's strategies ignore them, as R does.
-        fault = say("A divisão espacial vai por `coordenadas`.")
-        raise error("bad_option", f"{fault} {_how_to_use(ordem, grupo)}")
+    if has_columns:
+        _check_spare_columns(recipe)
     return recipe
+
+
+def _check_spare_columns(recipe: Recipe) -> None:
+    """R ignores an `ordem` or a `grupo` that the strategy does not go by. A call that R takes gets a warning."""
+    design = design_of(recipe)
+    if design is InSpace:
+        raise error("bad_option", say("A divisão espacial vai por `coordenadas`. Tire `ordem` e `grupo`."))
+    if several(recipe.ordem) and design is not InTime:
+        message = say(
+            'Com estrategia="{strategy}", `ordem` não tem efeito, e o treino pode vir depois do teste. Tire `ordem`, '
+            'ou passe estrategia="temporal" para testar no futuro.',
+            strategy=recipe.estrategia,
+        )
+        if design is Stable:
+            raise error("bad_option", message)
+        warn(message)
+    if recipe.grupo and not issubclass(design, ByGroup):
+        message = say(
+            'Com estrategia="{strategy}", `grupo` não separa ninguém: um mesmo grupo pode ficar nos dois lados. Tire '
+            '`grupo`, ou passe estrategia="grupo" para testar em grupos novos.',
+            strategy=recipe.estrategia,
+        )
+        warn(message)
 
 
 def _how_to_use(ordem: object, grupo: object) -> str:

@@ -26,7 +26,8 @@ def absent_classes(recipe: Recipe, response: Response, sides: RowsByRole, way_ou
         return {}
     codes, levels = response.classes.codes, response.levels
     on_side = {role: np.bincount(codes[rows], minlength=len(levels)) > 0 for role, rows in sides.items()}
-    on_any_side = np.any(list(on_side.values()), axis=0)
+    is_a_class = np.asarray(levels.is_valid())  # A gap is none.
+    on_any_side = np.any(list(on_side.values()), axis=0) & is_a_class
     absences = []
     for role, present in on_side.items():
         absent = on_any_side & ~present
@@ -36,7 +37,7 @@ def absent_classes(recipe: Recipe, response: Response, sides: RowsByRole, way_ou
         return {}
     sentence = _NOT_ON_ALL_THREE if VALIDATION in sides else _NOT_ON_BOTH
     fault = say(sentence, response=shown(recipe.resposta), absences="; ".join(absences))
-    return {"classes": f"{fault} {say(way_out)}"}
+    return {"classes": f"{fault} {way_out}"}
 
 
 def training_share(sides: RowsByRole, rows: int) -> float:
@@ -55,4 +56,4 @@ def far_share(recipe: Recipe, sides: RowsByRole, rows: int, way_out: str) -> Adv
         percent=percent(len(sides[TRAIN]), rows),
         share=recipe.proporcao,
     )
-    return {"share": f"{fault} {say(way_out)}"}
+    return {"share": f"{fault} {way_out}"}

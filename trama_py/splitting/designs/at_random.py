@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ...errors import error, listed, shown
-from ...language import say, to_say
+from ...language import say
 from ...mark.facts import Recipe
 from ...rows.stream import Stream
+from ...table.column import Column
 from ...table.frames import Columns
 from ...table.kinds import CLASSES
 from ...table.levels import few_whole_values
@@ -19,11 +20,13 @@ from ..strata import Response
 from .advice import far_share
 from .base import Advice, Design, Fold, FoldLimit, RowsByRole, leaving_each_out
 
-_SMALL_STRATA = to_say("Os estratos são pequenos. Use menos colunas em `estratos`.")
+_MOST_CODES = 3
+_CODES_FOR_UNKNOWN = (9, 99)
 
 
 class AtRandom(Design):
     draws_at_random = True
+    draws_from_r = True
     takes = ("validacao", "estratos")
 
     def __init__(self, recipe: Recipe, columns: Columns, originals: np.ndarray | None = None) -> None:
@@ -42,7 +45,8 @@ class AtRandom(Design):
     def draw(self, response: Response, share: float, stream: Stream) -> Draw:
         if len(response) < 2:
             raise error("empty_data", say("São precisas pelo menos 2. Use mais linhas, ou dispense a validação."))
-        if not self.stratifies(response):
+        has_strata = response.column.kind in CLASSES or bool(self.recipe.estratos)
+        if not self.recipe.estratificar or not has_strata:
             return Draw.of(r_rules.at_random(len(response), share, stream))
         classes, sizes, _ = self.strata if self.recipe.estratos else response.classes
         if sizes.min() < 2:
@@ -54,11 +58,7 @@ class AtRandom(Design):
                 classes=listed(alone.text().to_pylist()),
             )
             raise error("bad_target", message)
-        return Draw.of(r_rules.stratified(classes, sizes, share, stream))
-
-    def stratifies(self, response: Response) -> bool:
-        has_strata = response.column.kind in CLASSES or bool(self.recipe.estratos)
-        return self.recipe.estratificar and has_strata
+        return Draw.of(r_rules.stratified(classes, sizes, share, stream), stratified=len(sizes) > 1)
 
     def unit(self, draw: Draw, training: np.ndarray) -> None:
         return None
@@ -67,12 +67,13 @@ class AtRandom(Design):
         if self.recipe.estratos:
             if len(self.strata.sizes) == 1:
                 return {}
-            return far_share(self.recipe, sides, len(response), _SMALL_STRATA)
-        if self.recipe.estratificar and few_whole_values(response.column):
+            way_out = say("Os estratos são pequenos. Use em `estratos` menos colunas, ou uma com menos valores.")
+            return far_share(self.recipe, sides, len(response), way_out)
+        if self.recipe.estratificar and _are_codes(response.column):
             message = say(
                 "`estratificar` não teve efeito: a resposta {response} é numérica e, como no R, números não são "
-                'estratificados. Se são classes, converta-a com .astype("category") (na linha de comando, --fator); '
-                "se não, passe estratificar=False.",
+                "estratificados. Se são classes, converta-a com dados[{response}] = tr.fator(dados[{response}]) (na "
+                "linha de comando, --fator); se não, passe estratificar=False.",
                 response=shown(self.recipe.resposta),
             )
             return {"codes": message}
@@ -115,3 +116,10 @@ class AtRandom(Design):
             return values
         _, first_copies = np.unique(self._originals, return_index=True)
         return values[first_copies]
+
+
+def _are_codes(column: Column) -> bool:
+    """As 0/1, 1/2/3 or 1/2/9. A longer run of whole numbers is more likely a count."""
+    if not few_whole_values(column):
+        return False
+    return len(np.setdiff1d(pd.unique(column.numbers()), _CODES_FOR_UNKNOWN)) <= _MOST_CODES

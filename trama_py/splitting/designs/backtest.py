@@ -5,7 +5,7 @@ import numpy as np
 from ...errors import error
 from ...language import say
 from ...rows.stream import Stream
-from ..timeline import length_of
+from ..timeline import Reading, length_of, months_before
 from .base import Fold
 from .in_time import InTime
 
@@ -13,21 +13,22 @@ from .in_time import InTime
 class Backtest(InTime):
     def __init__(self, design: InTime, horizonte: object, janela: object) -> None:
         super().__init__(design.recipe, design.columns)
+        self._check_margin_reaches()
         self._horizon = self._length("horizonte", horizonte)
         self._window = self._length("janela", janela)
 
-    def _length(self, argument: str, given: object) -> float:
+    def _length(self, argument: str, given: object) -> Reading | None:
         if given is None:
-            return 0
-        length = length_of(argument, given, self.recipe.ordem, self.column).value
-        if not length:
+            return None
+        length = length_of(argument, given, self.recipe.ordem, self.column)
+        if not length.written:
             raise error("bad_param", say("`{argument}` deve ser maior que 0.", argument=argument))
         return length
 
     def _fold_of(self, count: int) -> np.ndarray:
-        if not self._horizon:
+        if self._horizon is None:
             return super()._fold_of(count)
-        periods_back = np.minimum(_lengths_back(self.instants, self._horizon), count).astype(np.intp)
+        periods_back = self._lengths_back(np.arange(len(self.instants)), self._horizon, count)
         sizes = np.bincount(periods_back, minlength=count + 1)[::-1]  # The first training period, then each fold's.
         if not sizes[0]:
             message = say(
@@ -48,20 +49,28 @@ class Backtest(InTime):
 
     def _folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]:
         folds = super()._folds(y, classes, count, stream)
-        if not self._window:
+        if self._window is None:
             return folds
-        return [(self._in_window(training), validation) for training, validation in folds]
+        return [(rows[self._lengths_back(rows, self._window, 1) == 0], validation) for rows, validation in folds]
 
-    def _in_window(self, training: np.ndarray) -> np.ndarray:
-        return training[_lengths_back(self.instants[training], self._window) == 0]
+    def _lengths_back(self, rows: np.ndarray, length: Reading, most: int) -> np.ndarray:
+        """How many whole lengths lie between each of these rows and the last of them, up to `most`."""
+        instants = self.instants[rows]
+        if not length.months:
+            return np.minimum(_fixed_lengths_back(instants, length.value), most).astype(np.intp)
+        last = rows[instants.argmax()]
+        ends = [months_before(self.column, last, n * length.months, keep_month_end=True) for n in range(most, 0, -1)]
+        return most - np.searchsorted(ends, instants)
 
 
-def _lengths_back(instants: np.ndarray, length: float) -> np.ndarray:
-    """How many whole lengths lie between each instant and the last."""
+def _fixed_lengths_back(instants: np.ndarray, length: float) -> np.ndarray:
     slack = 0
     if instants.dtype.kind == "f":  # In doubles, 0.3 - 0.2 is less than 0.1.
         slack = 4 * np.spacing(max(np.abs(instants).max(), length))
     if not np.isfinite(slack):
         message = say("`horizonte` e `janela` pedem instantes finitos. Remova as linhas com infinitos.")
         raise error("bad_order", message)
-    return (instants.max() - instants + slack) // length
+    back = instants.max() - instants + slack
+    if length > float(back.max()) * 2:  # It may not even fit the column's integers.
+        return np.zeros(len(back))
+    return back // length

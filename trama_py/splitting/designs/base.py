@@ -15,6 +15,7 @@ from ...errors import TramaError, error
 from ...language import say
 from ...mark.facts import Recipe
 from ...mark.units import Unit
+from ...rows.set_seed import RandomStream, stream_of
 from ...rows.stream import Stream
 from ...table.frames import Columns, find_column
 from ..prepared import Draw
@@ -24,12 +25,14 @@ Fold = tuple[np.ndarray, np.ndarray]  # The positions to fit on, and to validate
 FoldLimit = tuple[int, str]  # The most folds that a table allows, and what sets that, as in "os grupos".
 Advice = dict[str, str]  # Warnings by subject, so that many draws give each only once.
 RowsByRole = dict[str, np.ndarray]
+Seed = int | RandomStream  # A number starts each draw afresh, and a stream goes on.
 
 
 class Drawing(ABC):
     """A way to draw the sides of one table. A subclass checks the names of its columns, and then calls this."""
 
     draws_at_random: ClassVar[bool]
+    draws_from_r: ClassVar[bool]  # Whether its chance comes from R's stream.
     takes: ClassVar[tuple[str, ...]]  # The arguments beyond R's that it can use.
 
     def __init__(self, recipe: Recipe, columns: Columns) -> None:
@@ -47,9 +50,6 @@ class Drawing(ABC):
     @abstractmethod
     def draw(self, response: Response, share: float, stream: Stream) -> Draw:
         """Two sides, with `share` for training."""
-
-    @abstractmethod
-    def stratifies(self, response: Response) -> bool: ...
 
     @abstractmethod
     def unit(self, draw: Draw, training: np.ndarray) -> Unit | None:
@@ -75,14 +75,14 @@ class Drawing(ABC):
     def subset(self, rows: np.ndarray) -> Self:
         return type(self)(self.recipe, {name: column.take(rows) for name, column in self.columns.items()})
 
-    def draws(self, response: Response, seed: int) -> list[Draw]:
+    def draws(self, response: Response, seed: Seed) -> list[Draw]:
         """The test's draw and, if there is a validation side, a second one from what that left for training."""
-        first = self.draw(response, self._first_share(), Stream(seed))
+        first = self.draw(response, self._first_share(), stream_of(seed))
         if not self._has_validation():
             return [first]
         try:
             rest, share = self._for_validation(first)
-            second = rest.draw(Response(response.column.take(first.train)), share, Stream(seed))
+            second = rest.draw(Response(response.column.take(first.train)), share, stream_of(seed))
         except TramaError as cause:
             where = say(
                 "Depois de tirar o teste, não dá para separar a validação nas {rows} linha(s) restantes.",
@@ -114,13 +114,11 @@ class Folding(ABC):
     def folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]:
         most, reason = self.most_folds(y, classes)
         if count > most:
-            message = say(
-                "Não dá para formar {count} folds: o máximo é {most} ({reason}). Use menos folds.",
-                count=count,
-                most=most,
-                reason=reason,
+            fault = say(
+                "Não dá para formar {count} folds: o máximo é {most} ({reason}).", count=count, most=most, reason=reason
             )
-            raise error("bad_folds", message)
+            way_out = say("Use menos folds.") if most >= 2 else say("São precisos pelo menos 2: use mais dados.")
+            raise error("bad_folds", f"{fault} {way_out}")
         return self._folds(y, classes, count, stream)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...errors import error, listed
-from ...language import say, to_say
+from ...language import say
 from ...mark.facts import Recipe
 from ...mark.mark import TRAIN
 from ...mark.units import Groups, Unit, ends_of, pack
@@ -18,6 +18,7 @@ from ...rows.stream import Stream
 from ...table.frames import Columns, check_complete, find_column
 from ...table.spellings import Respelt, respelling, respelt
 from .. import r_rules
+from ..balance import MOST_STRATA
 from ..prepared import Draw
 from ..strata import Response
 from .advice import FAR, absent_classes, far_share, training_share
@@ -26,11 +27,8 @@ from .base import Advice, Design, Fold, FoldLimit, RowsByRole, leaving_each_out
 
 class ByGroup(Design):
     draws_at_random = True
+    draws_from_r = True
     takes: ClassVar[tuple[str, ...]] = ("validacao",)
-    for_absent_class = to_say('Use estrategia="grupo_estratificado", ou mude `proporcao` ou `seed`.')
-    for_far_share = to_say(
-        'Os grupos são muito desiguais. Para a proporção valer nas linhas, use estrategia="grupo_estratificado".'
-    )
 
     def __init__(self, recipe: Recipe, columns: Columns) -> None:
         super().__init__(self._checked(recipe, columns), columns)
@@ -89,9 +87,6 @@ class ByGroup(Design):
         """A mask over the groups."""
         return r_rules.at_random(self.groups[1], share, stream)
 
-    def stratifies(self, response: Response) -> bool:
-        return False
-
     def unit(self, draw: Draw, training: np.ndarray) -> Unit:
         ends = ends_of((self.columns[name] for name in self.names), training)
         return Groups(self.names, pack(self._hashes(self._one_row_a_group(draw.test))), ends)
@@ -103,15 +98,38 @@ class ByGroup(Design):
         return some_row[some_row >= 0]
 
     def advice(self, response: Response, sides: RowsByRole) -> Advice:
-        advice = absent_classes(self.recipe, response, sides, self.for_absent_class)
-        far = far_share(self.recipe, sides, len(response), self.for_far_share)
+        advice = absent_classes(self.recipe, response, sides, self._for_absent_class(response))
+        far = far_share(self.recipe, sides, len(response), self._for_far_share(response))
         # A few even groups cannot come near the share either, and no other design would help.
         if far and self._are_uneven(sides, len(response)):
             advice |= far
+        return advice | self._respelt_advice()
+
+    def _respelt_advice(self) -> Advice:
+        advice = {}
         for name, found in self.respelt.items():
             counted = say("Como no R, cada grafia contou como um grupo.")
             advice["ids"] = f"{counted} {respelling(name, found.examples)}"
         return advice
+
+    def _for_absent_class(self, response: Response) -> str:
+        if self._could_balance(response):
+            return say('Use estrategia="grupo_estratificado", ou mude `proporcao` ou `seed`.')
+        return say("Mude `proporcao` ou `seed`.")
+
+    def _for_far_share(self, response: Response) -> str:
+        if self._could_balance(response):
+            return say(
+                "Os grupos são muito desiguais. Para a proporção valer nas linhas, use "
+                'estrategia="grupo_estratificado".'
+            )
+        return say("Os grupos são muito desiguais. Mude `proporcao` ou `seed`.")
+
+    def _could_balance(self, response: Response) -> bool:
+        """Whether this very call would run with estrategia="grupo_estratificado"."""
+        if not self.recipe.estratificar or self.recipe.pacote != Recipe.pacote:
+            return False
+        return len(response.strata.sizes) <= MOST_STRATA
 
     def _are_uneven(self, sides: RowsByRole, rows: int) -> bool:
         """Whether training's share of the rows is far from its share of the groups."""

@@ -3,35 +3,36 @@
 import numpy as np
 
 from ...errors import error, listed
-from ...language import say, to_say
+from ...language import say
 from ...rows.stream import Stream
 from ...table.column import Column
 from .. import r_rules
-from ..balance import balanced_groups
+from ..balance import MOST_STRATA, balanced_groups
+from ..prepared import Draw
 from ..strata import Response, Strata
 from .base import Fold, FoldLimit, leaving_each_out
 from .by_group import ByGroup
 
-_MOST_STRATA = 1000
-
 
 class ByStratifiedGroup(ByGroup):
     takes = ("validacao", "estratos")
-    for_absent_class = to_say("Essa classe está em poucos grupos: junte-a a outra, ou use grupos menores.")
-    for_far_share = to_say("Os grupos não permitem chegar mais perto. Use grupos menores.")
+
+    def draw(self, response: Response, share: float, stream: Stream) -> Draw:
+        draw = super().draw(response, share, stream)
+        return draw._replace(stratified=len(self._strata_of(response).sizes) > 1)
 
     def _test_groups(self, response: Response, share: float, stream: Stream) -> np.ndarray:
         if not self.recipe.estratificar:
             message = say('Com estratificar=False, use estrategia="grupo" no lugar de "grupo_estratificado".')
             raise error("bad_option", message)
         codes, sizes, _ = self._strata_of(response)
-        if len(sizes) > _MOST_STRATA:
+        if len(sizes) > MOST_STRATA:
             message = say(
                 "Há {count} classes em {names}, e o limite é {most}. Junte classes, passe outra coluna em `estratos`, "
-                'ou use estrategia="grupo".',
+                'ou use estrategia="grupo", sem `estratos`.',
                 count=len(sizes),
                 names=listed(self.recipe.estratos or [self.recipe.resposta]),
-                most=_MOST_STRATA,
+                most=MOST_STRATA,
             )
             raise error("bad_target", message)
         return balanced_groups(*self.groups, codes, share, stream)
@@ -39,8 +40,11 @@ class ByStratifiedGroup(ByGroup):
     def _strata_of(self, response: Response) -> Strata:
         return self.strata if self.recipe.estratos else response.strata
 
-    def stratifies(self, response: Response) -> bool:
-        return True
+    def _for_absent_class(self, response: Response) -> str:
+        return say("Essa classe está em poucos grupos: junte-a a outra, ou use grupos menores.")
+
+    def _for_far_share(self, response: Response) -> str:
+        return say("Os grupos não permitem chegar mais perto. Use grupos menores.")
 
     def notes(self, response: Response) -> list[str]:
         return self._strata_of(response).notes()

@@ -8,6 +8,7 @@ import numpy as np
 from ...errors import TramaError, error, listed, shown
 from ...language import say, to_say
 from ...mark.facts import Recipe
+from ...mark.mark import TRAIN
 from ...mark.plane import Points, block_hashes, by_an_edge, near
 from ...mark.units import Blocks, ends_of, points_of
 from ...rows.stream import Stream
@@ -29,8 +30,6 @@ _OWN_UNIT = to_say(
 
 class InSpace(ByGroup):
     takes = ("validacao", "margem", "coordenadas", "bloco")
-    for_absent_class = to_say("Diminua `bloco`, ou mude `proporcao` ou `seed`.")
-    for_far_share = to_say("Os blocos têm números de linhas muito desiguais. Diminua `bloco`, ou mude `seed`.")
 
     @staticmethod
     def _checked(recipe: Recipe, columns: Columns) -> Recipe:
@@ -106,7 +105,23 @@ class InSpace(ByGroup):
         if self._dwarfs_the_data():
             fault = say("bloco={side} é maior que toda a área dos dados.", side=self.recipe.bloco)
             advice["unit"] = f"{fault} {say(_OWN_UNIT)}"
+        in_margin = len(response) - sum(map(len, sides.values()))
+        if in_margin > len(sides[TRAIN]):
+            advice["margin"] = say(
+                "Com margem={margin}, {count} linhas ficaram de fora, e o treino ficou com só {size} das {rows}. "
+                "Diminua `margem`, ou aumente `bloco`.",
+                margin=self.recipe.margem,
+                count=in_margin,
+                size=len(sides[TRAIN]),
+                rows=len(response),
+            )
         return advice
+
+    def _for_absent_class(self, response: Response) -> str:
+        return say("Diminua `bloco`, ou mude `proporcao` ou `seed`.")
+
+    def _for_far_share(self, response: Response) -> str:
+        return say("Os blocos têm números de linhas muito desiguais. Diminua `bloco`, ou mude `seed`.")
 
     def _dwarfs_the_data(self) -> bool:
         """Such a block still makes up to four, where the grid's lines cross the data."""

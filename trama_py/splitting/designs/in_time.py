@@ -17,25 +17,24 @@ from ...table.kinds import NUMERIC, kind_name
 from .. import r_rules
 from ..prepared import Draw
 from ..strata import Response
-from ..timeline import cut_of, length_of
+from ..timeline import cut_of, length_of, months_before
 from .advice import absent_classes
-from .base import Advice, Design, Fold, FoldLimit, RowsByRole
+from .base import Advice, Design, Fold, FoldLimit, RowsByRole, Seed
 
-_FOR_ABSENT_CLASS = to_say("Mude `proporcao` ou `corte`, ou use um período mais longo.")
 _MARGIN_OF_SPLIT = to_say("Diminua `margem`, ou deixe mais tempo para o treino.")
 _MARGIN_OF_FOLD = to_say("O primeiro fold é o de treino mais curto: use menos folds, ou diminua `margem`.")
 
 
 class InTime(Design):
     draws_at_random = False
+    draws_from_r = False
     takes = ("validacao", "corte", "margem", "horizonte", "janela")
 
     def __init__(self, recipe: Recipe, columns: Columns) -> None:
         name = find_column("ordem", recipe.ordem, columns)
         self.column = columns[name]
         self.instants = instants_of(name, self.column)
-        margin = length_of("margem", recipe.margem, name, self.column)
-        self.margin = margin.value
+        self._margin = length_of("margem", recipe.margem, name, self.column)
         cuts = [cut_of(cut, name, self.column) for cut in recipe.corte]
         self._cuts = [cut.value for cut in cuts]
         written_cuts = tuple(cut.written for cut in cuts)
@@ -46,11 +45,31 @@ class InTime(Design):
                 given=shown(written_cuts),
             )
             raise error("bad_param", message)
-        super().__init__(replace(recipe, ordem=name, grupo=(), margem=margin.written, corte=written_cuts), columns)
+        recipe = replace(recipe, ordem=name, grupo=(), margem=self._margin.written, corte=written_cuts)
+        super().__init__(recipe, columns)
 
     @staticmethod
     def names_in(recipe: Recipe) -> tuple[str, ...]:
         return (recipe.ordem,)
+
+    def draws(self, response: Response, seed: Seed) -> list[Draw]:
+        if len(self._cuts) == 2 and self.recipe.validacao:
+            message = say("O par de datas de `corte` já define a validação. Tire `validacao`, ou passe um só corte.")
+            raise error("bad_option", message)
+        self._check_margin_reaches()
+        return super().draws(response, seed)
+
+    def _check_margin_reaches(self) -> None:
+        """Only a new split or new folds ask this, so that a side that was stored with such a margin still opens."""
+        counts_whole_steps = self.column.kind == "date" or self.instants.dtype.kind in "iu"
+        if counts_whole_steps and 0 < self._margin.value < 1:
+            message = say(
+                "margem={margin} é menor que um passo da coluna {order}, e não tiraria nenhuma linha. Aumente-a, ou "
+                "passe margem=0.",
+                margin=shown(self.recipe.margem),
+                order=shown(self.recipe.ordem),
+            )
+            raise error("bad_param", message)
 
     def _has_validation(self) -> bool:
         return bool(self.recipe.validacao) or len(self._cuts) == 2
@@ -63,7 +82,7 @@ class InTime(Design):
             return super()._for_validation(first)
         training = len(first.train) - round(self.recipe.validacao * len(self.instants))
         if len(self._cuts) == 1 and training < 1:
-            message = say("`validacao` é uma parte do todo. Diminua-a, ou passe um par de datas em `corte`.")
+            message = say("`validacao` é uma parte do todo. Diminua-a, ou troque-a por um par de datas em `corte`.")
             raise error("bad_param", message)
         rest = {self.recipe.ordem: self.column.take(first.train)}
         design = type(self)(replace(self.recipe, corte=self.recipe.corte[:-1]), rest)
@@ -92,10 +111,14 @@ class InTime(Design):
         return draw
 
     def _period(self, held_out: np.ndarray) -> Period:
-        return Period(self.names, start=np.asarray(self.instants[held_out].min()).item(), margin=self.margin)
+        first = held_out[self.instants[held_out].argmin()]
+        start = np.asarray(self.instants[first]).item()
+        if months := self._margin.months:
+            return Period(self.names, start=start, margin=start - months_before(self.column, first, months))
+        return Period(self.names, start=start, margin=self._margin.value)
 
     def _with_margin(self, draw: Draw, cause: str, way_out: str) -> Draw:
-        if self.margin:
+        if self.recipe.margem:
             draw = draw.without(self._period(draw.test).reaches(self.instants[draw.train]))
         if not len(draw.train):
             fault = say(
@@ -106,9 +129,6 @@ class InTime(Design):
             raise error(cause, f"{fault} {say(way_out)}")
         return draw
 
-    def stratifies(self, response: Response) -> bool:
-        return False
-
     def unit(self, draw: Draw, training: np.ndarray) -> Period:
         period = replace(self._period(draw.test), ends=ends_in([self.instants.take(draw.train)]))
         if len(training) == len(draw.train):
@@ -117,7 +137,11 @@ class InTime(Design):
         return replace(period, inner_end=end_before_validation)
 
     def advice(self, response: Response, sides: RowsByRole) -> Advice:
-        return absent_classes(self.recipe, response, sides, _FOR_ABSENT_CLASS)
+        if self._cuts:
+            way_out = say("Mude `corte`, ou use um período mais longo.")
+        else:
+            way_out = say("Mude `proporcao`, ou use um período mais longo.")
+        return absent_classes(self.recipe, response, sides, way_out)
 
     def clusters(self) -> None:
         return None

@@ -4,7 +4,7 @@ from ...arguments import exact_choice
 from ...mark.facts import Recipe
 from .at_random import RandomWriteup
 from .base import Writeup
-from .by_group import GroupWriteup, StratifiedGroupWriteup
+from .by_group import GroupWriteup, StableWriteup, StratifiedGroupWriteup
 from .in_space import SpaceWriteup
 from .in_time import TimeWriteup
 
@@ -14,6 +14,7 @@ WRITEUPS: dict[str, type[Writeup]] = {
     "grupo": GroupWriteup,
     "grupo_estratificado": StratifiedGroupWriteup,
     "espacial": SpaceWriteup,
+    "estavel": StableWriteup,
 }
 
 

@@ -1,11 +1,12 @@
 """The write-up of rows drawn at random, by us or as another package does."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ...language import say, to_say
+from ...language import say
 from ...table.column import Column
 from ...table.frames import Columns
-from .base import Writeup
+from .base import OF_ROWS, Writeup
 from .pictures.response import draw_response
 from .r_code import r_call, r_column, seeded, trama_code
 from .wording import in_a_title, quoted
@@ -28,29 +29,17 @@ class RandomWriteup(Writeup):
 
     def method(self, stratified: bool) -> str:
         if stratified:
-            return self._with_shares(
-                to_say(
-                    "As linhas foram sorteadas ao acaso, com estratificação por {strata}, visando {training} delas "
-                    "para o treino."
-                ),
-                to_say(
-                    "As linhas foram sorteadas ao acaso, com estratificação por {strata}, visando {training} delas "
-                    "para o treino e {validation} para a validação."
-                ),
-                strata=quoted(*self._strata),
-            )
-        return self._with_shares(
-            to_say("As linhas foram sorteadas ao acaso, visando {training} delas para o treino."),
-            to_say(
-                "As linhas foram sorteadas ao acaso, visando {training} delas para o treino e {validation} para a "
-                "validação."
-            ),
-        )
+            strata = quoted(*self._strata)
+            return say("As linhas foram sorteadas ao acaso, com estratificação por {strata}.", strata=strata)
+        return say("As linhas foram sorteadas ao acaso.")
+
+    def aim(self) -> str:
+        return OF_ROWS
 
     def guarantee(self) -> str:
         return ""
 
-    def r_code(self) -> str:
+    def r_code(self, kinds: Mapping[str, str]) -> str:
         recipe, strata = self.recipe, r_column(self._strata[0])
         if recipe.pacote == "rsample":
             return seeded(recipe, "divisao", self._rsample_call())
@@ -60,7 +49,7 @@ class RandomWriteup(Writeup):
         if recipe.pacote == "caTools":
             return seeded(recipe, "no_treino", r_call("caTools::sample.split", strata, SplitRatio=recipe.proporcao))
         if recipe.pacote == "trama" and not recipe.estratos:
-            return trama_code(recipe, estratificar=recipe.estratificar, seed=recipe.seed)
+            return trama_code(recipe, estratificar=bool(recipe.estratificada), seed=recipe.seed)
         return ""
 
     def _rsample_call(self) -> str:

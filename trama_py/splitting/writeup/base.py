@@ -1,16 +1,21 @@
 """What must be said of each strategy."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ...language import say
+from ...language import to_say
 from ...mark.facts import Recipe
 from ...table.column import Column
 from ...table.frames import Columns
-from .wording import as_percent
+from ..designs import OWN_PACKAGE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+OF_ROWS = to_say("A meta do treino era {share} das linhas.")
+OF_GROUPS = to_say("A meta do treino era {share} dos grupos.")
+OF_BLOCKS = to_say("A meta do treino era {share} dos blocos.")
 
 
 class Writeup(ABC):
@@ -36,19 +41,21 @@ class Writeup(ABC):
         """How the sides were chosen, for a paper."""
 
     @abstractmethod
+    def aim(self) -> str:
+        """What `proporcao` is a share of: one of the sentences above, or none if it played no part."""
+
+    @abstractmethod
     def guarantee(self) -> str:
         """What the sides do not share, for a paper; empty if there is nothing but their rows."""
 
     @abstractmethod
-    def r_code(self) -> str:
-        """What gives the same rows in R; empty if nothing does."""
+    def r_code(self, kinds: Mapping[str, str]) -> str:
+        """What gives the same rows in R; empty if nothing does. `kinds` are those of the columns."""
+
+    def r_package(self) -> str:
+        """The one that this code calls."""
+        return "trama.ml" if self.recipe.pacote == OWN_PACKAGE else self.recipe.pacote
 
     @property
     def _strata(self) -> tuple[str, ...]:
         return self.recipe.estratos or (self.recipe.resposta,)
-
-    def _with_shares(self, two_sides: str, three_sides: str, **values: object) -> str:
-        """Say one of two sentences, with the shares that were asked for as `training` and `validation`."""
-        sentence = three_sides if self.recipe.validacao else two_sides
-        training, validation = as_percent(self.recipe.proporcao or 0), as_percent(self.recipe.validacao)
-        return say(sentence, training=training, validation=validation, **values)

@@ -1,17 +1,21 @@
 """The write-ups of the splits that keep groups whole."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...language import say, to_say
+from ...language import say
+from ...mark.mark import ROLES, TEST, TRAIN
+from ...rows.stable_ids import HEX_DIGITS
 from ...table.column import Column
 from ...table.frames import Columns
+from ..designs.base import shares_of
 from ..designs.by_group import ByGroup
-from .base import Writeup
+from .base import OF_GROUPS, OF_ROWS, Writeup
 from .pictures.units import draw_groups
-from .r_code import r_call, seeded, trama_code
-from .wording import as_percent, in_a_title, quoted
+from .r_code import r_call, r_column, r_value, seeded, trama_code
+from .wording import in_a_title, quoted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,20 +41,12 @@ class GroupWriteup(WholeGroups):
         return say("Divisão por grupo de {groups}", groups=in_a_title(self.recipe.grupo))
 
     def method(self, stratified: bool) -> str:
-        if self.recipe.pacote == "rsample":
-            return say(
-                "Foram sorteados grupos inteiros, visando {training} das linhas para o treino.",
-                training=as_percent(self.recipe.proporcao or 0),
-            )
-        return self._with_shares(
-            to_say("Foram sorteados grupos inteiros, visando {training} dos grupos para o treino."),
-            to_say(
-                "Foram sorteados grupos inteiros, visando {training} dos grupos para o treino e {validation} para a "
-                "validação."
-            ),
-        )
+        return say("Foram sorteados grupos inteiros.")
 
-    def r_code(self) -> str:
+    def aim(self) -> str:
+        return OF_ROWS if self.recipe.pacote == "rsample" else OF_GROUPS
+
+    def r_code(self, kinds: Mapping[str, str]) -> str:
         recipe = self.recipe
         if len(recipe.grupo) > 1:
             return ""
@@ -69,17 +65,45 @@ class StratifiedGroupWriteup(WholeGroups):
         return say("Divisão por grupo de {groups}, estratificada por {strata}", groups=groups, strata=strata)
 
     def method(self, stratified: bool) -> str:
-        return self._with_shares(
-            to_say(
-                "Foram sorteados grupos inteiros, equilibrando {strata} entre os lados, visando {training} das linhas "
-                "para o treino."
-            ),
-            to_say(
-                "Foram sorteados grupos inteiros, equilibrando {strata} entre os lados, visando {training} das linhas "
-                "para o treino e {validation} para a validação."
-            ),
-            strata=quoted(*self._strata),
-        )
+        if not stratified:
+            return say("Grupos inteiros foram escolhidos para equilibrar o tamanho dos lados.")
+        strata = quoted(*self._strata)
+        return say("Grupos inteiros foram escolhidos para equilibrar {strata} entre os lados.", strata=strata)
 
-    def r_code(self) -> str:
+    def aim(self) -> str:
+        return OF_ROWS
+
+    def r_code(self, kinds: Mapping[str, str]) -> str:
         return ""
+
+
+class StableWriteup(WholeGroups):
+    def title(self, stratified: bool = False) -> str:
+        return say("Divisão estável, por {groups}", groups=in_a_title(self.recipe.grupo))
+
+    def method(self, stratified: bool) -> str:
+        return say("Cada grupo recebeu seu lado por um hash (XXH3) do seu id e da semente, sem depender dos outros.")
+
+    def aim(self) -> str:
+        return OF_GROUPS
+
+    def r_package(self) -> str:
+        return "cli"
+
+    def r_code(self, kinds: Mapping[str, str]) -> str:
+        recipe = self.recipe
+        ids = [_id_in_r(name, kinds[name]) for name in recipe.grupo]
+        key = r_call("paste", r_value(str(recipe.seed)), *ids, sep=":")
+        place = f"strtoi(substr(cli::hash_xxhash64({key}), 1, {HEX_DIGITS}), 16) / 16^{HEX_DIGITS}"
+        if recipe.validacao:
+            cuts = (recipe.proporcao, shares_of(recipe)[0])
+            return f"lado <- {r_value(ROLES)}[1 + findInterval({place}, {r_value(cuts)})]"
+        return f"lado <- ifelse({place} < {r_value(recipe.proporcao)}, {r_value(TRAIN)}, {r_value(TEST)})"
+
+
+def _id_in_r(name: str, kind: str) -> str:
+    """Left to itself, `paste` would write 100000 as 1e+05."""
+    column = r_column(name)
+    if kind != "number":
+        return column
+    return f'sprintf(ifelse({column} %% 1 == 0, "%.0f", "%.15g"), {column})'

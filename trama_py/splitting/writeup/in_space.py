@@ -1,12 +1,13 @@
 """The write-up of a split by blocks of a map."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ...language import say, to_say
+from ...language import say
 from ...table.column import Column
 from ...table.frames import Columns
 from ..designs.in_space import InSpace
-from .base import Writeup
+from .base import OF_BLOCKS, Writeup
 from .pictures.units import draw_blocks
 from .wording import as_decimal, in_a_title, quoted
 
@@ -30,18 +31,14 @@ class SpaceWriteup(Writeup):
         draw_blocks(ax, self.recipe.coordenadas, points, self.recipe.bloco, left_out)
 
     def method(self, stratified: bool) -> str:
-        return self._with_shares(
-            to_say(
-                "Foram sorteados blocos quadrados inteiros, de lado {side} na unidade de {names}, visando {training} "
-                "dos blocos para o treino."
-            ),
-            to_say(
-                "Foram sorteados blocos quadrados inteiros, de lado {side} na unidade de {names}, visando {training} "
-                "dos blocos para o treino e {validation} para a validação."
-            ),
+        return say(
+            "Foram sorteados blocos quadrados inteiros, de lado {side} na unidade de {names}.",
             side=as_decimal(self.recipe.bloco),
             names=quoted(*self.recipe.coordenadas),
         )
+
+    def aim(self) -> str:
+        return OF_BLOCKS
 
     def guarantee(self) -> str:
         if not self.recipe.margem:
@@ -49,5 +46,5 @@ class SpaceWriteup(Writeup):
         margin = as_decimal(float(self.recipe.margem))
         return say("Linhas de lados diferentes distam mais de {margin} entre si.", margin=margin)
 
-    def r_code(self) -> str:
+    def r_code(self, kinds: Mapping[str, str]) -> str:
         return ""

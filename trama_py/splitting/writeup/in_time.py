@@ -1,12 +1,13 @@
 """The write-up of a split in time."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ...language import say, say_count, to_say
+from ...language import say, say_count
 from ...table.column import Column
-from ...table.frames import Columns
+from ...table.frames import Columns, check_complete
 from ..designs.in_time import InTime
-from .base import Writeup
+from .base import OF_ROWS, Writeup
 from .pictures.timeline import draw_timeline
 from .r_code import trama_code
 from .wording import as_decimal, quoted, series
@@ -19,6 +20,8 @@ class TimeWriteup(Writeup):
     def title(self, stratified: bool = False) -> str:
         recipe = self.recipe
         values = {"order": recipe.ordem, "margin": recipe.margem}
+        if str(recipe.margem).endswith("mo"):
+            values["margin"] = _in_words(recipe.margem)
         if recipe.corte:
             values["cuts"] = series(map(str, recipe.corte))
         if recipe.corte and recipe.margem:
@@ -35,17 +38,17 @@ class TimeWriteup(Writeup):
 
     def picture(self, ax: "Axes", sides: dict[str, Columns], responses: dict[str, Column], left_out: int) -> None:
         times = {role: InTime(self.recipe, columns).column for role, columns in sides.items()}
+        for response in responses.values():
+            check_complete(self.recipe.resposta, response)
         draw_timeline(ax, self.recipe.ordem, times, self.recipe.resposta, responses, left_out)
 
     def method(self, stratified: bool) -> str:
         if self.recipe.corte:
             return say("O tempo foi cortado em {cuts}.", cuts=series(map(str, self.recipe.corte)))
-        return self._with_shares(
-            to_say("O corte foi no tempo, visando {training} das linhas para o treino."),
-            to_say(
-                "O corte foi no tempo, visando {training} das linhas para o treino e {validation} para a validação."
-            ),
-        )
+        return say("O corte foi no tempo.")
+
+    def aim(self) -> str:
+        return "" if self.recipe.corte else OF_ROWS
 
     def guarantee(self) -> str:
         order = quoted(self.recipe.ordem)
@@ -57,7 +60,7 @@ class TimeWriteup(Writeup):
             margin=_in_words(self.recipe.margem),
         )
 
-    def r_code(self) -> str:
+    def r_code(self, kinds: Mapping[str, str]) -> str:
         if self.recipe.corte or self.recipe.margem:
             return ""
         return trama_code(self.recipe, estrategia="temporal", ordem=self.recipe.ordem)
@@ -67,8 +70,10 @@ def _in_words(length: str | float) -> str:
     """From a length as the mark stores it, such as "14D"."""
     if not isinstance(length, str):
         return as_decimal(length)
-    amount = length.rstrip("Dhmins")
+    amount = length.rstrip("Dhminso")
     unit = length.removeprefix(amount)
+    if unit == "mo":
+        return say_count("{count:,} mês", "{count:,} meses", int(amount))
     if unit == "D":
         return say_count("{count:,} dia", "{count:,} dias", int(amount))
     return f"{as_decimal(float(amount))} {unit}"

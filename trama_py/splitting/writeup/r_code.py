@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from ...mark.facts import Recipe
+from ...table.column import Column
 from ..designs.base import shares_of
 
 
@@ -42,6 +43,8 @@ def r_can_name(name: str) -> bool:
 
 def trama_code(recipe: Recipe, **design: object) -> str:
     """trama.ml's call. It has no validation side, which is the test of a second call."""
+    if recipe.gerador and "seed" in design:
+        return ""  # It sets its own seed, and cannot go on from another draw.
     if any(name != name.strip() for name in (recipe.ordem, *recipe.grupo)):
         return ""  # R trims these.
 
@@ -58,4 +61,20 @@ def trama_code(recipe: Recipe, **design: object) -> str:
 
 
 def seeded(recipe: Recipe, variable: str, call: str) -> str:
-    return f"set.seed({recipe.seed}); {variable} <- {call}"
+    if not recipe.gerador:
+        return f"set.seed({recipe.seed}); {variable} <- {call}"
+    seed, kind, used = recipe.gerador
+    steps = [r_call("set.seed", str(seed), **{"sample.kind": kind})]
+    if used:
+        steps.append(f"invisible(runif({used}))")
+    return "; ".join([*steps, f"{variable} <- {call}"])
+
+
+def as_factor(name: str, column: Column | None) -> str:
+    """With its levels in the category's own order, on which the rows may depend. Empty if R cannot name them."""
+    if column is None or column.kind != "factor":  # The side was changed since, and has lost the levels.
+        return f"{r_column(name)} <- factor({r_column(name)})"
+    levels = tuple(dict.fromkeys(Column(column.values.categories.array).text().to_pylist()))
+    if not all(r_can_name(level) for level in levels if level):
+        return ""
+    return f"{r_column(name)} <- {r_call('factor', r_column(name), levels=levels)}"

@@ -73,8 +73,11 @@ def _headline(recipe: Recipe, summary: Facts) -> str:
         settings.append(say("proporção {share}", share=summary["proporcao"]))
     if recipe.validacao and len(recipe.corte) < 2:
         settings.append(say("validação {share}", share=recipe.validacao))
-    if design_of(recipe).draws_at_random:
+    if summary["seed"] is not None:
         settings.append(f"seed {summary['seed']}")
+    elif recipe.gerador and design_of(recipe).draws_at_random:
+        seed, _, used = recipe.gerador
+        settings.append(say("set_seed({seed}) após {used} número(s)", seed=seed, used=used))
     if recipe.pacote != OWN_PACKAGE:
         settings.append(say("como no {package}", package=recipe.pacote))
     settings.append(f"id {summary['divisao']}")

@@ -7,25 +7,24 @@ from typing import ClassVar
 import numpy as np
 
 from ....errors import error, listed
-from ....language import say, to_say
+from ....language import say
 from ....mark.facts import Recipe
 from ....rows.stream import Stream
 from ....table.column import Column
-from ....table.frames import Columns, check_complete
+from ....table.frames import Columns
 from ....table.kinds import kind_name
-from ....table.levels import as_classes, dictionary_order, observed, recoded
+from ....table.levels import as_classes, dictionary_order, recoded
 from ...prepared import Draw
 from ...strata import Response, bins_of, quantiles
 from ..advice import absent_classes
 from ..base import Advice, Drawing, RowsByRole
-
-_FOR_ABSENT_CLASS = to_say("Mude `proporcao` ou `seed`.")
 
 
 class Package(Drawing):
     """Another package's draw of rows."""
 
     draws_at_random = True
+    draws_from_r = True
     takes: ClassVar[tuple[str, ...]] = ("estratos",)
     always_stratifies: ClassVar[bool]
 
@@ -58,20 +57,17 @@ class Package(Drawing):
                 names=listed(self.columns),
             )
             raise error("bad_option", message)
-        if not self.columns:
-            return response.column
-        (name,) = self.columns
-        check_complete(name, self.columns[name])
-        return self.columns[name]
+        return self.columns.get(self._strata_name, response.column)
 
-    def stratifies(self, response: Response) -> bool:
-        return self.recipe.estratificar
+    @property
+    def _strata_name(self) -> str:
+        return self.recipe.estratos[0] if self.recipe.estratos else self.recipe.resposta
 
     def unit(self, draw: Draw, training: np.ndarray) -> None:
         return None
 
     def advice(self, response: Response, sides: RowsByRole) -> Advice:
-        return absent_classes(self.recipe, response, sides, _FOR_ABSENT_CLASS)
+        return absent_classes(self.recipe, response, sides, say("Mude `proporcao` ou `seed`."))
 
 
 def with_both_sides(draw: Draw, recipe: Recipe) -> Draw:
@@ -100,6 +96,8 @@ def quantile_bins(column: Column, bins: int) -> np.ndarray:
 
 
 def in_text_order(column: Column) -> np.ndarray:
-    """Each row's class, numbered in the dictionary order of the classes as R prints them."""
-    codes, levels = observed(*as_classes(column))
-    return recoded(codes, levels, sorted(levels, key=dictionary_order))
+    """Each row's class, numbered in the dictionary order of the classes as R prints them; -1 for a gap."""
+    codes, levels = as_classes(column)
+    counts = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
+    in_use = [level for level, count in zip(levels, counts, strict=True) if count]
+    return recoded(codes, levels, sorted(in_use, key=dictionary_order))

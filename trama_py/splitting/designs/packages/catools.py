@@ -22,22 +22,34 @@ class CaTools(Package):
         if strata is None:
             count = max(1, int(rows * share + _NUDGE))
             return Draw.of(~_smallest(stream.uniforms(rows), np.array([rows]), np.array([count])))
-        sizes = np.bincount(strata)
+        drawn = np.flatnonzero(strata >= 0)  # A gap counts as a value, but its rows go to the test with no draw.
+        sizes = np.bincount(strata[drawn])
         counts = np.maximum(1, np.round(sizes * share)).astype(np.intp)
-        is_test = np.empty(rows, bool)
-        is_test[rows_by_class(strata, len(sizes))] = ~_smallest(stream.uniforms(rows), sizes, counts)
-        return Draw.of(is_test)
+        is_test = np.ones(rows, bool)
+        in_order = drawn[rows_by_class(strata[drawn], len(sizes))]
+        is_test[in_order] = ~_smallest(stream.uniforms(len(drawn)), sizes, counts)
+        return Draw.of(is_test, stratified=len(sizes) > 1)
 
 
 def _strata(column: Column) -> np.ndarray | None:
-    """The distinct values by first appearance; None if there is one, or if they are more than half the rows."""
+    """The values by first appearance, and -1 for a gap; None if there is one value, or more than half the rows."""
+    present = ~column.missing()
+    if not present.any():
+        return None
+    known = column if present.all() else column.take(present)
+    count = _distinct_values(known) if present.all() else _distinct_values(known) + 1
+    if not 1 < count <= len(column) / 2:
+        return None
+    strata = np.full(len(column), -1)
+    strata[present] = pd.factorize(known.exact())[0] if known.kind in NUMERIC else known.groups()[0]
+    return strata
+
+
+def _distinct_values(column: Column) -> int:
     if column.kind not in NUMERIC:
-        codes, count = column.groups()
-        return codes if 1 < count <= len(column) / 2 else None
-    values = column.exact()
-    ranked = np.sort(values)  # Counting them so is much faster than numbering a million distinct values.
-    count = int(np.count_nonzero(ranked[1:] != ranked[:-1])) + 1
-    return pd.factorize(values)[0] if 1 < count <= len(column) / 2 else None
+        return column.groups()[1]
+    ranked = np.sort(column.exact())  # Counting them so is much faster than numbering a million distinct values.
+    return int(np.count_nonzero(ranked[1:] != ranked[:-1])) + 1
 
 
 def _smallest(uniforms: np.ndarray, sizes: np.ndarray, counts: np.ndarray) -> np.ndarray:

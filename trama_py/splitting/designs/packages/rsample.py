@@ -1,15 +1,18 @@
 """rsample's `initial_split`, `initial_validation_split` and `group_initial_split`."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
+from ....rows.set_seed import stream_of
 from ....rows.stream import Stream
 from ....table.column import Column
 from ....table.kinds import NUMERIC
 from ...prepared import Draw
-from ...r_rules import undrawn_by_class
+from ...r_rules import rows_by_class, undrawn_by_class
 from ...strata import Response
-from ..base import shares_of
+from ..base import Seed, shares_of
 from ..by_group import ByGroup
 from .base import Package, in_text_order, quantile_bins, with_both_sides
 
@@ -22,22 +25,27 @@ class Rsample(Package):
     always_stratifies = False
 
     def _draw_by(self, column: Column, share: float, stream: Stream, pool: float = _POOL) -> Draw:
-        strata = rsample_strata(column, stream, pool) if self.recipe.estratificar else np.zeros(len(column), np.int8)
+        if not self.recipe.estratificar:
+            training = stream.sample(len(column), math.floor(len(column) * share))  # R has them as they were drawn.
+            return Draw(training, np.delete(np.arange(len(column)), training))
+        strata = rsample_strata(column, stream, pool)
         sizes = np.bincount(strata)
-        return Draw.of(undrawn_by_class(strata, sizes, np.floor(sizes * share).astype(np.intp), stream))
+        is_test = undrawn_by_class(strata, sizes, np.floor(sizes * share).astype(np.intp), stream)
+        draw = Draw.of(is_test, stratified=np.count_nonzero(sizes) > 1)
+        return draw._replace(train=draw.train[rows_by_class(strata[draw.train], len(sizes))])  # Stratum by stratum.
 
-    def draws(self, response: Response, seed: int) -> list[Draw]:
-        """Training is drawn first, and the validation side from the rest, on one stream."""
+    def draws(self, response: Response, seed: Seed) -> list[Draw]:
+        """With a validation side, training is drawn first, and then that side from the rest, on one stream."""
         if not self.recipe.validacao:
             return super().draws(response, seed)
         shares_of(self.recipe)  # It refuses shares that leave no test.
-        share, stream = self.recipe.proporcao or 0, Stream(seed)
+        share, stream = self.recipe.proporcao or 0, stream_of(seed)
         first = self.draw(response, share, stream)
         rest = self._strata_column(response).take(first.test)
         second = self._draw_by(rest, self.recipe.validacao / (1 - share), stream, _POOL / (1 - share))
         second = with_both_sides(second, self.recipe).among(first.test)
-        validation, test = second.train, second.test
-        return [Draw(np.delete(np.arange(len(response)), test), test), Draw(first.train, validation)]
+        training, validation, test = np.sort(first.train), np.sort(second.train), second.test  # All in table order.
+        return [Draw(np.delete(np.arange(len(response)), test), test, first.stratified), Draw(training, validation)]
 
 
 class RsampleGroups(ByGroup):
@@ -57,23 +65,35 @@ class RsampleGroups(ByGroup):
         taken = first_over if is_nearer_without else first_over + 1
         in_test = np.ones(count, bool)
         in_test[shuffled[:taken]] = False
+        stream.index(1)  # rsample ends with this draw, which moves the stream on.
         return in_test
 
 
 def rsample_strata(column: Column, stream: Stream, pool: float = _POOL) -> np.ndarray:
-    """Each row's stratum, numbered in the order in which they are drawn. Rows of a rare class join one at random."""
-    if column.kind in NUMERIC and _has_many_values(column):
-        return quantile_bins(column, max(1, min(4, len(column) // 20)))
-    classes = in_text_order(column)
-    is_common = np.bincount(classes) / len(classes) >= pool
-    if not is_common.any():
-        return np.zeros(len(classes), np.int8)
-    if is_common.all():
-        return classes
-    strata = (np.cumsum(is_common) - 1)[classes]
-    is_rare = ~is_common[classes]
-    strata[is_rare] = stream.indices(int(is_common.sum()), int(is_rare.sum()))
+    """Each row's stratum, numbered in the order in which they are drawn. A gap or a rare class joins one at random."""
+    present = ~column.missing()
+    known = column if present.all() else column.take(present)
+    one_stratum = np.zeros(len(column), np.int8)
+    if column.kind in NUMERIC and _has_many_values(known):
+        bins = min(4, len(column) // 20)
+        strata = np.full(len(column), -1, np.int8)
+        strata[present] = quantile_bins(known, max(1, bins))
+        if bins < 2:
+            return one_stratum
+    else:
+        strata = _common_classes(in_text_order(column), pool)
+    count, is_loose = int(strata.max()) + 1, strata < 0
+    if count == 0:
+        return one_stratum
+    strata[is_loose] = stream.indices(count, int(is_loose.sum()))
     return strata
+
+
+def _common_classes(classes: np.ndarray, pool: float) -> np.ndarray:
+    """The common classes, numbered again; -1 for the others and for a gap."""
+    is_common = np.bincount(classes + 1)[1:] / len(classes) >= pool
+    renumbered = np.where(is_common, np.cumsum(is_common) - 1, -1)
+    return np.append(renumbered, -1)[classes]
 
 
 def _has_many_values(column: Column) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from ....display.plot import decimal, plain
 from ....language import say
 from ....table.column import Column
+from ....table.frames import check_complete
 from ....table.levels import few_whole_values
 from .style import FILLS, LINES, along_axis, has_an_axis, label_ticks, legend_below, percents, side_name, with_rows
 
@@ -30,7 +31,15 @@ def class_counts(column: Column) -> dict[str, int]:
     return dict(zip(column.take(first[order]).text().to_pylist(), counts[order].tolist(), strict=True))
 
 
+def without_gaps(name: str, column: Column) -> Column:
+    missing = column.missing()
+    if missing.all():
+        check_complete(name, column)
+    return column.take(~missing) if missing.any() else column
+
+
 def draw_response(ax: "Axes", name: str, sides: dict[str, Column]) -> None:
+    sides = {role: without_gaps(name, column) for role, column in sides.items()}
     if has_classes(next(iter(sides.values()))):
         _bars(ax, plain(name), sides)
     else:
