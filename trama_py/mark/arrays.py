@@ -40,11 +40,11 @@ class KnownArray:
         has_twin = pd.Index(self.hashes).duplicated(keep=False)
         if self.trail is None or not has_twin.any():
             return has_twin
-        unit = decode(self.attrs[MARK]).unit
-        places = self.trail.places(unit) if unit else self.trail.ids()
-        if places is None or len(places) < len(has_twin):
+        unit, (roster, positions, _) = decode(self.attrs[MARK]).unit, self.trail.found()
+        if (positions == UNKNOWN).any() or (unit and not roster.columns):
             return has_twin
-        return pd.Series(pd.factorize(places)[0]).groupby(self.hashes).transform("nunique").to_numpy() > 1
+        places = unit.places(roster.columns) if unit else roster.ids
+        return pd.Series(places[positions]).groupby(self.hashes).transform("nunique").to_numpy() > 1
 
 
 class ArrayRows(NamedTuple):

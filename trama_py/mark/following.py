@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..table.frames import Columns, Table
 from .stored import MARK, needs_following, unit_names
-from .tracing import has_same_rows, positions_by_label
+from .tracing import are_equal, has_same_rows, positions_by_label
 from .trail import Trail, unit_arrays
 
 TRAIL = "_tr_ml_trail"  # An attribute of the table: `attrs` is copied by every operation, and written to files.
@@ -58,7 +58,7 @@ def pass_trail(source: Table, result: Table, positions: Sequence[int] | np.ndarr
         kept: np.ndarray = np.array(
             positions, np.int32 if trail.rows < 2**31 else np.intp
         )  # The caller may change its own.
-        set_trail(result, trail.to(len(result), lambda: np.where(kept < 0, kept + trail.rows, kept)))
+        set_trail(result, trail.to(len(result), lambda: kept if kept.min(initial=0) >= 0 else kept % trail.rows))
 
 
 def from_one(source: Table, result: Table, method: str | None) -> Trail | None:
@@ -111,6 +111,8 @@ def for_pickle(table: Table) -> Trail | None:
     text = table.attrs.get(MARK, "")
     if trail is None or trail.rows != len(table) or not needs_following(text):
         return None
-    if not trail.allowed and trail.equals(Trail.starting_at(table, text, unit_names(text))):
-        return None
+    if trail.is_start and not trail.allowed:
+        first, now = trail.found().roster.columns, unit_arrays(table, unit_names(text))
+        if first.keys() == now.keys() and all(are_equal(first[name].values, now[name]) for name in now):
+            return None
     return trail

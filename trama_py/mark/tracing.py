@@ -10,7 +10,7 @@ from ..rows.hashes import cell_hashes, row_hashes, with_labels
 from ..table.column import Column
 from ..table.frames import ArrayLike, Table, arrays_of, columns_of, names_of
 
-_SAMPLE = 1000
+_SAMPLE = 300
 
 
 def positions_in(result: Table, source: Table) -> np.ndarray | None:
@@ -61,17 +61,17 @@ def has_same_rows(result: Table, source: Table) -> bool:
     sample = np.arange(0, len(source), len(source) // _SAMPLE + 1)
     ours, theirs = arrays_of(result), arrays_of(source)
     shared = ours.keys() & theirs.keys()
-    return bool(shared) and all(_equal(ours[name].take(sample), theirs[name].take(sample)) for name in shared)
+    return bool(shared) and all(are_equal(ours[name].take(sample), theirs[name].take(sample)) for name in shared)
 
 
 def _holds_rows(result: Table, source: Table, positions: np.ndarray) -> bool:
     """Whether the columns that both have are, in `result`, the source's at these positions."""
     ours, theirs = arrays_of(result), arrays_of(source)
     shared = ours.keys() & theirs.keys() if result.ndim == source.ndim else ()
-    return bool(shared) and all(_equal(ours[name], theirs[name].take(positions)) for name in shared)
+    return bool(shared) and all(are_equal(ours[name], theirs[name].take(positions)) for name in shared)
 
 
-def _equal(ours: ArrayLike, theirs: ArrayLike) -> bool:
+def are_equal(ours: ArrayLike, theirs: ArrayLike) -> bool:
     if isinstance(ours, np.ndarray) and ours.dtype == theirs.dtype != object:
         return ours.tobytes() == np.asarray(theirs).tobytes()
     if isinstance(ours, ExtensionArray) and ours.dtype == theirs.dtype:

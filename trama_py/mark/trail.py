@@ -15,7 +15,7 @@ from ..rows.hashes import group_hashes, mix, with_labels
 from ..table.column import Column
 from ..table.frames import ArrayLike, Columns, Table, arrays_of, names_of
 from .stored import decode
-from .units import Unit
+from .units import Blocks, Period, Unit
 
 UNKNOWN = -1  # The position of a row that came from nowhere that we know.
 _MOST_STEPS = 8  # Each step that is not yet worked out keeps an array alive.
@@ -27,17 +27,21 @@ class Roster:
     def __init__(self, columns: Columns, make_ids: Callable[[], np.ndarray]) -> None:
         self.columns = columns
         self._make_ids = make_ids
-        self._places: dict[Unit, np.ndarray] = {}
+        self._places: tuple[np.ndarray, np.ndarray] | None = None
 
     @cached_property
     def ids(self) -> np.ndarray:
         """A hash for each row, which its copies share."""
         return self._make_ids()
 
-    def places(self, unit: Unit) -> np.ndarray:
-        if unit not in self._places:
-            self._places[unit] = unit.places(self.columns)
-        return self._places[unit]
+    def places(self, unit: Unit) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's position among some places, and those. A group stands there once, which makes folds quick."""
+        if self._places is None:
+            places = unit.places(self.columns)
+            self._places = (
+                (np.arange(len(places)), places) if isinstance(unit, Period | Blocks) else pd.factorize(places)
+            )
+        return self._places
 
 
 class Found(NamedTuple):
@@ -64,6 +68,7 @@ class Trail:
         self.rows = rows
         self.names = names  # The columns that it leads to.
         self.allowed = allowed  # The digests of folds that were asked for by name. All tables of one side share it.
+        self.is_start = False  # Its table's rows are the roster itself.
         self._steps = steps
         self._find = find
 
@@ -71,7 +76,9 @@ class Trail:
     def starting_at(cls, table: Table, text: str, names: tuple[str, ...]) -> "Trail":
         """The trail of a table that is marked `text`, and is its own roster."""
         values = {name: array.copy() for name, array in unit_arrays(table, names).items()}
-        return cls(len(table), tuple(values), set(), partial(_first_roster, values, table.index, text))
+        trail = cls(len(table), tuple(values), set(), partial(_first_roster, values, table.index, text))
+        trail.is_start = True
+        return trail
 
     @classmethod
     def end_to_end(cls, trails: Sequence["Trail | None"], sizes: Sequence[int]) -> "Trail":
@@ -109,12 +116,15 @@ class Trail:
         return {name: column.take(found.positions) for name, column in found.roster.columns.items()}
 
     def places(self, unit: Unit) -> np.ndarray | None:
-        """The groups, instants or points of the rows that are known; None if none is."""
+        """The groups, instants or points that the known rows are at; None if no row is known."""
         found = self.found()
         known = found.known
         if not len(known) or tuple(found.roster.columns) != unit.names:
             return None
-        return found.roster.places(unit).take(known)
+        codes, places = found.roster.places(unit)
+        is_present = np.zeros(len(places), bool)
+        is_present[codes.take(known)] = True
+        return places[is_present]
 
     def ids(self) -> np.ndarray:
         """Those of the rows that are known."""
@@ -124,9 +134,6 @@ class Trail:
     def digest(self) -> int:
         """The same for the same rows, in any order."""
         return int(self.ids().sum())
-
-    def equals(self, other: "Trail") -> bool:
-        return np.array_equal(self.ids(), other.ids())
 
     def _next_step(self) -> int:
         if self._steps >= _MOST_STEPS:
@@ -179,8 +186,10 @@ def _picked(source: Trail, pick: Callable[[], np.ndarray | slice]) -> Found:
     picked = pick()
     if isinstance(picked, slice):
         return Found(roster, positions[picked], positions)
-    taken = pd.api.extensions.take(positions, picked, allow_fill=True, fill_value=UNKNOWN)
-    return Found(roster, np.asarray(taken), positions)
+    taken = positions.take(picked)
+    if picked.min(initial=0) == UNKNOWN:
+        taken[picked == UNKNOWN] = UNKNOWN
+    return Found(roster, taken, positions)
 
 
 def _joined(trails: Sequence[Trail | None], sizes: Sequence[int]) -> Found:
