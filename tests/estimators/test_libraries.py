@@ -50,7 +50,7 @@ def test_a_container_that_hides_its_rows_is_refused(catboost, by_patient):
             run()
 
 
-@pytest.mark.parametrize("cv", ["none", "default"])
+@pytest.mark.parametrize("cv", ["none", "default", "folds"])
 def test_skops_keeps_the_model_and_its_guards(by_patient, cv):
     skops = pytest.importorskip("skops.io")
     train, test = (side.astype({"y": "category"}) for side in by_patient)

@@ -9,8 +9,6 @@ import pytest
 import trama_py as tr
 from trama_py import desmarcar as bare
 
-from ..recordings import raises
-
 X = ["a", "b"]
 DESIGNS = {"g": {"estrategia": "grupo", "grupo": "g"}, "t": {"estrategia": "temporal", "ordem": "t"}}
 CASTS = {
@@ -97,8 +95,10 @@ def test_an_inner_split_follows_its_parent_and_folds_the_nearest_unit(name):
     assert inner.linhas_teste.tolist() == tr.tr_ml_split(bare(train), "y", **DESIGNS[name]).linhas_teste.tolist()
     assert at_random.linhas_teste.tolist() == tr.tr_ml_split(bare(train), "y").linhas_teste.tolist()
     assert tr.folds(at_random.treino, "y").estrategia == DESIGNS[name]["estrategia"]
-    with raises("tr_ml_error_unknown_column", 'estrategia="aleatoria"'):
-        tr.tr_ml_split(train.drop(columns=name), "y")
+    without = tr.tr_ml_split(train.drop(columns=name), "y")
+    assert without.linhas_teste.tolist() == inner.linhas_teste.tolist()
+    assert tr.folds(without.treino, "y")[0][1].tolist() == tr.folds(inner.treino, "y")[0][1].tolist()
+    assert "nota" not in tr.tr_models_evaluate(fit(without.treino), without.teste)
 
 
 def test_last_months_model_may_score_this_months_test():
@@ -204,9 +204,3 @@ def test_walking_forward_through_the_test(margin):
             tr.tr_models_evaluate(fit(data[data["t"] <= start - margin]), month)
     with pytest.raises(tr.LeakError, match="avançar no tempo"):
         fit(pd.concat([treino, teste[teste["t"] < 25]]))
-
-
-def test_an_inner_split_and_folds_follow_a_column_that_is_gone():
-    train = tr.tr_ml_split(visits(0), "y", **DESIGNS["g"]).treino
-    without = train.drop(columns="g")
-    assert tr.folds(without, "y")[0][1].tolist() == tr.folds(train, "y")[0][1].tolist()

@@ -46,8 +46,7 @@ class FittedPart:
 
 def are_apart(unit: Unit, fitted: Trail, held_out: Trail) -> bool:
     """False too where the rows' units are not known."""
-    ours, theirs = fitted.places(unit), held_out.places(unit)
-    return ours is not None and theirs is not None and not unit.is_shared(ours, theirs)
+    return held_out.shares(unit, fitted.places(unit)) is False
 
 
 def _leaking_rest(mark: Mark, trail: Trail) -> int:

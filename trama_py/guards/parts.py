@@ -52,20 +52,16 @@ def fault_of_part(memory: Memory, table: Table, mark: Mark | None) -> str:
         return ""
     if mark.stack or mark.papel != fitted.papel or not fitted.identities & mark.identities:
         return ""
+    shares: bool | None
     if fitted.unit is None:
-        is_leak = mark.grown and _holds_copies(memory, part, table, trail.ids())
-        fault = _copies_on_both_sides(len(table)) if is_leak else ""
+        shares = mark.grown and _holds_copies(memory, part, table, trail.ids())
+        is_leak = shares
     else:
-        places = trail.places(fitted.unit)
-        if places is None or part.places is None:
-            fault = _rows_unknown(fitted, len(table))
-        elif fitted.unit.is_shared(part.places, places):
-            fault = _not_apart(fitted, len(table))
-        else:
-            return ""
-        if not _is_another_part(memory, part, table, mark, trail.ids()):
-            return ""
-    return "" if trail.digest() in trail.allowed else fault
+        shares = trail.shares(fitted.unit, part.places)
+        is_leak = shares is not False and _is_another_part(memory, part, table, mark, trail.ids())
+    if not is_leak or trail.digest() in trail.allowed:
+        return ""
+    return _rows_unknown(fitted, len(table)) if shares is None else _not_apart(fitted, len(table))
 
 
 def _is_another_part(memory: Memory, part: FittedPart, table: Table, mark: Mark, ids: np.ndarray) -> bool:
@@ -102,7 +98,7 @@ def _holds_copies(memory: Memory, part: FittedPart, table: Table, ids: np.ndarra
 
 def _not_apart(fitted: Mark, rows: int) -> str:
     if fitted.unit is None:
-        return _copies_on_both_sides(rows)
+        return say("Entre estas {rows} linha(s) do treino há cópias de linhas que ajustaram o modelo.", rows=rows)
     return say(
         "A divisão foi por {names}, e estas {rows} linha(s) do treino não estão separadas assim das que ajustaram o "
         "modelo.",
@@ -119,10 +115,6 @@ def _rows_unknown(fitted: Mark, rows: int) -> str:
         names=listed(fitted.unit.names if fitted.unit else ()),
         rows=rows,
     )
-
-
-def _copies_on_both_sides(rows: int) -> str:
-    return say("Entre estas {rows} linha(s) do treino há cópias de linhas que ajustaram o modelo.", rows=rows)
 
 
 def _refuse(fault: str, memory: Memory, allow_training: bool) -> None:

@@ -126,7 +126,7 @@ def walks_forward(memory: Memory, table: Table, mark: Mark) -> bool:
     columns = unit_columns(table)
     if not columns or not len(table):
         return False
-    return not period.is_shared(_last_fitted(memory, mark.split), period.places(columns))
+    return not period.starting_with(columns).reaches(_last_fitted(memory, mark.split)).any()
 
 
 @lru_cache(maxsize=2)

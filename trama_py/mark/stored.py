@@ -44,6 +44,7 @@ _NAMES = {
     "start": "inicio",
     "margin": "margem",
     "inner_end": "fim_do_treino",
+    "months": "meses",
     "side": "bloco",
 }
 

@@ -126,6 +126,15 @@ class Trail:
         is_present[codes.take(known)] = True
         return places[is_present]
 
+    def shares(self, unit: Unit, fitted: np.ndarray | None) -> bool | None:
+        """Whether a fit at those places holds what these rows should keep out of it. None if that is not known."""
+        places = self.places(unit)
+        if places is None or fitted is None:
+            return None
+        if isinstance(unit, Period) and unit.months and (columns := self.columns()):
+            unit = unit.starting_with(columns)
+        return unit.is_shared(fitted, places)
+
     def ids(self) -> np.ndarray:
         """Those of the rows that are known."""
         found = self.found()

@@ -101,6 +101,16 @@ class Period(Unit):
     start: float = 0  # The test's first instant, as R's number.
     margin: float = 0
     inner_end: float | None = None  # Training's last instant without the validation side, which `ends` includes.
+    months: int = 0  # Of a margin by the calendar, whose length changes with the start.
+
+    def starting_with(self, columns: Columns) -> "Period":
+        """The period that these rows would open, if they were held out."""
+        instants = self.places(columns)
+        first = int(instants.argmin())
+        start = np.asarray(instants[first]).item()
+        if not self.months:
+            return replace(self, start=start)
+        return replace(self, start=start, margin=start - months_before(columns[self.names[0]], first, self.months))
 
     def is_intact(self, columns: Columns) -> bool:
         if self.inner_end is None:
@@ -194,6 +204,22 @@ def positions_on(column: Column) -> np.ndarray | None:
     if column.kind in NUMERIC and (not len(column) or column.missing().any()):
         return column.numbers()
     return column.exact()
+
+
+def months_before(column: Column, row: int, months: int, keep_month_end: bool = False) -> float:
+    """The instant that many months before the row's, on the column's own clock and in its unit.
+
+    With `keep_month_end`, a month before the 30th of June is the 31st of May.
+    """
+    time = column.values[row]
+    try:
+        earlier = time.tz_localize(None) - pd.DateOffset(months=months)
+        if keep_month_end and time.is_month_end:
+            earlier += pd.offsets.MonthEnd(0)
+        earlier = earlier.tz_localize(time.tz, ambiguous=True, nonexistent="shift_forward")
+    except (ValueError, OverflowError):  # It is before any date that pandas can hold.
+        return -1e18
+    return Column(pd.array([earlier]), column.kind).numbers().item()
 
 
 def ends_of(columns: Iterable[Column], rows: np.ndarray) -> tuple[float, ...]:
