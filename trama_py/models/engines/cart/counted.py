@@ -50,6 +50,8 @@ def packs_of(x: np.ndarray, values: dict[int, np.ndarray]) -> list[Pack]:
 
 def counted_cuts(packs: list[Pack], nodes: OpenNodes) -> list[Cuts]:
     """The best of each pack, for a number or two classes."""
+    if not packs:
+        return []
     runs = nodes.runs
     # Whole numbers below 2^53 add up alike in any order, and a power of two keeps a whole response exact.
     scale = np.exp2(np.floor(np.log2(2.0**51 / (np.sqrt(nodes.spread) * np.sqrt(runs.sizes)))))

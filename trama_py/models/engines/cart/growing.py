@@ -72,12 +72,8 @@ def grow(problem: Problem, predictors: Predictors, kept: np.ndarray, alpha: np.n
         nodes, rows, targets = nodes.only(is_open, rows, summary.targets)
         below_count = int(is_open[:below_count].sum())
         searched = OpenNodes(nodes, rows, targets, owner[is_open], summary.spread[is_open], below_count, settings.min_n)
-        found = []
-        if len(predictors.sorted.predictors):
-            found += ordered.cuts(searched)
-        if predictors.packs:
-            found += counted_cuts(predictors.packs, searched)
-        if not found:
+        found = ordered.cuts(searched) + counted_cuts(predictors.packs, searched)
+        if not found:  # Every predictor is constant.
             break
         cuts = _best_of(found)
         is_cut = cuts.gain > TIE
@@ -92,7 +88,8 @@ def grow(problem: Problem, predictors: Predictors, kept: np.ndarray, alpha: np.n
         numbered += len(owner)
         children[split] = numbered + np.arange(2 * len(split)).reshape(2, -1).T
         nodes, rows = nodes.only(is_cut, rows)
-        nodes, rows = _children(nodes, rows, nodes.pick(problem.x, predictor[split], rows) < nodes.each_row(cut[split]))
+        is_below = nodes.pick(problem.x, predictor[split], rows) < nodes.each_row(cut[split])
+        nodes, rows = _children(nodes, rows, is_below)
         owner, below_count = np.tile(owner[split], 2), len(split)
     sizes, value, predictor, cut, children, mean, risk, owner = map(np.concatenate, zip(*depths, strict=True))
     return Grown(Tree(sizes, value, predictor, cut, children, rank=mean), risk, owner, alpha, splits)

@@ -51,6 +51,8 @@ class Ordered:
 
     def cuts(self, nodes: OpenNodes) -> list[Cuts]:
         """The best of each block. It must be asked for each depth in turn."""
+        if not self._blocks:
+            return []
         items = nodes.runs.each_row(nodes.owner * self._rows)
         items += nodes.rows
         below = int(nodes.runs.sizes[: nodes.below_count].sum())

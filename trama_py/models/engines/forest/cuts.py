@@ -58,50 +58,48 @@ def best_cuts(
     `totals` has a row for each node: its sum of the response, or its count of each class.
     """
     possible = Runs(distinct)
-    tally = Tally(nodes.each_row(possible.starts) + ranks, int(possible.ends[-1]))
+    cells = nodes.each_row(possible.starts) + ranks
+    tally = Tally(cells, int(possible.ends[-1]))
     values = Runs(possible.count_in_each(tally.cells))
-    lasts = values.ends - 1
     left_rows = tally.rows_through - values.each_row(nodes.starts)
     right_rows = values.each_row(nodes.ends) - tally.rows_through
-    right_rows[lasts] = 1  # No cut follows a node's last value. This only avoids a division by zero.
-    if totals.shape[1] == 1:
-        left, right = _squared_sums(tally.sums(y), values, totals[:, 0])
-    else:
-        left, right = _squared_counts(tally, y, values, totals, left_rows, right_rows)
-    left /= left_rows
-    right /= right_rows
-    scores = np.add(left, right, out=left)
+    if totals.shape[1] > 2:
+        left, right = _squared_counts(cells, y, tally, values, totals)
+    else:  # The sum of a number, or the count of the second of two classes.
+        left = _running_sums(tally.sums(y), values)
+        right = values.each_row(totals[:, -1]) - left
+        if totals.shape[1] == 2:
+            left, right = left**2 + (left_rows - left) ** 2, right**2 + (right_rows - right) ** 2
+        else:
+            left, right = left**2, right**2
+    lasts = values.ends - 1  # No cut follows a node's last value.
+    right_rows[lasts] = 1
+    scores = left / left_rows + right / right_rows
     scores[lasts] = -1
     best = values.first_best(scores)
     return scores.take(best), tally.cells.take(best) - possible.starts
 
 
-def _squared_sums(sums: np.ndarray, values: Runs, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The square of each side's sum, for a cut after each value."""
-    # One running sum serves all the nodes, since each node's last term is made to bring it back to exactly 0.
+def _running_sums(sums: np.ndarray, values: Runs) -> np.ndarray:
+    """Within each node. Its last term, which no cut needs, is made to bring the sum back to exactly 0."""
     lasts = values.ends - 1
     sums[lasts] = 0
     sums[lasts] = -values.sums_in_order(sums)
-    left = sums.cumsum()
-    right = values.each_row(totals)
-    right -= left
-    return np.square(left, out=left), np.square(right, out=right)
+    return sums.cumsum()
 
 
 def _squared_counts(
-    tally: Tally, y: np.ndarray, values: Runs, totals: np.ndarray, left_rows: np.ndarray, right_rows: np.ndarray
+    cells: np.ndarray, y: np.ndarray, tally: Tally, values: Runs, totals: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each side's sum of squared class counts, for a cut after each value."""
-    left_squares, right_squares = np.zeros((2, len(left_rows)), np.int64)
-    left_rest, right_rest = left_rows, right_rows  # The first class is what the others leave.
-    for level in range(1, totals.shape[1]):
-        counts = tally.sums((y == level).astype(float)).astype(np.int64)
-        counts[values.starts[1:]] -= totals[:-1, level]
-        left = counts.cumsum()
-        right = values.each_row(totals[:, level]) - left
-        left_rest, right_rest = left_rest - left, right_rest - right
-        left_squares += left * left
-        right_squares += right * right
-    left_squares += left_rest * left_rest
-    right_squares += right_rest * right_rest
-    return left_squares.astype(float), right_squares.astype(float)
+    """Each side's sum of squared class counts, in a time that does not grow with the classes.
+
+    The row that is the k-th of its class in the node adds 2k - 1 to the left, and the k-th from the end takes as much
+    from the right.
+    """
+    span = int(tally.cells[-1]) + 1
+    class_by_class, _ = _sorted_stably(y.astype(np.int64) * span + cells, totals.shape[1] * span)
+    through, after = np.empty((2, len(y)))
+    through[class_by_class], after[class_by_class] = Runs(totals.T.ravel()).counts()
+    left = _running_sums(tally.sums(2 * through - 1), values)
+    taken = _running_sums(tally.sums(2 * after + 1), values)
+    return left, values.each_row(np.square(totals).sum(axis=1)) - taken

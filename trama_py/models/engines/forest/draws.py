@@ -1,6 +1,7 @@
 """What each tree draws, as in ranger on Linux: its rows, and the predictors that each of its nodes may cut."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ..runs import Runs
 BATCH_ROWS = 160_000
 
 _SEED_FOR_ZERO = 0x9E3779B1  # Given 0, ranger seeds itself from the system.
+_READ_AHEAD = 1000
 _STATE = 312
 _HALF_STATE = 156
 _LOW_31_BITS = np.uint64(2**31 - 1)
@@ -49,7 +51,7 @@ class Twisters:
 
     def indices(self, tree: int, bound: int) -> Iterator[int]:
         """All the further outputs of one tree, as indices below `bound`."""
-        counts = np.where(np.arange(len(self._next)) == tree, _STATE, 0)
+        counts = np.where(np.arange(len(self._next)) == tree, _READ_AHEAD, 0)
         while True:
             yield from _indices_below(bound, self.take(counts)).tolist()
 
@@ -114,5 +116,5 @@ class Draws:
     def _until_distinct(self, tree: int) -> list[int]:
         drawn: dict[int, None] = {}
         while len(drawn) < self._mtry:
-            drawn[next(self._streams[tree])] = None
+            drawn |= dict.fromkeys(islice(self._streams[tree], self._mtry - len(drawn)))
         return list(drawn)
