@@ -40,6 +40,8 @@ from .models.fit import (
 from .models.model import Model as Model
 from .models.plots import PrCurve as PrCurve, RocCurve as RocCurve
 from .models.predict import tr_models_predict as tr_models_predict
+from .models.report.build import relatorio as relatorio
+from .models.report.result import StudyReport as StudyReport
 from .models.scoring.curves import tr_models_pr_curve as tr_models_pr_curve, tr_models_roc as tr_models_roc
 from .models.scoring.evaluate import (
     tr_models_confusion as tr_models_confusion,

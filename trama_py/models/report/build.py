@@ -1,0 +1,204 @@
+"""`relatorio`: from the user's models and test to the report's tables."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...arguments import is_blank
+from ...errors import TrainEvalError, error, shown
+from ...guards.looks import note_on_looks
+from ...language import say, say_count
+from ...mark.access import typed_columns
+from ...mark.carrier import current_mark
+from ...table.frames import TEXT_DTYPE, AnyTable, as_frame, find_column
+from ...table.levels import as_classes
+from ..model import Model
+from ..predict import confidence_level, usable
+from ..protected import Protected
+from ..scoring.scored import Scored, check_no_positive, positive_level, with_levels
+from ..scoring.units import Units
+from .answers import REFERENCE, Answers, Reference
+from .calibration import calibration_bands
+from .figures import Figures, difference, figures_of, is_compared, without_needless_limits
+from .result import StudyReport
+from .study import Study
+
+if TYPE_CHECKING:
+    from ...estimators.wrapper import Protegido
+
+Part = tuple[str | None, np.ndarray, dict[str, Figures]]  # A subgroup (None for all), its rows, each model's figures.
+
+_FEWEST_ROWS = 20
+_MOST_SUBGROUPS = 50
+_MOST_UNITS = 20_000  # Past it units are pooled, which moves a margin by about 0.5%.
+
+
+def relatorio(
+    modelos: "Model | Protegido | Mapping[str, Model | Protegido]",
+    teste: AnyTable,
+    *,
+    positiva: str | float = "",
+    por: str = "",
+    confianca: float = 0.95,
+) -> StudyReport:
+    """Score a model, or a dict of named ones, on the test: against no model, against each other, and by subgroup.
+
+    Every interval follows the split's unit. `por` names the column of the subgroups.
+    """
+    confidence = confidence_level(confianca)
+    models = _named_models(modelos)
+    test = as_frame(teste, "teste", family="models")
+    subgroups = _subgroups(test, por)
+    scored = {name: _scored(model, test) for name, model in models.items()}
+    first = next(iter(scored.values()))
+    real, levels = _real_values(list(scored.values()))
+    if levels is None:
+        check_no_positive(positiva)
+    positive = positive_level(positiva, levels or [])
+
+    answers = {name: Answers.of(own, levels) for name, own in scored.items()}
+    reference = Reference.learnt(models.values(), levels)
+    if reference:
+        answers[REFERENCE] = reference.answers(len(test))
+    complete = np.logical_and.reduce([own.complete_rows("previsto") for own in scored.values()])
+
+    def score(rows: np.ndarray) -> tuple[Units, dict[str, Figures]]:
+        units = _units(first, rows)
+        return units, {
+            name: figures_of(real[rows], own.take(rows), len(levels or ()), positive, units, confidence)
+            for name, own in answers.items()
+        }
+
+    units, overall = score(complete)
+    parts: list[Part] = [(None, complete, overall)]
+    for label, rows in subgroups.items():
+        if (rows & complete).any():
+            parts.append((label, rows & complete, score(rows & complete)[1]))
+
+    model_answers = {name: answers[name].take(complete) for name in models}
+    study = Study(models, test, first.recipe, levels, positive, reference, confidence, por if subgroups else "", units)
+    return StudyReport(
+        _metrics_table(parts),
+        _differences_table(overall, confidence),
+        _calibration_table(real[complete], model_answers, study),
+        _notes(list(scored.values()), complete, por, subgroups, parts),
+        study,
+    )
+
+
+def _named_models(modelos: object) -> dict[str, Model | Protected]:
+    given = modelos if isinstance(modelos, Mapping) else {"modelo": modelos}
+    if isinstance(modelos, list | tuple) or not given or REFERENCE in given:
+        message = say('Dê nome aos modelos, que não seja "referência": relatorio({{"a": um, "b": outro}}, teste).')
+        raise error("bad_option", message, "models")
+    models = {str(name): usable(model, unnamed_response="") for name, model in given.items()}
+    if any(not model.resposta for model in models.values()):
+        message = say("O y deste modelo não tinha nome. Ajuste-o com .fit(treino[colunas], treino[resposta]).")
+        raise error("not_a_fit", message, "models")
+    if len({(model.resposta, bool(model.niveis)) for model in models.values()}) > 1:
+        message = say("Os modelos devem prever a mesma resposta, todos como classes ou todos como número.")
+        raise error("not_applicable", message, "models")
+    return models
+
+
+def _subgroups(test: pd.DataFrame, por: object) -> dict[str, np.ndarray]:
+    if is_blank(por):
+        return {}
+    columns = typed_columns(test)
+    name = find_column("por", por, columns, "models")
+    codes, labels = as_classes(columns[name], numbers_by_value=True)
+    present = np.unique(codes[codes >= 0])
+    if not 1 <= len(present) <= _MOST_SUBGROUPS:
+        message = say(
+            "`por` pede uma coluna com 1 a {most} valores. Para faixas, use pandas.cut.", most=_MOST_SUBGROUPS
+        )
+        raise error("bad_option", message, "models")
+    return {labels[code]: codes == code for code in present}
+
+
+def _scored(model: Model | Protected, test: pd.DataFrame) -> Scored:
+    try:
+        return Scored.of_table(model, test, model.resposta, allow_training=False)
+    except TrainEvalError:
+        message = say(
+            "Relatório recusado: a tabela tem linhas do treino, ou de fora do teste. Passe só o teste. Para medir o "
+            "ajuste ao treino, use tr_models_evaluate com permitir_treino=True."
+        )
+        raise TrainEvalError(message) from None
+
+
+def _real_values(scored: list[Scored]) -> tuple[np.ndarray, list[str] | None]:
+    """Numbers, or positions in the levels: those of the models, and then any others of the test."""
+    known = [level for own in scored if own.model for level in own.model.niveis or ()]
+    if known:
+        classes = [own.classes() for own in scored]  # Each refuses a response that is not coded as in its fit.
+        return with_levels(*classes[0], known)
+    name = scored[0].response
+    column = scored[0].columns[name]
+    if column.kind != "number" or np.isinf(column.numbers()).any():
+        message = say("O modelo prevê um número, e {name} deve ter só números finitos no teste.", name=shown(name))
+        raise error("not_applicable", message, "models")
+    return column.numbers(), None
+
+
+def _units(scored: Scored, rows: np.ndarray) -> Units:
+    count = int(np.count_nonzero(rows))
+    units = scored.units(rows)
+    if units.are_rows and count < _FEWEST_ROWS:
+        return Units.too_few(say_count("{count:,} linha", "{count:,} linhas", count), _FEWEST_ROWS)
+    return units.pooled(count, _MOST_UNITS)
+
+
+def _metrics_table(parts: list[Part]) -> pd.DataFrame:
+    records = []
+    for subgroup, rows, by_model in parts:
+        count = np.count_nonzero(rows)
+        for name, figures in by_model.items():
+            shown_figures = without_needless_limits(figures) if name == REFERENCE else figures
+            for metric, estimate in shown_figures.items():
+                records.append((name, subgroup, metric, estimate.value, estimate.low, estimate.high, count))
+    table = pd.DataFrame(records, columns=["modelo", "subgrupo", "metrica", "valor", "li", "ls", "n"])
+    return table.assign(subgrupo=pd.array([record[1] for record in records], TEXT_DTYPE))
+
+
+def _differences_table(by_model: dict[str, Figures], confidence: float) -> pd.DataFrame:
+    first, *later = names = [name for name in by_model if name != REFERENCE]
+    pairs = [(name, REFERENCE) for name in names if REFERENCE in by_model] + [(name, first) for name in later]
+    records = []
+    for name, rival in pairs:
+        for metric, own in by_model[name].items():
+            other = by_model[rival].get(metric)
+            if other and is_compared(metric, rival == REFERENCE) and not np.isnan(own.value - other.value):
+                records.append((name, rival, metric, *difference(metric, own, other, confidence)))
+    return pd.DataFrame(records, columns=["modelo", "contra", "metrica", "valor", "li", "ls", "p_valor"])
+
+
+def _calibration_table(real: np.ndarray, answers: dict[str, Answers], study: Study) -> pd.DataFrame:
+    tables = []
+    for name, own in answers.items():
+        if study.levels is None:
+            bands = calibration_bands(real, own.predicted, study.units, study.confidence)
+            tables.append(bands.assign(modelo=name, classe=None))
+        elif own.shares is not None:
+            for level in range(len(study.levels)) if study.positive is None else [study.positive]:
+                bands = calibration_bands(real == level, own.shares[level], study.units, study.confidence)
+                tables.append(bands.assign(modelo=name, classe=study.levels[level]))
+    columns = ["modelo", "classe", "previsto", "observado", "li", "ls", "n"]
+    return pd.concat(tables, ignore_index=True)[columns] if tables else pd.DataFrame(columns=columns)
+
+
+def _notes(
+    scored: list[Scored], complete: np.ndarray, por: str, subgroups: dict[str, np.ndarray], parts: list[Part]
+) -> tuple[str, ...]:
+    notes = [own.optimism for own in scored]
+    notes.append(note_on_looks(current_mark(scored[0].table)))
+    if left_out := np.count_nonzero(~complete):
+        notes.append(say("Linhas sem a resposta ou sem previsão, que ficaram de fora: {count:,}.", count=left_out))
+    if subgroups and (outside := np.count_nonzero(complete & ~np.logical_or.reduce(list(subgroups.values())))):
+        notes.append(say("Linhas sem valor em `por`, que não estão em nenhum subgrupo: {count:,}.", count=outside))
+    for subgroup, _, by_model in parts:
+        reasons = [estimate.note for figures in by_model.values() for estimate in figures.values() if estimate.note]
+        notes += [reason if subgroup is None else f"{por} = {subgroup}: {reason}" for reason in reasons]
+    return tuple(note for note in dict.fromkeys(notes) if note)

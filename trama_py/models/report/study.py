@@ -1,0 +1,112 @@
+"""What a report was made from, and that as a paragraph for a paper."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ...guards.looks import models_scored
+from ...language import say, to_say
+from ...mark.carrier import current_mark
+from ...mark.facts import Recipe
+from ...splitting.writeup.methods import paragraph_of_test
+from ...splitting.writeup.wording import quoted
+from ..model import Model
+from ..predict import described
+from ..protected import Protected
+from ..scoring.units import Units
+from ..settings import DEFAULT_CUT, YOUDEN
+from .answers import Reference
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    models: dict[str, Model | Protected]
+    test: pd.DataFrame
+    recipe: Recipe
+    levels: list[str] | None
+    positive: int | None
+    reference: Reference | None
+    confidence: float
+    subgroups_by: str
+    units: Units
+
+    @property
+    def response(self) -> str:
+        return next(iter(self.models.values())).resposta
+
+    def methods(self) -> str:
+        mark = current_mark(self.test)
+        sentences = [
+            paragraph_of_test(self.test, mark) if mark else say("A tabela avaliada não traz a marca de uma divisão.")
+        ]
+        for name, model in self.models.items():
+            sentences += _about_model(name, model)
+        sentences += [self.about_positive(), self.about_reference(), *self._about_intervals()]
+        if self.subgroups_by:
+            sentences.append(say("As métricas foram também calculadas por {name}.", name=quoted(self.subgroups_by)))
+        if count := models_scored(mark):
+            sentences.append(say("Total de modelos avaliados neste teste, nesta execução: {count}.", count=count))
+        return " ".join(sentence for sentence in sentences if sentence)
+
+    def about_positive(self) -> str:
+        if self.levels is None or self.positive is None:
+            return ""
+        return say("A classe positiva é {level}.", level=quoted(self.levels[self.positive]))
+
+    def about_reference(self) -> str:
+        if self.reference is None:
+            return say("Não há referência: um modelo de proteger() perde o y do treino num pickle, ou em lotes.")
+        if self.levels is None or self.reference.shares is None:
+            text = say("A referência prevê sempre a média do treino, {mean:.6g}.", mean=self.reference.mean)
+        else:
+            level = quoted(self.levels[self.reference.shares.argmax()])
+            text = say("A referência prevê sempre {level}, com as proporções do treino.", level=level)
+        if self.reference.is_of_last_stretch:
+            return f"{text} {say('Para isso, só conta o último trecho de tempo do treino.')}"
+        return text
+
+    def _about_intervals(self) -> list[str]:
+        units = self.units
+        if units.lack:
+            return [say("O teste não permitiu calcular intervalos de confiança.")]
+        count = int(units.numbers(0).max()) + 1
+        sentences = [say("Os intervalos têm {percent:g}% de confiança.", percent=100 * self.confidence)]
+        if units.are_rows:
+            sentences.append(say("Vêm de um jackknife por linha, ou do método de Wilson onde são de uma proporção."))
+        elif units.instants is not None:
+            sentences.append(say("Vêm de um jackknife por {count} trechos de tempo.", count=count))
+            sentences.append(say("Foram alargados conforme a autocorrelação, e omitidos onde ela é alta."))
+        elif self.recipe.grupo:
+            sentences.append(say("Vêm de um jackknife por grupo de {names}.", names=quoted(*self.recipe.grupo)))
+        else:
+            sentences.append(say("Vêm de um jackknife por bloco espacial."))
+        if units.are_pooled:
+            sentences.append(say("As unidades foram reunidas ao acaso em {count:,} lotes.", count=count))
+        sentences.append(say("As diferenças são pareadas pelo mesmo jackknife, sem ajuste para comparações múltiplas."))
+        return sentences
+
+
+def _about_model(name: str, model: Model | Protected) -> list[str]:
+    sentences = [
+        say(
+            "O modelo {name}, {call}, foi ajustado em {rows:,} linhas para prever {response} a partir de {predictors}.",
+            name=quoted(name),
+            call=" ".join(described(model).split()),
+            rows=model.memory.rows,
+            response=quoted(model.resposta),
+            predictors=quoted(*model.preditores),
+        )
+    ]
+    if isinstance(model, Protected):
+        return sentences
+    if model.preparar:
+        sentences.append(say("Aprendeu nelas a mediana que preenche cada número, e os níveis de cada categoria."))
+    if search := model.extras.get("busca"):
+        text = to_say("Foi o melhor, por {metrica}, de {tentativas} tentativas aleatórias em {folds} folds do treino.")
+        sentences.append(say(text, **search))
+    if model.niveis and len(model.niveis) == 2 and model.fitted.has_shares:
+        level, cut = quoted(model.niveis[1]), DEFAULT_CUT if model.corte is None else model.corte
+        sentences.append(say("Prevê {level} a partir de uma probabilidade de {cut:.4g}.", level=level, cut=cut))
+        if model.settings.corte == YOUDEN:
+            sentences.append(say("É o corte de Youden, aprendido por validação cruzada no treino."))
+    return sentences
