@@ -187,3 +187,15 @@ def test_a_date_in_the_index_and_a_lazy_frame():
                 call(data, "y", **IN_TIME)
     with raises("tr_ml_error_not_table", r"collect\(\)"):
         tr.tr_ml_split(pl.LazyFrame({"y": [0.5, 1.5]}), "y")
+
+
+@pytest.mark.parametrize("name", ["corte", "grupo", "espacial"])
+def test_an_inner_split_knows_the_units_once_their_columns_are_gone_or_rescaled(name):
+    needs_scipy_if_spatial(DESIGNS[name])
+    train = tr.tr_ml_split(study(), "y", **DESIGNS[name]).treino
+    expected = tr.tr_ml_split(train, "y")
+    for changed in (train[["y", "a"]], train.assign(leste=train["leste"] * 1000, norte=train["norte"] * 1000)):
+        inner = tr.tr_ml_split(changed, "y")
+        assert inner.linhas_treino.tolist() == expected.linhas_treino.tolist()
+        assert str(list(tr.folds(inner.treino, "y", 2))) == str(list(tr.folds(expected.treino, "y", 2)))
+        assert inner.resumo()["teste"] == expected.resumo()["teste"]

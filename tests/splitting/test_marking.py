@@ -5,7 +5,8 @@ import pytest
 
 import trama_py as tr
 
-from ..generated import study
+from .. import live
+from ..generated import DESIGNS, study
 from ..recordings import raises
 
 
@@ -63,3 +64,40 @@ def test_unlike_or_empty_sides():
             tr.marcar(train, side)
     with raises("tr_ml_error_empty_data", "`validacao` não tem linhas"):
         tr.marcar(train, test, test[:0])
+
+
+def test_the_response_reaches_the_audit_and_the_summary():
+    data = study()
+    split = tr.marcar(data[:400], data[400:], resposta="y")
+    assert set(split.resumo()["teste"]["classes"]) == {"sim", "não"} and tr.auditar(*split).resposta == "y"
+    with raises("tr_ml_error_unknown_column", "resposta"):
+        tr.marcar(data[:400], data[400:], resposta="obito")
+
+
+@pytest.mark.parametrize("name", ["aleatoria", "temporal", "grupo", "espacial"])
+def test_three_sides_in_two_steps_keep_their_design(name):
+    pytest.importorskip("scipy")
+    train, rest = tr.tr_ml_split(study(), "v", 0.7, **DESIGNS[name])
+    validation, test = tr.tr_ml_split(tr.desmarcar(rest), "v", 0.5, **DESIGNS[name])
+    for halves in ((test, validation), (rest.loc[test.index], rest.loc[validation.index])):
+        split = tr.marcar(train, *halves)
+        model = tr.tr_ml_linear(split.treino, "v", "a,b")
+        assert all(tr.tr_models_evaluate(model, side)["valor"].notna().all() for side in (split[1], split[2]))
+        assert tr.folds(split.treino, "v").estrategia == name
+    if name != "aleatoria":
+        with pytest.raises(tr.LeakError):
+            tr.marcar(train, rest[::2], rest[1::2])
+
+
+@pytest.mark.live
+def test_sides_that_r_split_by_group_gain_the_design(tmp_path):
+    """The reference model answers for trama.ml."""
+    tr.salvar(study(), tmp_path / "dados.rds")
+    split = 'tr_ml_split(readRDS(file.path(args, "dados.rds")), "v", estrategia = "grupo", grupo = "g")'
+    live.rscript(f'saveRDS({split}, file.path(args, "lados.rds"))', tmp_path)
+    from_r = tr.ler(tmp_path / "lados.rds")
+    train, test = tr.marcar(*from_r, grupo="g")
+    assert (tr.folds(from_r.treino, "v").estrategia, tr.folds(train, "v").estrategia) == ("aleatoria", "grupo")
+    assert tr.tr_models_evaluate(tr.tr_ml_linear(train, "v", "a,b"), from_r.teste)["valor"].notna().all()
+    with pytest.raises(tr.LeakError):
+        tr.exigir_treino(pd.concat([train, tr.desmarcar(test.head(1)).assign(a=0.5)]))

@@ -15,9 +15,10 @@ from ..mark.access import typed_columns
 from ..mark.carrier import current_mark, marked, origem
 from ..mark.facts import Recipe
 from ..mark.mark import TEST, TRAIN, VALIDATION, Mark
-from ..splitting.designs import design_of, several
+from ..splitting.designs import design_names, design_of, several
+from ..splitting.designs.base import Design
 from ..splitting.prepared import Draw, Prepared, rows_by_role
-from ..splitting.recipes import check_not_in_index
+from ..splitting.recipes import check_not_in_index, inherited_recipe
 from ..splitting.result import Sides, SplitResult
 from ..table.frames import AnyTable, as_frame, columns_of, find_column, names_of
 from .audit import auditar
@@ -36,35 +37,64 @@ def marcar(
     """Mark sides that were made any other way, if `auditar` finds no leak between them.
 
     With `ordem` or `grupo` they behave as that design's. Positions count in training, validation and test, end to end.
-    `resposta` is for the audit and the write-up.
+    With neither, they keep the design of the split that `treino` came from. `resposta` is for the audit and
+    the write-up.
     """
     sides = {TRAIN: as_frame(treino, TRAIN)}
     if validacao is not None:
         sides[VALIDATION] = as_frame(validacao, VALIDATION)
     sides[TEST] = as_frame(teste, TEST)
-    recipe = Recipe("grupo" if several(grupo) else "aleatoria", grupo=several(grupo), propria=True)
-    if not is_blank(ordem):
-        recipe = replace(recipe, estrategia="temporal", ordem=ordem)
-    check_not_in_index(sides[TRAIN], recipe, typed_columns(sides[TRAIN]))
+    parent = _parent(sides)
+    recipe = _recipe(sides[TRAIN], ordem, grupo, inherits=parent is None)
     for role in list(sides)[1:]:
         _check_columns(sides[TRAIN], sides[role], role)
         check_split(marked(sides[role], None))  # No transformer may have learnt from it.
-    report = auditar(Sides(**sides), None, ordem, list(recipe.grupo) or "", resposta=resposta)
+    if validacao is not None and _is_test(sides[VALIDATION]) and _is_test(sides[TEST]):  # A test, cut in two.
+        sides |= {role: marked(sides[role], None) for role in (VALIDATION, TEST)}
+    report = auditar(Sides(**sides), None, recipe.ordem, list(recipe.grupo) or "", resposta=resposta)
     if not report.ok:
         sentences = [say("Não é possível marcar estes lados."), *report.falhas, say("Veja as linhas com auditar().")]
         raise LeakError(" ".join(sentences))
     if recipe.ordem and recipe.grupo:
         warn(say("`grupo` foi conferido, mas a marca segue um só desenho: as guardas e os folds vão por `ordem`."))
 
-    table = _end_to_end(sides)
+    table = _end_to_end(sides, parent)
     design = design_of(recipe)(recipe, table.columns)
     recipe = replace(design.recipe, proporcao=len(sides[TRAIN]) / len(table.frame), estratificada=False)
     if not is_blank(resposta):
         recipe = replace(recipe, resposta=find_column("resposta", resposta, table.columns))
     draws = _as_draws([len(side) for side in sides.values()])
+    if recipe.margem or recipe.bloco:  # The audit has checked groups and order.
+        _check_unit_kept(design, draws)
     joined, _ = table.sides(draws, recipe, design.unit)
     own = {role: marked(side.copy(), origem(joined[role])) for role, side in sides.items()}  # In their own dtypes.
     return SplitResult.of(own, rows_by_role(draws), len(table.frame), recipe, [])
+
+
+def _recipe(train: pd.DataFrame, ordem: str, grupo: object, inherits: bool) -> Recipe:
+    columns = typed_columns(train)
+    recipe = Recipe()
+    if not is_blank(ordem) or several(grupo):
+        recipe = Recipe("grupo" if is_blank(ordem) else "temporal", "" if is_blank(ordem) else ordem, several(grupo))
+    elif inherits and set(design_names(before := inherited_recipe(origem(train)))) <= columns.keys():
+        strategy = "grupo" if before.grupo else before.estrategia
+        recipe = replace(before, estrategia=strategy, resposta="", seed=None, estratos=())
+    check_not_in_index(train, recipe, columns)
+    return replace(recipe, propria=True)
+
+
+def _is_test(side: pd.DataFrame) -> bool:
+    mark = current_mark(side)
+    return mark is not None and mark.papel == TEST and not mark.stack
+
+
+def _check_unit_kept(design: Design, draws: list[Draw]) -> None:
+    if not all(design.keeps_unit(draw.train, draw.test) for draw in draws):
+        message = say(
+            "Os lados não guardam a margem ou os blocos da divisão de que o treino veio. Divida o resto com os mesmos "
+            "argumentos, ou passe desmarcar(treino)."
+        )
+        raise LeakError(message)
 
 
 def _as_draws(sizes: list[int]) -> list[Draw]:
@@ -88,12 +118,12 @@ def _check_columns(train: pd.DataFrame, side: pd.DataFrame, role: str) -> None:
         raise error("bad_columns", message)
 
 
-def _end_to_end(sides: dict[str, pd.DataFrame]) -> Prepared:
+def _end_to_end(sides: dict[str, pd.DataFrame], parent: Mark | None) -> Prepared:
     parts = [typed_columns(side) for side in sides.values()]
     joined = {name: end_to_end(*(part[name] for part in parts)).values for name in parts[0]}
     frame = marked(pd.DataFrame(joined, copy=False), None)
     kinds = {name: column.kind for name, column in parts[0].items() if {p[name].kind for p in parts} == {column.kind}}
-    return Prepared(frame, columns_of(frame, kinds=kinds), _parent(sides))
+    return Prepared(frame, columns_of(frame, kinds=kinds), parent)
 
 
 def _parent(sides: dict[str, pd.DataFrame]) -> Mark | None:

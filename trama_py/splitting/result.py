@@ -16,6 +16,7 @@ from ..language import LANGUAGES, say, speaking
 from ..mark.access import typed_columns
 from ..mark.carrier import TITLE, origem
 from ..mark.facts import Recipe
+from ..mark.following import unit_columns
 from ..mark.mark import ROLES, TEST, TRAIN, VALIDATION
 from ..table.column import Column
 from ..table.frames import Columns, find_column
@@ -150,7 +151,7 @@ class SplitResult(Sides, Plot):
 
     def _draw(self, ax: "Axes") -> None:
         recipe = self.recipe
-        sides = {role: typed_columns(self[role]) for role in self.roles}
+        sides = {role: typed_columns(self[role]) | (unit_columns(self[role]) or {}) for role in self.roles}
         if self.resposta or design_names(recipe):
             responses = {role: self._response_in(columns) for role, columns in sides.items() if self.resposta}
             writeup_of(replace(recipe, estratos=())).picture(ax, sides, responses, len(self.linhas_fora))

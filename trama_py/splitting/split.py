@@ -180,7 +180,7 @@ class Splitter:
         draw = partial(design.draws, response, seed if recipe.seed is None else recipe.seed)
         draws, _ = run_all([draw, lambda: (table.twins, response.near_identical)], table.frame.size)
         rows = rows_by_role(draws)
-        recipe = replace(recipe, estratificada=bool(draws[0].stratified))
+        recipe = replace(recipe, estratificada=draws[0].stratified)
         advice = design.advice(response, rows) | _unused_arguments(recipe)
         if response.near_identical:
             advice["spellings"] = say(

@@ -139,14 +139,14 @@ def cut_of(given: object, name: str, column: Column) -> Reading:
     raise error("bad_param", message)
 
 
-def as_number(given: object) -> float | None:
+def as_number(given: Any) -> float | None:
     """A finite number, which the command line gives as text. Whole ones stay exact."""
     if isinstance(given, bool | np.timedelta64) or not isinstance(given, str | Real | Decimal):
         return None
     with suppress(ValueError, OverflowError):
         number = float(given.replace(",", ".") if isinstance(given, str) else given)
-        is_whole = isinstance(given, Integral) or (isinstance(given, str) and given.isdecimal())
-        if is_whole and abs(number) <= 2**64:  # NumPy has no larger integer.
+        fits_numpy = abs(number) <= 2**64
+        if fits_numpy and (isinstance(given, Integral) or (isinstance(given, str) and given.isdecimal())):
             return int(given)
         if math.isfinite(number):
             return int(number) if number.is_integer() and abs(number) < 2**53 else number
@@ -168,7 +168,7 @@ def _duration(given: Any) -> Any:
     if isinstance(given, str):  # pandas would read "1,5D" as 15 days, and warn of "14d".
         return pd.Timedelta(_OLD_UNITS.sub(lambda found: found[1] + found[2].swapcase(), given.replace(",", ".")))
     if isinstance(given, dt.timedelta | np.timedelta64 | pd.offsets.Tick):
-        return pd.Timedelta(given)  # type: ignore[arg-type]
+        return pd.Timedelta(given)
     if isinstance(given, pd.offsets.Day):
         return pd.Timedelta(days=given.n)
     if isinstance(given, pd.offsets.Week):

@@ -11,6 +11,7 @@ from ...errors import TramaError
 from ...language import say
 from ...mark.access import typed_columns
 from ...mark.facts import Recipe
+from ...mark.following import unit_columns
 from ...mark.mark import ROLES
 from ...table.column import Column
 from ...table.frames import names_of
@@ -35,7 +36,7 @@ def facts_of(side: pd.DataFrame, recipe: Recipe) -> Facts:
     if recipe.resposta in columns and _has_classes(columns[recipe.resposta]):
         facts["classes"] = class_counts(columns[recipe.resposta])
     with suppress(TramaError):
-        facts |= writeup_of(replace(recipe, estratos=())).side_facts(columns)
+        facts |= writeup_of(replace(recipe, estratos=())).side_facts(columns | (unit_columns(side) or {}))
     return facts
 
 

@@ -26,7 +26,7 @@ class Caret(Package):
         is_test = undrawn_by_class(strata, sizes, counts, stream)
         if is_alone.any():
             is_test[is_alone[strata]] = False
-        return Draw.of(is_test, stratified=np.count_nonzero(sizes) > 1)
+        return Draw.of(is_test, stratified=int(np.count_nonzero(sizes)) > 1)
 
 
 def _strata(column: Column) -> np.ndarray:

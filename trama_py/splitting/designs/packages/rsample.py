@@ -31,7 +31,7 @@ class Rsample(Package):
         strata = rsample_strata(column, stream, pool)
         sizes = np.bincount(strata)
         is_test = undrawn_by_class(strata, sizes, np.floor(sizes * share).astype(np.intp), stream)
-        draw = Draw.of(is_test, stratified=np.count_nonzero(sizes) > 1)
+        draw = Draw.of(is_test, stratified=int(np.count_nonzero(sizes)) > 1)
         return draw._replace(train=draw.train[rows_by_class(strata[draw.train], len(sizes))])  # Stratum by stratum.
 
     def draws(self, response: Response, seed: Seed) -> list[Draw]:
