@@ -36,7 +36,7 @@ def test_a_bare_estimator_can_have_them_prepared():
     with pytest.raises(ValueError, match="preparar=True"):
         tr.tr_ml_fit(patients(), "v", X, LinearRegression())
     theirs, ours = (tr.tr_ml_fit(patients(), "v", X, model, preparar=True) for model in (LinearRegression(), "linear"))
-    assert list(theirs.ajuste.feature_names_in_) == ["sexoM", "idade"]
+    assert list(theirs.ajuste.feature_names_in_) == ["sexoM", "sexo(ausente)", "idade"]
     np.testing.assert_allclose(theirs.ajuste.coef_, ours.ajuste.coefficients[1:])
 
 

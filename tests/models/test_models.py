@@ -203,10 +203,10 @@ def test_the_memory_takes_under_25_bytes_a_row():
 
 
 def test_a_missing_extra_names_the_install_command(sides, monkeypatch):
-    monkeypatch.setitem(sys.modules, "sklearn.ensemble", None)
+    monkeypatch.setitem(sys.modules, "sklearn.svm", None)
     for block in (tr.tr_ml_fit, tr.tr_ml_tune):
         with raises("tr_ml_error_missing_package", r'pip install "\.\[ml\]"'):
-            block(sides.treino, "Species", modelo="forest")
+            block(sides.treino, "Species", modelo="svm")
 
 
 @given(st.integers(0, 10_000))

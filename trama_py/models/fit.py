@@ -141,7 +141,7 @@ def tr_ml_forest(
     preparar: bool = False,
     corte: float | str = 0.5,
 ) -> Model:
-    """A random forest, by scikit-learn. Its trees are not R's."""
+    """A random forest with the trees that R's ranger grows."""
     settings = Settings("forest", seed, max_depth, min_n, trees=trees, mtry=mtry, importancia=importancia, corte=corte)
     return _fit(dados, resposta, preditores, tarefa, preparar, settings)
 

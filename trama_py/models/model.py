@@ -18,12 +18,14 @@ from ..mark.matching import with_index_as_columns
 from ..rows.fingerprints import to_hex
 from ..splitting.designs import design_names, design_of
 from ..splitting.designs.base import Design
+from ..splitting.designs.in_time import InTime
 from ..splitting.folds import fold_design, inherited_recipe
 from ..splitting.target import CLASSIFICATION, REGRESSION, target_of
 from ..table.frames import Columns, Table
 from .engines.cart import Cart
-from .engines.libraries import Svm
 from .engines.run import Fit
+from .engines.svm import Svm
+from .panel import panel_subjects
 from .predictors import left_out_text
 from .problem import Problem
 from .sample import Sample
@@ -55,6 +57,7 @@ class Model(Report):
     design_columns: Columns  # Those of that design that the table still had.
     design: Design | TramaError
     tuned: bool
+    subjects: dict[str, np.ndarray]  # A linear model's errors need them, if its rows are a panel in time.
 
     @classmethod
     def of(
@@ -87,6 +90,7 @@ class Model(Report):
             {name: columns[name] for name in design_names(recipe) if name in columns},
             design,
             tuned_by is not None,
+            _subjects(columns, design, sample) if settings.modelo == "linear" else {},
         )
 
     @property
@@ -167,6 +171,13 @@ def inherited_design(table: Table, mark: Mark | None, columns: Columns) -> Desig
         return fold_design(None, table, mark, columns, "ajuste o modelo em desmarcar(treino)")
     except TramaError as cause:
         return cause.with_traceback(None)
+
+
+def _subjects(columns: Columns, design: Design | TramaError, sample: Sample) -> dict[str, np.ndarray]:
+    if not isinstance(design, InTime):
+        return {}
+    others = {name: column for name, column in columns.items() if name not in (sample.response, *design.names)}
+    return panel_subjects(others, design.instants)
 
 
 def _extras(fit: Fit) -> dict[str, Any]:

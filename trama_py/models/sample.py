@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 
 from ..errors import TramaError, error, listed, shown
+from ..language import to_say
 from ..mark.access import typed_columns
 from ..mark.carrier import UNITS, origem
 from ..mark.facts import Recipe
 from ..splitting.designs.base import Design
+from ..splitting.recipes import inherited_recipe
 from ..splitting.target import observed_classes, response_name, target_of
 from ..table.frames import Columns, check_complete, names_of
 from ..table.kinds import KIND_NAMES, WITH_UNIT
 from .encoding import Encoding
-from .predictors import default_predictors, named_predictors
+from .predictors import default_predictors, named_predictors, warn_of_row_counters
 from .problem import Problem
 
 
@@ -49,7 +51,8 @@ class Sample:
         columns = typed_columns(frame)
         response = response_name(columns, resposta)
         predictors, left_out = named_predictors(columns, response, preditores), dict[str, str]()
-        if not predictors:
+        by_default = not predictors
+        if by_default:
             predictors, left_out = default_predictors(columns, response, _reserved(frame, response, folded_by), prepare)
         checked = [] if for_estimator and not prepare else predictors
         _check(columns, response, checked, prepare)
@@ -57,6 +60,8 @@ class Sample:
         if units := {name: columns[name].kind for name in predictors if columns[name].kind in WITH_UNIT}:
             table.attrs[UNITS] = units
         y, levels = target_of(response, columns[response], tarefa)
+        if by_default and len(predictors) > 1:
+            warn_of_row_counters(_unless_time(columns, predictors, frame), response, y, bool(levels))
         return cls(table, response, predictors, y, levels, prepare, for_estimator, left_out)
 
     def subset(self, rows: np.ndarray) -> Self:
@@ -96,12 +101,18 @@ def chosen(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
 def _reserved(frame: pd.DataFrame, response: str, folded_by: Sequence[Recipe]) -> dict[str, str]:
     """The columns that are never default predictors, since a design goes by them."""
     mark = origem(frame)
-    reserved = {str(recipe.ordem).strip(): "ordena os folds" for recipe in folded_by}
+    reserved = {str(recipe.ordem).strip(): to_say("ordena os folds") for recipe in folded_by}
     for recipe in (*folded_by, *(split.recipe for split in (mark.splits if mark else ()))):
         if response not in recipe.grupo:  # Groups of whole rows only keep exact copies together.
-            reserved |= {str(name).strip(): "identifica os grupos" for name in recipe.grupo}
+            reserved |= {str(name).strip(): to_say("identifica os grupos") for name in recipe.grupo}
     reserved.pop("", None)
     return reserved
+
+
+def _unless_time(columns: Columns, names: list[str], frame: pd.DataFrame) -> Columns:
+    """These columns, but for the one that a split in time went by: it is no mere counter."""
+    time = inherited_recipe(origem(frame)).ordem
+    return {name: columns[name] for name in names if name != time}
 
 
 def _check(columns: Columns, response: str, predictors: list[str], prepare: bool) -> None:

@@ -109,17 +109,6 @@ def test_with_no_degree_of_freedom_only_the_estimates_are_numbers():
     assert len(found.tabela) == 3 and "não sobra" in found.nota
 
 
-@pytest.mark.parametrize(
-    "design", [{}, {"estrategia": "grupo", "grupo": "Chick"}, {"estrategia": "temporal", "ordem": "Time"}], ids=str
-)
-def test_errors_after_a_split_by_a_unit_say_that_they_assume_independent_rows(design):
-    model = tr.tr_ml_linear(tr.tr_ml_split(table("chickweight"), "weight", **design).treino, "weight", "Time")
-    found = tr.tr_models_coefficients(model)
-    drawn = " ".join(text.get_text() for text in tr.tr_models_plot_coefficients(model).plot().texts)
-    for said in (found.nota, found.tabela.attrs.get("nota"), str(found), drawn):
-        assert ("independentes" in (said or "")) == bool(design)
-
-
 def test_residuals_leave_the_users_columns_alone():
     cars = table("mtcars").rename(columns={"wt": "residuo", "hp": "previsto"})
     model = tr.tr_ml_linear(tr.tr_ml_split(cars, "mpg").treino, "mpg", "residuo, previsto")

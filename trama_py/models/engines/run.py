@@ -14,10 +14,12 @@ from ..encoding import Encoding
 from ..problem import Problem
 from ..sample import Sample, chosen
 from ..settings import DEFAULT_CUT, YOUDEN, Settings
+from .boosting import fit_xgboost
 from .cart import fit_cart
 from .figs import fit_figs
-from .libraries import fit_forest, fit_svm, fit_xgboost
+from .forest.fit import fit_forest
 from .linear import fit_linear
+from .svm import fit_svm
 
 # Each gives something with scikit-learn's `predict` and, for classes numbered from 0, `predict_proba`.
 _FITS: dict[str, Callable[[Problem, Settings], Any]] = {

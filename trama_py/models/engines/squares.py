@@ -10,9 +10,9 @@ _BLOCK_ROWS = 8192  # So that a centred block is still in the cache when it is m
 
 
 def least_squares(x: np.ndarray, y: np.ndarray, scale: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """The coefficients, the intercept first, and their errors for a unit variance. `scale` is the root of the weights.
+    """The coefficients, the intercept first, and a root of the kept ones' covariance for a unit variance.
 
-    Left to right, a predictor that the kept ones explain is dropped, and gets NaN.
+    `scale` is the root of the weights. Left to right, a predictor that the kept ones explain is dropped, and gets NaN.
     """
     reduced: Any = _by_cross_products(x, y, scale)
     if reduced is None:
@@ -27,9 +27,9 @@ def least_squares(x: np.ndarray, y: np.ndarray, scale: np.ndarray | None = None)
         del kept[explained.argmax()]
         triangle = np.linalg.qr(reduced[:, [*kept, -1]], mode="r")
     solved = np.linalg.solve(triangle[:rank, :rank], np.column_stack([triangle[:rank, -1], np.eye(rank)]))
-    coefficients, errors = np.full((2, len(x) + 1), np.nan)
-    coefficients[kept[:rank]], errors[kept[:rank]] = solved[:, 0], np.linalg.norm(solved[:, 1:], axis=1)
-    return coefficients, errors
+    coefficients = np.full(len(x) + 1, np.nan)
+    coefficients[kept[:rank]] = solved[:, 0]
+    return coefficients, solved[:, 1:]
 
 
 def _by_cross_products(x: np.ndarray, y: np.ndarray, scale: np.ndarray | None) -> np.ndarray | None:

@@ -27,7 +27,7 @@ def tr_models_fit_stats(modelo: Model) -> pd.DataFrame:
         **{name: getattr(modelo.settings, name) for name in _SETTINGS.get(modelo.modelo, ())},
     }
     if row.get("mtry") == 0:
-        row["mtry"] = modelo.ajuste.max_features
+        row["mtry"] = modelo.ajuste.mtry
     if modelo.settings.has_cut:
         row["corte"] = modelo.corte
     return pd.DataFrame([row])

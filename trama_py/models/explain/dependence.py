@@ -1,0 +1,145 @@
+"""The variances of a linear fit under its design: which rows go together, and when no grouping of them will do."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...errors import listed
+from ...language import say
+from ...splitting.designs.base import Design
+from ...splitting.designs.in_space import InSpace
+from ...splitting.designs.in_time import InTime
+from ..scoring.units import stretches
+from .robust import Sandwich, Variances
+
+# A series' memory is judged on the mean residuals of this many pieces, in which passing noise cancels out.
+_PIECES = 60
+_FEWEST_INSTANTS = 20
+_FEWEST_MEMORIES = 14  # A series that is shorter than this many times its memory cannot be told from a random walk.
+_LONG_MEMORY = 0.6  # From this correlation between pieces, the stretches are made as long as they can be.
+_FEWEST_STRETCHES = 4
+_MOST_SHARED = 0.1  # Of a panel's term, the share that may come from what all subjects have in common at an instant.
+
+_WEAK_CORRELATION = 0.1
+_FEWEST_REGIONS = 5
+
+
+class Clustered(NamedTuple):
+    variances: Variances | None  # None if no term can be tested.
+    notes: list[str]
+
+
+def clustered(sandwich: Sandwich, design: Design, subjects: dict[str, np.ndarray]) -> Clustered:
+    if isinstance(design, InTime):
+        return _in_time(sandwich, design, subjects)
+    if isinstance(design, InSpace):
+        return _in_space(sandwich, design)
+    groups, distinct = pd.factorize(np.asarray(design.clusters()))
+    if design.names:
+        note = say("Erros robustos por {count} grupos de {names}.", count=len(distinct), names=listed(design.names))
+    else:
+        note = say("Erros robustos por {count} linhas distintas, cada uma com as suas cópias.", count=len(distinct))
+    return Clustered(sandwich.by_units(groups), [note])
+
+
+def _in_time(sandwich: Sandwich, design: InTime, subjects: dict[str, np.ndarray]) -> Clustered:
+    ranks, distinct = pd.factorize(design.instants, sort=True)
+    instants = len(distinct)
+    pieces = min(instants, _PIECES)
+    correlation = _serial_correlation(sandwich.residuals, ranks * pieces // instants)
+    doubt = None
+    if instants < _FEWEST_INSTANTS:
+        doubt = say(
+            "Não há testes para o que varia no tempo: são precisos {least} instantes, e o treino tem {count}.",
+            least=_FEWEST_INSTANTS,
+            count=instants,
+        )
+    elif pieces * (1 - correlation) < _FEWEST_MEMORIES:
+        doubt = say(
+            "Não há testes para o que varia no tempo: os resíduos vagueiam como um passeio aleatório, e um preditor "
+            "sem efeito pareceria ter. Modele a variação de um instante ao seguinte, ou inclua a resposta anterior."
+        )
+    if doubt and not subjects:
+        return Clustered(None, [doubt])
+    units = ranks * _FEWEST_STRETCHES // instants if correlation > _LONG_MEMORY else stretches(ranks)
+    units, distinct = pd.factorize(units)
+    variances = sandwich.by_units(units)
+    if not subjects:
+        return Clustered(variances, [say("Erros robustos por {count} trechos de tempo.", count=len(distinct))])
+    [(name, of_row)] = subjects.items()
+    variances = _two_way(variances, sandwich.by_units(pd.factorize(of_row)[0]), sandwich.by_rows())
+    note = say(
+        "Erros robustos por {count} trechos de tempo e por {name}, cujos valores voltam de um instante a outro.",
+        count=len(distinct),
+        name=listed([name]),
+    )
+    if not doubt:
+        return Clustered(variances, [note])
+    values = np.where(_shared_by_instant(sandwich.influence, ranks) > _MOST_SHARED, np.nan, variances.values)
+    return Clustered(Variances(values, variances.freedom), [note, doubt])
+
+
+def _serial_correlation(residuals: np.ndarray, pieces: np.ndarray) -> float:
+    """Between the mean residuals of one piece and the next, by von Neumann's ratio."""
+    means = np.bincount(pieces, residuals) / np.bincount(pieces)
+    spread = np.square(means - means.mean()).sum()
+    if spread <= 1e-20 * np.square(residuals).mean():  # The fit has a term for each instant.
+        return 0.0
+    return float(1 - np.square(np.diff(means)).sum() / (2 * spread))
+
+
+def _two_way(first: Variances, second: Variances, by_rows: np.ndarray) -> Variances:
+    """Each grouping counts the rows' own variances, so these are taken off once. Neither may be undercut."""
+    values = np.maximum(first.values + second.values - by_rows, np.maximum(first.values, second.values))
+    total = first.values + second.values
+    freedom = total**2 / (first.values**2 / first.freedom + second.values**2 / second.freedom)
+    return Variances(values, freedom)
+
+
+def _shared_by_instant(influence: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """For each term, the share of its variance that comes from comparing instants, and not the rows of one."""
+    sizes = np.bincount(ranks)
+    return np.array([(np.bincount(ranks, row) ** 2 / sizes).sum() / (row @ row) for row in influence])
+
+
+def _in_space(sandwich: Sandwich, design: InSpace) -> Clustered:
+    """While neighbouring blocks have like residuals, they are merged four at a time."""
+    places = np.floor(np.array([design.points.real, design.points.imag]) / design.recipe.bloco)
+    places -= places.min(axis=1, keepdims=True)
+    units, cells = pd.factorize(places[0] + 1j * places[1])
+    correlation, pairs = _neighbour_correlation(sandwich.residuals, units, cells)
+    if correlation * np.sqrt(pairs) < 1.3:  # Chance gives as much one time in ten.
+        correlation = 0
+    side = 1
+    while correlation > _WEAK_CORRELATION:
+        side *= 2
+        merged, cells = pd.factorize(cells.real // 2 + 1j * (cells.imag // 2))
+        units = merged[units]
+        if len(cells) < _FEWEST_REGIONS:
+            note = say(
+                "Não há testes: os resíduos se parecem de um bloco a outro por quase todo o mapa, e um preditor sem "
+                "efeito pareceria ter. Inclua preditores que expliquem essa tendência, como as coordenadas."
+            )
+            return Clustered(None, [note])
+        # Few regions measure it poorly. At twice the distance, it falls to about its square.
+        correlation = max(_neighbour_correlation(sandwich.residuals, units, cells)[0], correlation**2)
+    if side == 1:
+        note = say("Erros robustos por {count} blocos do mapa.", count=len(cells))
+    else:
+        note = say(
+            "Erros robustos por {count} regiões de {side} × {side} blocos, pois blocos vizinhos se parecem.",
+            count=len(cells),
+            side=side,
+        )
+    return Clustered(sandwich.by_units(units), [note])
+
+
+def _neighbour_correlation(residuals: np.ndarray, units: np.ndarray, cells: np.ndarray) -> tuple[float, int]:
+    """Moran's, between cells that share an edge, and the number of such pairs. A cell is at x + iy."""
+    totals = np.bincount(units, residuals) / np.sqrt(np.bincount(units))
+    neighbours = pd.Index(cells).get_indexer(pd.Index(np.r_[cells + 1, cells + 1j]))
+    products = (np.tile(totals, 2) * totals[neighbours])[neighbours >= 0]
+    if not products.any():
+        return 0.0, 0
+    return float(products.mean() / np.square(totals).mean()), len(products)
