@@ -63,8 +63,8 @@ def test_a_protected_model_is_cross_validated_by_the_splits_groups():
     protected = tr.proteger(pipeline(LinearRegression())).fit(train[[*X, "g"]], train["v"])
     expected = cross_val_predict(pipeline(LinearRegression()), train[X], train["v"], cv=tr.folds(train, "v"))
     np.testing.assert_allclose(tr.tr_models_predict(protected, validacao="cruzada")["previsto"], expected)
-    with raises("tr_ml_error_unknown_column", "'g'"):
-        tr.tr_models_evaluate(protected.fit(train[X], train["v"]))
+    without_groups = protected.fit(train[X], train["v"])
+    np.testing.assert_allclose(tr.tr_models_predict(without_groups, validacao="cruzada")["previsto"], expected)
 
 
 def test_a_response_with_no_name_is_not_guessed():

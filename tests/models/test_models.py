@@ -133,8 +133,7 @@ def test_folds_follow_the_split(strategy, argument, key):
         lambda data, **more: tr.tr_ml_nested_cv(data, **search, folds_externos=2, **more)["externa"].tolist(),
     ):
         assert block(train) == block(train, **design) != block(train, estrategia="aleatoria")
-        with raises("tr_ml_error_unknown_column", key):
-            block(train.drop(columns=key))
+        assert block(train.drop(columns=key)) == block(train)
         with raises("tr_ml_error_bad_option", strategy):
             block(train, **{argument: key})
 
@@ -142,8 +141,9 @@ def test_folds_follow_the_split(strategy, argument, key):
     training, validation = tr.folds(train, "weight", **design)[0]
     by_hand = tr.tr_models_predict(tr.tr_ml_linear(train.iloc[training], "weight", "x"), train.iloc[validation])
     np.testing.assert_allclose(predicted.iloc[validation], by_hand["previsto"])
-    with raises("tr_ml_error_unknown_column", key):
-        tr.tr_models_evaluate(tr.tr_ml_linear(train.drop(columns=key), "weight", "x"))
+    kept, dropped = (tr.tr_ml_linear(data, "weight", "x") for data in (train, train.drop(columns=key)))
+    pd.testing.assert_frame_equal(*(tr.tr_models_evaluate(model, confianca=0.95) for model in (kept, dropped)))
+    pd.testing.assert_frame_equal(*(tr.tr_models_coefficients(model).tabela for model in (kept, dropped)))
 
 
 def test_a_response_cast_after_the_split_is_classified():

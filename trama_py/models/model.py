@@ -10,13 +10,14 @@ import pandas as pd
 from ..display.report import Block, Report
 from ..errors import TramaError
 from ..guards.memory import Memory
-from ..language import say
+from ..language import say, to_say
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
+from ..mark.following import unit_columns
 from ..mark.mark import Mark
 from ..mark.matching import with_index_as_columns
 from ..rows.fingerprints import to_hex
-from ..splitting.designs import design_names, design_of
+from ..splitting.designs import design_names
 from ..splitting.designs.base import Design
 from ..splitting.designs.in_time import InTime
 from ..splitting.folds import fold_design, inherited_recipe
@@ -66,6 +67,7 @@ class Model(Report):
         recipe = tuned_by if tuned_by and design_names(tuned_by) else inherited_recipe(mark)
         columns = columns_with_design(frame, recipe)
         design = inherited_design(frame, mark, columns)
+        with_unit = columns | (unit_columns(frame) or {})
         if sample.design is None:
             sample = replace(sample, design=design)
         fit = Fit.of(sample, settings)
@@ -87,7 +89,7 @@ class Model(Report):
             fit,
             remember(frame, columns, mark, sample.predictors),
             recipe,
-            {name: columns[name] for name in design_names(recipe) if name in columns},
+            {name: with_unit[name] for name in design_names(recipe) if name in with_unit},
             design,
             tuned_by is not None,
             _subjects(columns, design, sample) if settings.modelo == "linear" else {},
@@ -119,11 +121,6 @@ class Model(Report):
     def problem(self) -> Problem:
         """What the engine was fitted on."""
         return self.sample.problem
-
-    @property
-    def dependence(self) -> str | None:
-        """Words for the design, if under it the rows are not independent."""
-        return f"divisão {design_of(self.recipe).title(self.recipe, False)}" if design_names(self.recipe) else None
 
     @property
     def treino_impressoes(self) -> dict[str, list]:
@@ -167,8 +164,9 @@ def remember(frame: pd.DataFrame, columns: Columns, mark: Mark | None, predictor
 
 def inherited_design(table: Table, mark: Mark | None, columns: Columns) -> Design | TramaError:
     """How to fold the fitted rows, or why they cannot be: the fit needs no folds, and only `cruzada` will."""
+    way_out = to_say("Para o sorteio de linhas do R, que aqui pode vazar, ajuste o modelo em desmarcar(treino).")
     try:
-        return fold_design(None, table, mark, columns, "ajuste o modelo em desmarcar(treino)")
+        return fold_design(None, table, mark, columns, way_out)
     except TramaError as cause:
         return cause.with_traceback(None)
 

@@ -108,6 +108,19 @@ def test_residuals_that_wander_get_no_tests(name, words):
     assert set(plot.dados["sinal"]) == {"sem teste"}
 
 
+def test_a_linear_models_importance_has_the_same_errors():
+    model = tr.tr_ml_linear(training("16 unequal groups"), "y", USED)
+    found, importance = tr.tr_models_coefficients(model), tr.tr_models_importance_table(model)
+    assert sorted(importance["importancia"]) == sorted(found.tabela["t"][1:].abs())
+    assert importance.attrs["nota"] == found.nota
+
+
+def test_groups_that_a_file_lost_get_no_tests(tmp_path):
+    tr.salvar(training("16 unequal groups").drop(columns="g"), tmp_path / "treino.parquet")
+    found = coefficients(tr.ler(tmp_path / "treino.parquet"))
+    assert found.tabela["p_valor"].isna().all() and "Mantenha essa coluna" in found.nota
+
+
 def test_a_short_panel_tests_what_varies_between_subjects_alone():
     chicks = table("chickweight").rename(columns={"weight": "y", "Time": "t"})
     found = coefficients(tr.tr_ml_split(chicks, "y", **IN_TIME).treino, "t, Diet", preparar=True)

@@ -10,6 +10,7 @@ from ...language import say
 from ...splitting.designs import design_names
 from ..model import Model
 from .base import check_kind
+from .inference import inference_of
 from .permutation import out_of_bag_rises, unseen_unit_rises
 from .surrogates import cart_earnings
 
@@ -79,9 +80,8 @@ def _on_unseen_units(model: Model) -> Importance:
 
 
 def _linear(model: Model) -> Importance:
-    coefficients = model.ajuste.coefficients
-    statistics = (coefficients / model.ajuste.errors).abs()
-    return Importance(statistics[coefficients.notna()].iloc[1:], "|z|" if model.niveis else "|t|")
+    found = inference_of(model)
+    return Importance(found.statistics.abs().iloc[1:], "|z|" if model.niveis else "|t|", found.note)
 
 
 def _cart(model: Model) -> Importance:
