@@ -1,4 +1,6 @@
 import io
+import json
+import re
 import warnings
 import zipfile
 from pathlib import Path
@@ -44,8 +46,17 @@ def plain(table):
 
 
 def noting(call, *arguments, **options):
-    """The result, and the text of its warnings."""
+    """The result, and its warnings, one to a line."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", tr.TramaWarning)
         result = call(*arguments, **options)
     return result, "\n".join(str(warning.message) for warning in caught if warning.category is tr.TramaWarning)
+
+
+def advice(call, *arguments, **options):
+    """Each option that the call's error or warnings give, ready to be passed."""
+    try:
+        said = noting(call, *arguments, **options)[1]
+    except tr.TramaError as cause:
+        said = str(cause)
+    return [{name: json.loads(value)} for name, value in re.findall(r'(\w+)=(\d+|"[^"]*"|\[".*?"\])', said)]

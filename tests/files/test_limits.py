@@ -1,6 +1,7 @@
 """Small files that would fill the memory."""
 
 import gzip
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -16,7 +17,7 @@ import trama_py as tr
 from trama_py.files import limits
 
 from ..recordings import ROOT
-from .helpers import plain, rewritten, workbook
+from .helpers import SAMPLES, plain, rewritten, workbook
 
 CAPPED = """
 import resource, sys, trama_py as tr
@@ -65,6 +66,16 @@ def test_they_are_refused_under_a_memory_cap(tmp_path):
     pyarrow.feather.write_feather(constants, tmp_path / "constants.feather")
     long = pa.DictionaryArray.from_arrays(np.zeros(10**6, np.int32), ["a" * 5000])
     pyarrow.parquet.write_table(pa.table({"t": long}), tmp_path / "text.parquet", store_schema=False)
+    in_lists = pa.ListArray.from_arrays([0, len(long)], long)
+    nested = {"dot": {"a.b": long}, "list": {"t": in_lists}, "struct": {"t": pa.StructArray.from_arrays([long], ["a"])}}
+    for name, columns in nested.items():
+        pyarrow.parquet.write_table(pa.table(columns), tmp_path / f"{name}.parquet", store_schema=False)
+    texts = pa.table({"t": pa.chunked_array([pa.array(["a" * 5000] * 1000)] * 100)})
+    prefixed = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    pyarrow.parquet.write_table(texts, tmp_path / "prefixes.parquet", **prefixed)
+    shutil.copy(SAMPLES / "longe.xls", tmp_path)
+    with zipfile.ZipFile(tmp_path / "zeros.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("t.csv", bytes(260 * 10**6))
     paths = sorted(tmp_path.iterdir())
     done = subprocess.run([sys.executable, "-c", CAPPED, *paths], cwd=ROOT, capture_output=True, text=True)
     assert dict(zip(paths, done.stdout.splitlines(), strict=False)) == dict.fromkeys(paths, "tr_ml_error_too_large")

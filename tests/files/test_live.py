@@ -9,6 +9,7 @@ import trama_py as tr
 from ..live import rscript
 from ..recordings import GOLDEN
 from ..samples import awkward
+from .helpers import advice
 
 READERS = {"rds": "readRDS", "parquet": "arrow::read_parquet", "feather": "arrow::read_feather"}
 WRITERS = {"rds": "saveRDS", "parquet": "arrow::write_parquet", "feather": "arrow::write_feather"}
@@ -175,3 +176,61 @@ def test_readxl_reads_our_xlsx_as_we_do(tmp_path):
     data = awkward()[["y", "redondo", "inteiro", "lógico", "fuso"]].assign(x=np.random.default_rng(0).random(24))
     tr.salvar(data, tmp_path / "t.xlsx")
     assert rscript("say(fingerprints(readxl::read_excel(args)))", tmp_path / "t.xlsx") == tr.impressoes(data)
+
+
+@pytest.mark.live("arrow")
+@pytest.mark.parametrize("extension", WRITERS)
+@pytest.mark.parametrize("rows", [40, 20_000])  # R's arrow compresses a large mark.
+def test_our_side_keeps_its_design_when_r_saves_it_again(extension, rows, tmp_path):
+    data = pd.DataFrame({"y": np.arange(rows) / 7, "região": [f"g {n % 20}" for n in range(rows)], "n": np.int8(1)})
+    side = tr.tr_ml_split(data, "y", estrategia="grupo", grupo="região").treino
+    tr.salvar(side, path := tmp_path / f"t.{extension}")
+    rscript(f"x <- {READERS[extension]}(args[1]); {WRITERS[extension]}(x, args[2])", path, again := path.with_stem("r"))
+    assert tr.origem(tr.ler(again)) == tr.origem(side) and tr.ler(again).dtypes.equals(side.dtypes)
+
+
+@pytest.mark.live("arrow")
+@pytest.mark.parametrize("extension", WRITERS)
+def test_what_r_changed_stays_changed(extension, tmp_path):
+    side = tr.tr_ml_split(awkward()[["y", "fator", "código", "espera", "fuso", "inteiro"]], "y").treino
+    tr.salvar(side, path := tmp_path / f"t.{extension}")
+    edits = (
+        "x$y <- factor(x$y); x$fator <- factor(x$fator, c('a', 'b'), ordered = FALSE); x[[3]] <- as.integer(x[[3]])\n"
+        "x$espera <- as.numeric(x$espera); attr(x$fuso, 'tzone') <- 'Asia/Tokyo'"
+    )
+    script = f"x <- {READERS[extension]}(args[1]); {edits}; {WRITERS[extension]}(x, args[2])"
+    rscript(script, path, edited := path.with_stem("r"))
+    table = tr.ler(edited)
+    assert table["y"].dtype == "category" and list(table["fator"].cat.categories) == ["a", "b"]
+    assert [table[name].dtype.kind for name in ("código", "espera")] == ["i", "f"]
+    assert str(table["fuso"].dt.tz) == "Asia/Tokyo" and table["inteiro"].dtype == "int32"
+
+
+@pytest.mark.live
+def test_a_workspace_with_models_and_many_objects(tmp_path):
+    rscript(
+        "dados <- mtcars; m <- glm(am ~ wt, binomial, dados); n <- nls(mpg ~ a / wt, dados, list(a = 50))\n"
+        "p <- as.environment('package:stats'); b <- .BaseNamespaceEnv; f <- sum; g <- lm; e <- new.env()\n"
+        "r <- structure(as.raw(1:3), class = 'x'); s <- getClass('numeric'); z <- list(p, e, p, e)\n"
+        "for (i in 1:2000) assign(paste0('v', i), i); suppressWarnings(save.image(args))",
+        tmp_path / "t.RData",
+    )
+    assert tr.ler(tmp_path / "t.RData").shape == (32, 11)
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("scipen", [-3, 0, 2, 999])
+def test_numbers_that_r_has_yet_to_print(scipen, tmp_path):
+    printed = rscript(
+        f"options(scipen = {scipen}); x <- data.frame(a = as.character(c(1e5, 1e-7, 123.5, 1e9, 0.1 + 0.2)))\n"
+        "x$b <- as.character(c(100000L, 1L, -5L, 1000000000L, 120000L)); saveRDS(x, args); say(c(x$a, x$b))",
+        tmp_path / "t.rds",
+    )
+    assert tr.ler(tmp_path / "t.rds").to_numpy().T.ravel().tolist() == printed
+
+
+@pytest.mark.live
+def test_an_old_rds_in_latin_1(tmp_path):
+    script = "saveRDS(data.frame(a = rawToChar(as.raw(c(0x6e, 0xe3, 0x6f)))), args, version = 2)"
+    rscript(script, path := tmp_path / "t.rds")
+    assert tr.ler(path, **advice(tr.ler, path)[0])["a"][0] == "não"

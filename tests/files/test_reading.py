@@ -5,7 +5,6 @@ import csv
 import datetime as dt
 import gzip
 import io
-from contextlib import nullcontext
 from itertools import product
 
 import pandas as pd
@@ -15,7 +14,7 @@ import trama_py as tr
 from trama_py.files import limits
 
 from ..recordings import raises
-from .helpers import workbook
+from .helpers import advice, noting, workbook
 
 HEADER = ["cidade", "código", "valor", "n", "dia", "ok"]
 ROWS = [
@@ -60,15 +59,25 @@ LAYOUTS = {
 
 @pytest.mark.parametrize(("separator", "brazilian", "layout"), list(product(",;\t", [False, True], LAYOUTS)))
 def test_layouts(read, separator, brazilian, layout):
-    with pytest.warns(tr.TramaWarning, match="Relatório") if "title" in layout else nullcontext():
-        assert_clean(read(written(separator, brazilian, **LAYOUTS[layout])))
+    options = {"decimal": ","} if brazilian and separator == "," else {}
+    table, said = noting(read, written(separator, brazilian, **LAYOUTS[layout]), **options)
+    assert_clean(table)
+    assert ("Relatório" in said) == ("title" in layout) and ("milhar" in said) == (brazilian and separator != ",")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-16-be"])
 def test_encodings_gzip_and_upper_case_names(read, encoding):
     data = codecs.BOM_UTF16_BE * (encoding == "utf-16-be") + written(";", True).encode(encoding)
-    assert_clean(read(data, "T.CSV"))
-    assert_clean(read(gzip.compress(data), "t.csv.gz"))
+    assert_clean(read(data, "T.CSV", decimal=","))
+    assert_clean(read(gzip.compress(data), "t.csv.gz", decimal=","))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("word", ["AÇÃO", "SÃO JOÃO", "PÉ", "À", "Nº 1", "°C", "“MAÇÃ”, é só"])
+@pytest.mark.parametrize("plain_rows", [0, 30_000])
+def test_an_accent_in_capitals_or_far_down_needs_no_option(read, encoding, word, plain_rows):
+    text = "NOME;N\n" + "ABCDEFGH;1\n" * plain_rows + f"{word};2\n"
+    assert read(text.encode(encoding))["NOME"].iloc[-1] == word
 
 
 def test_utf8_is_not_taken_for_windows_1252(read):
@@ -86,9 +95,8 @@ def test_utf8_is_not_taken_for_windows_1252(read):
         (["3F4", "1d2"], ["3F4", "1d2"]),
         (["1.234", "2"], [1.234, 2]),
         (['"1,5"', "2"], [1.5, 2]),
-        (["192.168.100.200", "10.100.100.100"], ["192.168.100.200", "10.100.100.100"]),
+        (["192.168.0.1", "10.100.100.100"], ["192.168.0.1", "10.100.100.100"]),
         (["0.1234567890123456789", "1e400"], [0.1234567890123456789, float("inf")]),
-        (["01/02/2024", "03/04/2024"], ["01/02/2024", "03/04/2024"]),
         (["12/25/2024", "1/2/2024"], [pd.Timestamp("2024-12-25"), pd.Timestamp("2024-01-02")]),
         (
             ["25/12/2024 9:30", "01/02/2024"],
@@ -117,17 +125,24 @@ def test_types(read, cells, values):
 def test_an_ambiguous_file_names_the_option_that_settles_it(read, text, message, option, values):
     with pytest.raises(tr.TramaError, match=message):
         read(text)
-    assert read(text, **option)["x"].tolist() == values
+    assert noting(read, text, **option)[0]["x"].tolist() == values
+    assert option in advice(read, text)
 
 
 @pytest.mark.parametrize("cell", ["n/a", "#DIV/0!", "sem dado", "1.2.3", "<0.5"])
 def test_numbers_that_stay_text_are_reported(read, cell):
-    with pytest.warns(tr.TramaWarning, match="'x' parece numérica.* 1 célula"):
+    with pytest.warns(tr.TramaWarning, match=f"Parecem números.*'x'.*'{cell}'"):
         assert read("k,x\n" + "a,1.5\n" * 20 + f"a,{cell}\n")["x"].iloc[-1] == cell
 
 
+def test_between_commas_several_points_make_no_number_unless_asked(read):
+    table, said = noting(read, text := "k,x\na,192.168.100.200\n")
+    assert table["x"][0] == "192.168.100.200" and "`decimal`" in said
+    assert read(text, decimal=",")["x"][0] == 192168100200
+
+
 def test_other_numbers_settle_the_decimal_mark(read):
-    assert [read(f"k;x\n{other};1.234\n")["x"][0] for other in ("0,5", "0.5", "1.000.000")] == [
+    assert [noting(read, f"k;x\n{other};1.234\n")[0]["x"][0] for other in ("0,5", "0.5", "1.000.000")] == [
         1234,
         1.234,
         1234,
@@ -137,7 +152,9 @@ def test_other_numbers_settle_the_decimal_mark(read):
 def test_ambiguous_dates_as_ordem_name_the_option(read):
     text = "y,dia\n0.5,01/02/2024\n1.5,02/01/2024\n"
     with raises("tr_ml_error_bad_order", "datas"):
-        tr.tr_ml_split(read(text), "y", estrategia="temporal", ordem="dia")
+        tr.tr_ml_split(noting(read, text)[0], "y", estrategia="temporal", ordem="dia")
+    assert advice(read, text) == [{"datas": "dma"}, {"datas": "mda"}, {"texto": ["dia"]}]
+    assert read(text, texto="dia")["dia"].tolist() == ["01/02/2024", "02/01/2024"]
     assert [read(text, datas=order)["dia"][0].month for order in ("dma", "mda")] == [2, 1]
     with raises("tr_ml_error_ambiguous_file", "'dia'"):
         read("y,dia\n1,25/12/2024\n", datas="mda")
@@ -182,7 +199,10 @@ def test_limits(read, monkeypatch):
         {"decimal": ";"},
         {"codificacao": "hex"},
         {"datas": "ymd"},
-        {"cabecalho": 0},
+        {"cabecalho": -1},
+        {"ultima_linha": 0},
+        {"ultima_linha": 1, "cabecalho": 2},
+        {"texto": ["nada"]},
         {"cabecalho": 99},
         {"ausentes": [None]},
         {"zeros": "-", "ausentes": "-"},
@@ -230,5 +250,5 @@ def test_xlsx_sheets(read):
     assert list(read(data, "t.xlsx", planilha="dois")) == list(read(data, "t.xlsx", planilha=3)) == ["b"]
     with raises("tr_ml_error_bad_option", "planilha"):
         read(data, "t.xlsx", planilha="três")
-    with raises("tr_ml_error_too_large", "XFD"):
+    with raises("tr_ml_error_too_large", "coluna 16384"):
         read(workbook(dados=[["a"], *[[]] * 7000, {"XFD": 1}]), "t.xlsx")

@@ -29,11 +29,11 @@ RIGHT = {
     "indice.csv": (
         {
             "Data": days("2024-03-14", "2024-03-15"),
-            "Fecho": [120450, 121030],
+            "Fecho": [120.45, 121.03],
             "Vol.": ["5,10B", "4,85B"],
             "Var%": [-0.0025, 0.0048],
         },
-        "",
+        "o ponto em 'Fecho'",
     ),
     "sem_nome.csv": ({"nome": ["ana", "bia", "cai"], "...2": [1, 2, 3]}, ""),
     "indice_do_pandas.csv": ({"...1": list("aab"), "...2": list("uvu"), "valor": [1.5, 2.5, 3.5]}, ""),
@@ -74,6 +74,16 @@ RIGHT = {
     "zstd.rds": (FROM_R, ""),
     "hms.rds": ({"h": seconds(60, 3600)}, ""),
     "hms.parquet": ({"h": seconds(60, 3600)}, ""),
+    "duracoes.sav": ({"h": seconds(3600, 90000, 200000, -60)}, ""),
+    "datas.dta": (
+        {
+            "dia": days("2020-03-26", "2020-03-27"),
+            "hora": days("2020-03-16 17:46:40Z", "2020-03-16 17:46:41Z"),
+        },
+        "",
+    ),
+    "periodo.rds": ({"p": seconds(5400, 9000)}, ""),
+    "scipen.rds": ({"cod": ["100000", "3500000", "3550308"]}, ""),
     "spark.parquet": ({"fim": days("9999-12-31")}, ""),
 }
 
@@ -90,7 +100,6 @@ def test_the_right_reading(name):
     ("name", "classe", "message"),
     [
         ("comentarios.csv", "ambiguous_file", "separador"),
-        ("um_byte_ruim.csv", "bad_file", "linha 14"),
         ("danificado.feather", "bad_file", "corrompido"),
     ],
 )
@@ -99,9 +108,28 @@ def test_the_right_refusal(name, classe, message):
         tr.ler(SAMPLES / name)
 
 
+@pytest.mark.parametrize("name", ["com_glm.RData", "bzip2.RData", "hora_do_zip.xlsx"])
+def test_what_other_programs_open_is_not_called_corrupt(name):
+    assert tr.ler(SAMPLES / name).shape[0] == (12 if name.endswith("xlsx") else 6)
+
+
+def test_an_rds_that_was_edited_in_r_is_read_as_r_holds_it():
+    table = tr.ler(SAMPLES / "editado_no_r.rds")
+    assert list(table["y"].cat.categories) == ["controle", "caso"] and list(table["t"].cat.categories) == ["b", "a"]
+    assert plain(table[["estadia", "dose"]][:2]) == {"estadia": [8, 5], "dose": [10, 20]}
+    assert table["dose"].dtype == float and tr.origem(table).papel == "treino"
+
+
+def test_an_ods_duration_of_more_than_a_day(read):
+    name = '<table:table-cell office:value-type="string"><text:p>x</text:p></table:table-cell>'
+    times = (f'<table:table-cell office:value-type="time" office:time-value="PT{n}H00M00S"/>' for n in ("01", "30"))
+    xml = "".join(f"<table:table-row>{cell}</table:table-row>" for cell in (name, *times))
+    assert plain(read(ods(xml), "t.ods")) == {"x": seconds(3600, 30 * 3600)}
+
+
 def test_markers():
     table, said = noting(tr.ler, SAMPLES / "tracos.csv")
-    assert table["andar"][0] == "-" and said.count("`ausentes`") == said.count("`zeros`") == 2
+    assert table["andar"][0] == "-" and said.count("`ausentes`") == 1 and "'andar', 'casos'" in said
     table = plain(tr.ler(SAMPLES / "tracos.csv", ausentes=["..."], zeros="-"))
     assert table["andar"][:2] == [0, 1] and table["casos"][:2] == [None, 1]
     with pytest.warns(tr.TramaWarning, match="Ainda há.*'idade'"):

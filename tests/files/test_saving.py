@@ -139,8 +139,10 @@ def test_xlsx_holds_numbers_to_the_last_bit_and_text_as_text(tmp_path):
         ("rds", [2**53 + 1], "2\\^53"),
         ("rds", ["a\0b"], "nulo"),
         ("parquet", [1j], "texto"),
+        ("xlsx", np.array(["12000-01-01"], "M8[s]"), "9999"),
+        ("csv", np.array(["12000-01-01"], "M8[s]"), "9999"),
     ],
-    ids=["rows", "text", "integer", "nul", "complex"],
+    ids=["rows", "text", "integer", "nul", "complex", "year", "year in csv"],
 )
 def test_what_a_format_cannot_hold_is_refused_before_writing(extension, column, message, tmp_path):
     with pytest.raises(tr.TramaError, match=message):
@@ -203,6 +205,9 @@ def test_an_unmarked_column_keeps_its_dtype(extension, tmp_path):
         pd.Categorical(["a", "b"]),
         pd.array([1, 2], "Int64"),
         ["12%", "3%"],
+        ["01/02/2024", "03/04/2024"],
+        late.tz_convert("dateutil/America/Sao_Paulo"),
+        pd.Categorical([0.3, 0.1 + 0.2]),
     ):
         data = pd.DataFrame({"x": column})
         assert_same(round_trip(data, tmp_path / f"t.{extension}"), data)
@@ -212,6 +217,41 @@ def test_an_unmarked_column_keeps_its_dtype(extension, tmp_path):
 def test_rows_that_look_like_a_total_or_a_note_come_back(extension, tmp_path):
     data = pd.DataFrame({"uf": ["a", "b", "Total", "Fonte: x", None], "n": [1.5, 2, 3.5, None, None]})
     assert_same(round_trip(data, tmp_path / f"t.{extension}"), data)
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "parquet"])
+def test_the_last_microsecond_of_the_calendar(extension, tmp_path):
+    data = pd.DataFrame({"x": np.array(["9999-12-31 23:59:59.999999", "2024-01-01 10:00"], "M8[us]")})
+    assert_same(round_trip(data, tmp_path / f"t.{extension}"), data)
+
+
+def test_a_marked_side_whose_levels_r_would_merge(tmp_path):
+    side = tr.tr_ml_split(pd.DataFrame({"y": np.arange(8) / 7, "x": pd.Categorical([0.3, 0.1 + 0.2] * 4)}), "y").treino
+    with raises("tr_ml_error_bad_columns", "use csv"):
+        tr.salvar(side, tmp_path / "t.rds")
+    assert_same(round_trip(side, tmp_path / "t.csv"), side)
+
+
+def test_a_name_that_leaves_no_room_for_a_side_file(sides, tmp_path):
+    path, data = tmp_path / f"{'a' * 246}.csv", pd.DataFrame({"x": [1, 2]})
+    assert_same(round_trip(data, path), data)
+    with raises("tr_ml_error_file_access", "longo demais"):
+        tr.salvar(sides.teste, path)
+    assert list(tmp_path.iterdir()) == [path] and tr.ler(path).equals(data)
+
+
+@pytest.mark.parametrize("extension", ["parquet", "feather"])
+def test_the_types_that_another_program_gave_are_kept(extension, tmp_path):
+    data = pd.DataFrame({"f": pd.Categorical(["a", "b"]), "t": ["u", "v"], "d": pd.to_timedelta([8, 5], "s")})
+    tr.salvar(data, path := tmp_path / f"t.{extension}")
+    module = getattr(pyarrow, extension)
+    metadata = module.read_table(pyarrow.BufferReader(path.read_bytes())).schema.metadata
+    edited = pd.DataFrame({"f": pd.Categorical(["a", "b"], ["b", "a"]), "t": pd.Categorical(["u", "v"]), "d": [8.0, 5]})
+    table = pyarrow.table(edited).replace_schema_metadata(metadata)
+    (module.write_table if extension == "parquet" else module.write_feather)(table, path)
+    with pytest.warns(tr.TramaWarning, match="já não é o que foi salvo"):
+        pd.testing.assert_frame_equal(tr.ler(path), edited, check_categorical=False)
+        assert list(tr.ler(path)["f"].cat.categories) == ["b", "a"]
 
 
 def test_a_stale_side_file_does_not_type_other_data(tmp_path):

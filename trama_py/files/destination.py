@@ -6,29 +6,32 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import TramaError, error
+from ..language import say, to_say
 from ..mark.carrier import origem
 from ..mark.mark import ROLES
 from ..splitting.result import SplitResult
+from .atomic_write import already_exists, recover, write_atomically
 from .formats import FORMATS, WRITERS, extension_of
 from .reading import ler
 from .sheets import Source
 from .storage import Contents, explaining, side_file_of
 from .text import xlsx
-from .together import recover, write_together
 
 
 def side_paths(folder: Path, roles: Iterable[str], extension: str, origin: Path | None, force: bool) -> dict[str, Path]:
     """Where each role's side will go. Checked before the work, so that a refusal comes at once."""
     paths = {role: folder / f"{role}.{extension}" for role in roles}
-    with explaining("gravar em", folder):
+    with explaining(to_say("Não foi possível gravar em {path!r}."), folder):
         recover(paths.values())
-        side_files = map(side_file_of, paths.values()) if FORMATS[extension].side_file else ()
+        side_files = map(side_file_of, paths.values()) if FORMATS[extension].holds_cells else ()
         for path in filter(Path.exists, (*paths.values(), *side_files, *_left_over(paths))):
             if origin and origin.exists() and path.samefile(origin):
-                message = f"{str(path)!r} é o arquivo de entrada, que nunca é substituído. Use outra --saida."
+                message = say(
+                    "{path!r} é o arquivo de entrada, que nunca é substituído. Use outra --saida.", path=str(path)
+                )
                 raise error("file_exists", message)
             if not force:
-                raise error("file_exists", f"{str(path)!r} já existe. Use outra --saida ou passe --sobrescrever.")
+                raise already_exists(path)
     return paths
 
 
@@ -49,13 +52,14 @@ def write_sides(split: SplitResult, paths: dict[str, Path], source: Source | Non
     for role, path in paths.items():
         if path.suffix == ".xlsx":
             xlsx.check_fits(max(map(len, split)), split.treino.shape[1])
-        cells = source and replace(source, grid=source.grid.take(getattr(split, f"linhas_{role}")))
+        rows = getattr(split, f"linhas_{role}")
+        cells = replace(source, grid=source.grid.take(rows)) if source else None
         files |= WRITERS[extension_of(path)](split[role], path, cells)
     new_folders = [folder for folder in path.parents if not folder.exists()]
     try:
-        with explaining("criar a pasta", path.parent):
+        with explaining(to_say("Não foi possível criar a pasta {path!r}."), path.parent):
             path.parent.mkdir(parents=True, exist_ok=True)
-        write_together(files, force)
+        write_atomically(files, force)
     except BaseException:
         for folder in new_folders:
             with suppress(OSError):

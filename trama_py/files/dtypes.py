@@ -1,5 +1,6 @@
 """A column's dtype as a manifest describes it, and back."""
 
+import datetime as dt
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -13,6 +14,7 @@ from ..rows.hashes import cell_hashes
 from ..table.column import Column
 from ..table.frames import TEXT_DTYPE, columns_of
 from ..table.kinds import DURATIONS, TIMES, WITH_UNIT
+from .options import Options
 from .text.cells import as_cells, parse_as
 
 
@@ -20,12 +22,62 @@ def describe(dtype: Any, kind: str) -> dict[str, Any]:
     described: dict[str, Any] = {"tipo": kind, "dtype": str(dtype)}
     if str(dtype) == "string":
         described["dtype"] = f"string[{dtype.storage}]"
+    if isinstance(dtype, pd.DatetimeTZDtype) and type(dtype.tz).__module__.startswith("dateutil"):
+        described["dtype"] = f"datetime64[{dtype.unit}, {_dateutil_name(dtype.tz)}]"  # pandas cannot read its own text.
     if isinstance(dtype, pd.CategoricalDtype):
         levels = Column(dtype.categories.array)
         cells, how = as_cells(levels)
         of = describe(dtype.categories.dtype, levels.kind)
         described |= {"niveis": cells.to_pylist(), "ordenado": bool(dtype.ordered), "de": {**of, **how}}
     return described
+
+
+def _dateutil_name(zone: Any) -> str:
+    if (offset := zone.utcoffset(None)) is not None:
+        return str(dt.timezone(offset))
+    return f"dateutil/{zone_name(zone)}"
+
+
+def zone_name(zone: Any) -> str:
+    """As R knows it. UTC for no zone, and for one that has no name."""
+    with suppress(pa.ArrowException, TypeError, ValueError):
+        if zone is not None and (name := pa.timestamp("s", zone).tz)[0].isalpha():
+            return name
+    return "UTC"
+
+
+def is_as_written(column: Column, described: Mapping[str, Any]) -> bool:
+    """Whether a column of a file that stores types still has the type in which the `described` one was written."""
+    kind = described["tipo"]
+    if kind == "other" or not len(column):
+        return True
+    if kind == "factor" and column.kind == "factor":
+        same_order = bool(column.values.ordered) == described.get("ordenado", False)
+        return same_order and _has_levels(column.values.categories, described)
+    if kind in TIMES and column.kind in TIMES:
+        if column.values.tz is None:
+            return True
+        return zone_name(column.values.tz) in ("UTC", _zone_of(described))
+    return column.kind == kind
+
+
+def _has_levels(categories: pd.Index, described: Mapping[str, Any]) -> bool:
+    if "niveis" not in described or categories.empty:  # Parquet keeps no levels for a column with no values.
+        return True
+    printed = Column(_levels(described).array).text().unique().to_pylist()
+    return Column(categories.array).text().to_pylist() in (printed, described["niveis"])
+
+
+def _zone_of(described: Mapping[str, Any]) -> str:
+    with suppress(TypeError, ValueError, NotImplementedError):
+        dtype = pd.api.types.pandas_dtype(described["dtype"])
+        return zone_name(getattr(getattr(dtype, "pyarrow_dtype", dtype), "tz", None))
+    return "UTC"
+
+
+def _levels(described: Mapping[str, Any]) -> pd.Series:
+    cells = pa.array(described["niveis"], pa.large_string())
+    return as_described(pd.Series(parse_as(cells, described["de"], Options())), described["de"])
 
 
 def as_described(series: pd.Series, described: Mapping[str, Any] | None) -> pd.Series:
@@ -64,12 +116,16 @@ def _as_kind(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
 def _as_dtype(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
     dtype, kind = described["dtype"], described["tipo"]
     if dtype == "category":
-        of = described["de"]
-        levels = as_described(pd.Series(parse_as(pa.array(described["niveis"], pa.large_string()), of)), of)
+        levels = _levels(described)
         found = series.astype("category").cat.remove_unused_categories().cat
-        names = Column(as_described(pd.Series(found.categories), of).array).text().to_pylist()
-        positions = {name: position for position, name in enumerate(Column(levels.array).text().to_pylist())}
-        codes = np.array([*map(positions.__getitem__, names), -1])[found.codes]
+        used = Column(as_described(pd.Series(found.categories), described["de"]).array)
+        # By every digit, or else as R prints them.
+        exact = {name: position for position, name in enumerate(described["niveis"])}
+        printed = {name: position for position, name in enumerate(Column(levels.array).text().to_pylist())}
+        names = zip(as_cells(used)[0].to_pylist(), used.text().to_pylist(), strict=True)
+        codes = np.array([*(exact[full] if full in exact else printed[short] for full, short in names), -1])[
+            found.codes
+        ]
         return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), described["ordenado"]))
     if isinstance(series.dtype, pd.DatetimeTZDtype) or series.dtype.kind == "M":
         wanted = pd.api.types.pandas_dtype(dtype)

@@ -4,12 +4,14 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zlib
 from collections.abc import Callable
 
 import pyarrow as pa
 
 from ..errors import error
+from ..language import say
 
 MOST_ROWS = 100_000_000
 MOST_BYTES = 2 * 10**9
@@ -18,24 +20,24 @@ ANY_RATIO_BYTES = 256 * 10**6
 MOST_RATIO = 100
 MOST_BLANK_LINES = 1_000_000  # Above the table.
 
-_OPENERS: dict[bytes, Callable] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh91AY&SY": bz2.open,
-    b"\xfd7zXZ\0": lzma.open,
-    b"\x28\xb5\x2f\xfd": lambda file: pa.CompressedInputStream(file, "zstd"),
+_OPENERS: dict[bytes, Callable] = {  # By a pattern of the first bytes.
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY&SY": bz2.open,
+    rb"\xfd7zXZ\0": lzma.open,
+    rb"\x28\xb5\x2f\xfd": lambda file: pa.CompressedInputStream(file, "zstd"),
 }
 
 
-def expanded(data: memoryview) -> memoryview:
+def expanded(data: bytes) -> bytes:
     """The content of gzip, bzip2, xz or zstd bytes; other bytes as they are."""
-    opener = next((opener for magic, opener in _OPENERS.items() if data[: len(magic)] == magic), None)
+    opener = next((opener for start, opener in _OPENERS.items() if re.match(start, data)), None)
     if opener is None:
         return data
     content = io.BytesIO()
     with opener(io.BytesIO(data)) as file:
         while content.write(file.read(1 << 22)):
             check_size(content.tell(), len(data))
-    return memoryview(content.getvalue())
+    return content.getvalue()
 
 
 def gzipped(content: bytes, level: int) -> bytes:
@@ -52,28 +54,37 @@ def inflated(data: bytes) -> bytes:
 
 def check_size(content: int, stored: int) -> None:
     if content > room(stored):
-        raise error(
-            "too_large",
-            f"O conteúdo do arquivo passa do limite: {MOST_BYTES // 10**9} GB ou, se compactado, {MOST_RATIO} vezes o "
-            f"seu tamanho a partir de {ANY_RATIO_BYTES // 10**6} MB. Descompacte-o, ou converta-o para Parquet.",
+        message = say(
+            "O conteúdo do arquivo passa do limite: {gigabytes} GB ou, se compactado, {ratio} vezes o seu tamanho a "
+            "partir de {megabytes} MB. Descompacte-o, ou converta-o para Parquet.",
+            gigabytes=MOST_BYTES // 10**9,
+            ratio=MOST_RATIO,
+            megabytes=ANY_RATIO_BYTES // 10**6,
         )
+        raise error("too_large", message)
 
 
 def check_growth(content: int, stored: int, ratio: int) -> None:
     """For the formats that hold tables of any size."""
     if content > max(ANY_RATIO_BYTES, ratio * stored):
-        raise error(
-            "too_large",
-            f"O conteúdo do arquivo ocuparia {content // 10**6} MB, e o limite é de {ratio} vezes o seu tamanho a "
-            f"partir de {ANY_RATIO_BYTES // 10**6} MB. Se confia nele, leia-o com o pandas.",
+        message = say(
+            "O conteúdo do arquivo ocuparia {size} MB ou mais, e o limite é de {ratio} vezes o seu tamanho a partir de "
+            "{megabytes} MB. Se confia nele, leia-o com o pandas.",
+            size=content // 10**6,
+            ratio=ratio,
+            megabytes=ANY_RATIO_BYTES // 10**6,
         )
+        raise error("too_large", message)
 
 
 def check_rows(rows: int) -> None:
     if rows > MOST_ROWS:
-        message = f"O arquivo tem {rows} linhas, e o limite é {MOST_ROWS}. Divida-o ou tire uma amostra."
+        message = say(
+            "O arquivo tem {rows} linhas, e o limite é {most}. Divida-o ou tire uma amostra.", rows=rows, most=MOST_ROWS
+        )
         raise error("too_large", message)
 
 
 def room(stored: int) -> int:
+    """The bytes to which a file of this size may expand."""
     return min(MOST_BYTES, max(ANY_RATIO_BYTES, MOST_RATIO * stored))

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from xxhash import xxh3_64_hexdigest
 
 from ..errors import error, reading_a_mark
+from ..language import say
 from ..mark.access import typed_columns
-from ..mark.carrier import LEARNT, REMARKS, current_mark, marked
+from ..mark.carrier import LEARNT, REMARKS, UNITS, current_mark, marked
 from ..mark.mark import Mark
 from ..mark.stacks import by_counts
 from ..mark.stored import decode, encode
@@ -21,7 +22,7 @@ from ..table.arrow import bytes_of
 from ..table.column import Column
 from ..table.frames import Columns, arrays_of, columns_of, names_of
 from ..table.kinds import KINDS, NUMERIC
-from .dtypes import as_described, describe, keep_units
+from .dtypes import as_described, describe, is_as_written, keep_units
 
 FORMAT, _SAMPLE = 2, 128
 
@@ -73,7 +74,8 @@ def from_json(text: str | bytes, **replaced: str | None) -> Manifest:
     with reading_a_mark():
         stored = json.loads(text) | replaced
         if stored["formato"] not in (1, FORMAT):
-            raise error("bad_mark", f"O manifesto está no formato {stored['formato']!r}. Atualize o trama_py.")
+            message = say("O manifesto está no formato {format!r}. Atualize o trama_py.", format=stored["formato"])
+            raise error("bad_mark", message)
         if stored["formato"] == 1:
             stored["notas"] = {LEARNT: stored["aprendida"]} if stored["aprendida"] else {}
         elif stored.pop("soma") != _checksum(stored):
@@ -95,6 +97,21 @@ def retyped(frame: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
     frame = pd.DataFrame({name: as_described(frame[name], described.get(name)) for name in names_of(frame)}, copy=False)
     keep_units(frame, {name: column.kind for name, column in _as_saved(frame, manifest).items()})
     return frame
+
+
+def retyped_where_unchanged(frame: pd.DataFrame, manifest: Manifest) -> tuple[pd.DataFrame, bool]:
+    """As `retyped`, for a file that stores types: a column keeps any that another program gave it.
+
+    Also whether there was no such column.
+    """
+    columns, saved = typed_columns(frame), manifest["colunas"]
+    unchanged = {name: saved[name] for name in saved if name in columns and is_as_written(columns[name], saved[name])}
+    kept = manifest.copy()
+    kept["colunas"] = unchanged
+    units = {name: column.kind for name, column in columns.items() if name not in unchanged}
+    frame = retyped(frame, kept)
+    keep_units(frame, units | frame.attrs.get(UNITS, {}))
+    return frame, len(unchanged) == len(saved)
 
 
 def is_as_saved(frame: pd.DataFrame, manifest: Manifest) -> bool:

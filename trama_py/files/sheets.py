@@ -9,8 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import TramaError, error, warn
+from ..errors import TramaError, error, shown, warn
+from ..language import say
 from ..mark.carrier import TITLE
+from ..table.column import Column
+from ..table.frames import Columns
+from ..table.kinds import TIMES
 from .limits import expanded, gzipped
 from .manifest import (
     Manifest,
@@ -25,7 +29,7 @@ from .manifest import (
     to_json,
 )
 from .options import Options
-from .storage import Contents, explaining, parsing, read_bytes, side_file_of
+from .storage import WRITING, Contents, StoredFile, explaining, parsing, side_file_of
 from .text import tables, workbook, xlsx
 from .text.cells import Reading, as_cells, cleaned, each_column, parse_as, without
 from .text.grid import Grid, write_grid
@@ -54,58 +58,81 @@ class _Attempt:
     same: bool = False  # As was saved.
 
 
-def read_sheet(path: Path, options: Options) -> tuple[pd.DataFrame, Source | None]:
-    data, side, in_book = read_bytes(path), side_file_of(path), path.suffix.lower() in (".xlsx", ".xls", ".ods")
-    with parsing("um arquivo compactado"):
-        data = data if in_book else expanded(data)
-    manifest = _manifest_in(side)
-    if manifest and (manifest["marca"] or manifest["notas"] or not (options.missing or options.zeros)):
-        found = _with_manifest(data, in_book, options, manifest, side.name)
+def read_sheet(file: StoredFile, options: Options) -> tuple[pd.DataFrame, Source | None]:
+    if not _is_workbook(file.path):
+        with parsing(say("O arquivo compactado está cortado ou corrompido.")):
+            file = file._replace(data=expanded(file.data))
+    manifest = _manifest_of(file)
+    # Types that were saved give way to the options, unless the table is marked.
+    retypes = options.missing or options.zeros or options.text or options.moves_the_edges
+    if manifest and (manifest["marca"] or manifest["notas"] or not retypes):
+        found = _with_manifest(file, options, manifest)
     else:
-        found = _guessed(data, in_book, options)
+        found = _guessed(file, options)
     for notice in found.notices:
         warn(notice)
     return found.frame, found.source
 
 
-def _manifest_in(side: Path) -> Manifest | None:
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (".xlsx", ".xls", ".ods")
+
+
+def _manifest_of(file: StoredFile) -> Manifest | None:
     try:
-        return from_json(bytes(read_bytes(side))) if side.exists() else None
+        return None if file.side is None else from_json(file.side)
     except TramaError as cause:
-        message = f"O arquivo {side.name!r}, ao lado, não pôde ser usado; apague-o para ler a tabela sem marca."
+        message = say(
+            "O arquivo {name!r}, ao lado, não pôde ser usado; apague-o para ler a tabela sem marca.",
+            name=side_file_of(file.path).name,
+        )
         raise error("bad_side_file", f"{message} {cause.args[0]}") from cause
 
 
-def _with_manifest(data: memoryview, in_book: bool, options: Options, manifest: Manifest, name: str) -> _Attempt:
-    """Read the file as it was written. If it was edited since, guessing may come closer."""
-    attempts = []
-    with suppress(ValueError, LookupError, TypeError, AttributeError):
-        attempts.append(_retyped(_as_written(data, in_book, options, manifest), manifest))
-        # A sheet does not store its blank last rows.
-        if in_book and 0 < (lacking := manifest["linhas"] - len(attempts[0].frame)) <= xlsx.MOST_ROWS:
-            attempts.append(_retyped(_as_written(data, in_book, options, manifest, lacking), manifest))
-    if not any(attempt.same for attempt in attempts):
-        with suppress(*[TramaError] * len(attempts)):
-            attempts.append(_retyped(_guessed(data, in_book, options, manifest), manifest))
-    found = next((attempt for attempt in attempts if attempt.same), None)
-    found = found or next((attempt for attempt in attempts if resembles(attempt.frame, manifest)), None)
-    mark = mark_in(manifest)
+def _with_manifest(file: StoredFile, options: Options, manifest: Manifest) -> _Attempt:
+    found, mark = _closest_to_saved(file, options, manifest), mark_in(manifest)
+    side_name = side_file_of(file.path).name
     if found is None and mark:
-        raise error(
-            "bad_side_file",
-            f"O arquivo {name!r}, ao lado, guarda a marca de outros dados: as linhas ou as colunas não são as "
-            "que foram salvas. Ponha de volta o par certo ou, para ler a tabela sem marca, apague-o.",
+        message = say(
+            "O arquivo {name!r}, ao lado, guarda a marca de outros dados: as linhas ou as colunas não são as que foram "
+            "salvas. Ponha de volta o par certo ou, para ler a tabela sem marca, apague-o.",
+            name=side_name,
         )
+        raise error("bad_side_file", message)
     if found is None:  # Other data, whose types are their own.
-        found = _guessed(data, in_book, options)
+        found = _guessed(file, options)
         found.frame.attrs.update(manifest["notas"])
         return found
     if mark and not found.same:
-        found.notices.append(
-            f"A tabela mudou depois de salva, e já não é a que {name!r} descreve. Ela continua marcada como "
-            f"{mark.papel}. Salve-a de novo com salvar() ou, para tirar a marca, apague esse arquivo."
+        message = say(
+            "A tabela mudou depois de salva, e já não é a que {name!r} descreve. Ela continua marcada como {role}. "
+            "Salve-a de novo com salvar() ou, para tirar a marca, apague esse arquivo.",
+            name=side_name,
+            role=mark.papel,
         )
+        found.notices.append(message)
     return replace(found, frame=restored(found.frame, mark, found.same, manifest))
+
+
+def _closest_to_saved(file: StoredFile, options: Options, manifest: Manifest) -> _Attempt | None:
+    """The file read as it was written, or by guessing if that comes closer. None if it holds other data."""
+    attempts = []
+    if not options.moves_the_edges:
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            attempts.append(_retyped(_as_written(file, options, manifest), manifest))
+            lacking = manifest["linhas"] - len(attempts[0].frame)
+            if _is_workbook(file.path) and 0 < lacking <= xlsx.MOST_ROWS:  # A sheet does not store its blank last rows.
+                attempts.append(_retyped(_as_written(file, options, manifest, lacking), manifest))
+    if not any(attempt.same for attempt in attempts):
+        try:
+            attempts.append(_retyped(_guessed(file, _as_before(options, manifest)), manifest))
+        except TramaError:
+            if not attempts:
+                raise
+    for attempt in attempts:
+        if attempt.same:
+            return replace(attempt, notices=[])  # The manifest has settled every doubt.
+    return next((attempt for attempt in attempts if resembles(attempt.frame, manifest)), None)
 
 
 def _retyped(attempt: _Attempt, manifest: Manifest) -> _Attempt:
@@ -114,33 +141,38 @@ def _retyped(attempt: _Attempt, manifest: Manifest) -> _Attempt:
     return attempt
 
 
-def _guessed(data: memoryview, in_book: bool, options: Options, manifest: Manifest | None = None) -> _Attempt:
-    described = manifest["colunas"] if manifest else {}
-    texts = {name for name, column in described.items() if column.get("de", column)["tipo"] in ("text", "other")}
-    options = _as_before(options, manifest) if manifest else options
-    found = tables.in_sheet(data, options) if in_book else tables.in_text(data, options)
-    frame, readings = tables.typed(found, options, texts)
+def _guessed(file: StoredFile, options: Options) -> _Attempt:
+    in_book = _is_workbook(file.path)
+    found = tables.in_sheet(file.data, options) if in_book else tables.in_text(file.data, options)
+    frame, readings = tables.typed(found, options)
     if found.titles:
         frame.attrs[TITLE] = found.titles
     return _Attempt(frame, None if in_book else Source(found.grid, readings, options), found.notices)
 
 
 def _as_before(options: Options, manifest: Manifest) -> Options:
+    """With the cleaning that the cells had when they were saved, and the columns that were text."""
     written = manifest.get("arquivo", {})
-    missing, zeros = (tuple(written.get(name, ())) for name in ("ausentes", "zeros"))
-    return replace(options, missing=missing, zeros=zeros, trim=written.get("aparar", True))
+    kinds = {name: column.get("de", column)["tipo"] for name, column in manifest["colunas"].items()}
+    return replace(
+        options,
+        text=(*options.text, *(name for name, kind in kinds.items() if kind in ("text", "other"))),
+        missing=tuple(written.get("ausentes", ())),
+        zeros=tuple(written.get("zeros", ())),
+        trim=written.get("aparar", True),
+    )
 
 
-def _as_written(data: memoryview, in_book: bool, options: Options, manifest: Manifest, blank_rows: int = 0) -> _Attempt:
+def _as_written(file: StoredFile, options: Options, manifest: Manifest, blank_rows: int = 0) -> _Attempt:
     written, options = manifest["arquivo"], _as_before(options, manifest)
-    readings, literal = written["leitura"], written["literal"]
+    readings, literal, in_book = written["leitura"], written["literal"], _is_workbook(file.path)
     if in_book:
-        values = workbook.read_values(data, options)
+        values, _ = workbook.read_values(file.data, options)
         rows = np.pad(values[1:], [(0, blank_rows), (0, 0)], constant_values="")
         grid = Grid(list(map(str, values[0])), list(map(workbook.texts, rows.T)))
     else:
-        grid = tables.as_written(data, Options.checked(written["separador"], None, written["codificacao"]))
-    cells = dict(zip(grid.header if literal else column_names(grid.header, options.trim)[0], grid.cells, strict=True))
+        grid = tables.as_written(file.data, Options.checked(written["separador"], None, written["codificacao"]))
+    cells = dict(zip(grid.header if literal else column_names(grid.header, options.trim), grid.cells, strict=True))
 
     def parsed(name: str) -> object:
         how = readings[name]
@@ -153,23 +185,40 @@ def _as_written(data: memoryview, in_book: bool, options: Options, manifest: Man
 
 def write_sheet(frame: pd.DataFrame, path: Path, source: Source | None) -> Contents:
     """The file and its side file, if it needs one. With a `source` for these rows, its cells are kept as they were."""
-    if in_book := path.suffix.lower() == ".xlsx":
+    if in_book := _is_workbook(path):
         xlsx.check_fits(*frame.shape)
     columns, manifest = flattened(frame)
     if source is None:
-        filled = each_column(lambda name: _filled(*as_cells(columns[name])), columns)
-        cells, readings = ({name: parts[n] for name, parts in filled.items()} for n in range(2))
-        separator = "\t" if path.name.lower().endswith((".tsv", ".tsv.gz")) else ","
-        source = Source(Grid(list(cells), list(cells.values()), separator), readings, literal=True)
-    with explaining("gravar", path):  # openpyxl works in a temporary file.
-        data, side = xlsx.write_xlsx(columns, cells) if in_book else write_grid(source.grid), None
-    if manifest["marca"] or manifest["notas"] or not _reads_back(memoryview(data), in_book, manifest):
+        source = _source_of(columns, "\t" if path.name.lower().endswith((".tsv", ".tsv.gz")) else ",")
+    with explaining(WRITING, path):  # openpyxl works in a temporary file.
+        data = xlsx.write_xlsx(columns, source.grid) if in_book else write_grid(source.grid)
+    side = None
+    if manifest["marca"] or manifest["notas"] or not _reads_back(StoredFile(path, data), manifest):
         dialect = {"separador": source.grid.separator, "codificacao": source.grid.encoding}
         cleaning = {"ausentes": source.options.missing, "zeros": source.options.zeros, "aparar": source.options.trim}
         manifest["arquivo"] = {**dialect, **cleaning, "literal": source.literal, "leitura": source.readings}
         manifest["amostra"] = " ".join(map(str, sample_of(columns, len(frame))))
         side = to_json(manifest).encode()
     return {path: gzipped(data, 3) if path.suffix.lower() == ".gz" else data, side_file_of(path): side}
+
+
+def _source_of(columns: Columns, separator: str) -> Source:
+    for name, column in columns.items():
+        _check_years(name, column)
+    filled = each_column(lambda name: _filled(*as_cells(columns[name])), columns)
+    grid = Grid(list(filled), [cells for cells, _ in filled.values()], separator)
+    return Source(grid, {name: reading for name, (_, reading) in filled.items()}, literal=True)
+
+
+def _check_years(name: str, column: Column) -> None:
+    if column.kind == "factor":
+        column = Column(column.values.categories.array)
+    if column.kind not in TIMES:
+        return
+    years = np.array([column.values.min().asm8, column.values.max().asm8]).astype("M8[Y]")
+    if ((years < np.datetime64("0001")) | (years > np.datetime64("9999"))).any():
+        message = say("A coluna {name} tem datas fora dos anos 1 a 9999. Use parquet.", name=shown(name))
+        raise error("bad_columns", message)
 
 
 def _filled(cells: pa.Array, reading: Reading) -> tuple[pa.Array, Reading]:
@@ -181,10 +230,11 @@ def _filled(cells: pa.Array, reading: Reading) -> tuple[pa.Array, Reading]:
     return cells, {**reading, "ausente": missing} if missing else reading
 
 
-def _reads_back(data: memoryview, in_book: bool, manifest: Manifest) -> bool:
-    """Whether the file alone gives the same values and dtypes."""
+def _reads_back(file: StoredFile, manifest: Manifest) -> bool:
+    """Whether the file alone gives the same values and dtypes, and no warning."""
     if manifest["indice"] or not _GUESSED.issuperset(column["dtype"] for column in manifest["colunas"].values()):
         return False
     with suppress(TramaError):
-        return flattened(_guessed(data, in_book, Options()).frame)[1] == manifest
+        found = _guessed(file, Options())
+        return not found.notices and flattened(found.frame)[1] == manifest
     return False

@@ -2,56 +2,92 @@
 
 import datetime as dt
 import io
-from pathlib import Path
+import os
+import re
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ..errors import error, install_hint
+from ..language import say
 from ..table.frames import from_arrow
 from .columnar.reading import as_r_has_them
+from .dtypes import ticks
 from .labelled import unlabelled
 from .limits import check_growth, check_rows
 from .options import Options
-from .storage import parsing, read_bytes
+from .storage import StoredFile, parsing, read_bytes
 
 READERS = {"sav": "sav", "zsav": "sav", "por": "por", "dta": "dta", "sas7bdat": "sas7bdat", "xpt": "xport"}
 _MOST_RATIO = 1000
 
 
-def read_statistical(path: Path, options: Options) -> tuple[pd.DataFrame, None]:
+def read_statistical(file: StoredFile, options: Options) -> tuple[pd.DataFrame, None]:
+    kind = READERS[file.path.suffix.lower()[1:]]
+    read = partial(_read, kind, file.data, options.encoding)
+    failure = say(
+        "O arquivo está cortado ou corrompido, ou não é do SPSS, do Stata ou do SAS, ou os seus textos pedem outra "
+        "`codificacao`."
+    )
+    with parsing(failure):
+        _, about = read(metadataonly=True)
+        rows = about.number_rows or 0
+        check_rows(rows)
+        check_growth(8 * rows * len(about.column_names), len(file.data), _MOST_RATIO)
+        # Declared missing codes come as missing. pyreadstat knows only the plainest of Stata's formats of time.
+        columns, about = read(disable_datetime_conversion=kind == "dta")
+        texts = {name for name, held in about.readstat_variable_types.items() if held == "string"}
+        arrays = {name: _to_arrow(values, name in texts) for name, values in columns.items()}
+        if kind == "dta":
+            arrays = {name: _from_stata(array, about.original_variable_types[name]) for name, array in arrays.items()}
+        # pyreadstat wraps a duration at 24 hours, so its seconds are read again.
+        if clocks := [name for name, array in arrays.items() if pa.types.is_time(array.type)]:
+            seconds, _ = read(usecols=clocks, disable_datetime_conversion=True)
+            arrays |= {name: pa.array(ticks(np.array(seconds[name], float), "m8")) for name in clocks}
+        frame = from_arrow(as_r_has_them(pa.table(arrays), zoned=True))
+        missing = read(metadataonly=True, user_missing=True)[1].missing_ranges if kind == "sav" else {}
+        for name, labels in _value_labels(file, about, options).items():
+            if frame[name].dtype.kind not in "Mm":
+                # Stata and SAS also name their missing codes, .a to .z.
+                usable = [code for code in labels if isinstance(code, str) == (name in texts) and pd.notna(code)]
+                ranges = [(span["lo"], span["hi"]) for span in missing.get(name, ())]
+                frame[name] = unlabelled(frame[name], {code: labels[code] for code in usable}, ranges)
+    return frame, None
+
+
+def _read(kind: str, data: bytes, encoding: str, **more: object) -> tuple[dict[str, list], Any]:
     try:
         import pyreadstat
     except ImportError as cause:
-        raise error("missing_package", f"Falta o pacote pyreadstat. {install_hint('stats')}") from cause
-    kind, data = READERS[path.suffix.lower()[1:]], read_bytes(path)
-    encoding = {"encoding": options.encoding} if options.encoding and kind != "por" else {}
+        missing = say("Falta o pacote {package}.", package="pyreadstat")
+        raise error("missing_package", f"{missing} {install_hint('stats')}") from cause
+    if encoding and kind != "por":
+        more["encoding"] = encoding
+    return getattr(pyreadstat, f"read_{kind}")(io.BytesIO(data), output_format="dict", **more)
 
-    def read(reader: str, content: memoryview, **more: object) -> tuple[dict[str, list], Any]:
-        return getattr(pyreadstat, f"read_{reader}")(io.BytesIO(content), output_format="dict", **encoding, **more)
 
-    with parsing("um arquivo do SPSS, do Stata ou do SAS, ou os seus textos pedem outra `codificacao`"):
-        about = read(kind, data, metadataonly=True)[1]
-        check_rows(rows := about.number_rows or 0)
-        check_growth(8 * rows * len(about.column_names), len(data), _MOST_RATIO)
-        columns, about = read(kind, data)  # Declared missing codes come as missing.
-        names = about.variable_value_labels
-        # SAS keeps the names of codes in a catalog, a file of their own.
-        catalogs = (path.with_name(f"{stem}.sas7bcat") for stem in (path.stem, "formats") if kind == "sas7bdat")
-        if catalog := next(filter(Path.exists, catalogs), None):
-            formats = read("sas7bcat", read_bytes(catalog))[1].value_labels
-            names = {name: formats.get(used, {}) for name, used in about.variable_to_label.items()}
-        missing = read(kind, data, metadataonly=True, user_missing=True)[1].missing_ranges if kind == "sav" else {}
-        texts = {name for name, held in about.readstat_variable_types.items() if held == "string"}
-        arrays = {name: _to_arrow(values, name in texts) for name, values in columns.items()}
-        frame = from_arrow(as_r_has_them(pa.table(arrays), zoned=True))
-        for name, of_codes in names.items():
-            text = name in texts  # Stata and SAS also name their missing codes, .a to .z.
-            usable = {code: given for code, given in of_codes.items() if isinstance(code, str) == text and code == code}
-            ranges = [(span["lo"], span["hi"]) for span in missing.get(name, ())]
-            frame[name] = unlabelled(frame[name], usable, ranges) if frame[name].dtype.kind not in "Mm" else frame[name]
-    return frame, None
+def _value_labels(file: StoredFile, about: Any, options: Options) -> dict[str, dict[Any, str]]:
+    """SAS keeps the names of codes in a catalog, a file of their own."""
+    if file.path.suffix.lower() == ".sas7bdat":
+        catalogs = [file.path.with_suffix(".sas7bcat"), file.path.with_name("formats.sas7bcat")]
+        if catalog := next(filter(os.path.exists, catalogs), None):
+            formats = _read("sas7bcat", read_bytes(catalog), options.encoding)[1].value_labels
+            return {name: formats.get(used, {}) for name, used in about.variable_to_label.items()}
+    return about.variable_value_labels
+
+
+def _from_stata(array: pa.Array, format: str | None) -> pa.Array:
+    """As in haven, a format that begins with %td counts days since 1960, and %tc milliseconds."""
+    found = re.match(r"%-?(td|d|tc|tC)", format or "")
+    if not found or pa.types.is_string(array.type):
+        return array
+    per_unit = 86_400_000 if found[1].endswith("d") else 1
+    milliseconds = np.array(array.to_pylist(), float) * per_unit
+    times = pa.array(np.datetime64("1960-01-01", "us") + np.rint(milliseconds).astype("m8[ms]"), from_pandas=True)
+    return times.cast(pa.date32(), safe=False) if found[1].endswith("d") else times
 
 
 def _to_arrow(values: list[float | str | dt.date | dt.time | None], text: bool) -> pa.Array:

@@ -3,12 +3,13 @@
 from os import PathLike
 
 from ..errors import error
+from ..language import say
 from ..splitting.result import Sides
 from ..table.frames import AnyTable, as_frame
+from .atomic_write import write_atomically
 from .formats import WRITERS, extension_of
 from .r.rds import write_rds
 from .storage import as_path
-from .together import write_together
 
 
 def salvar(tabela: AnyTable | Sides, caminho: str | PathLike[str]) -> None:
@@ -16,12 +17,14 @@ def salvar(tabela: AnyTable | Sides, caminho: str | PathLike[str]) -> None:
 
     CSV, TSV and xlsx keep the mark in a side file, `<caminho>.origem.json`. An RDS can also hold both sides.
     """
-    extension = extension_of(path := as_path(caminho))
+    path = as_path(caminho)
+    extension = extension_of(path)
     if extension not in WRITERS:
-        raise error("bad_file", f"O formato {extension} é só de leitura. Salve em um destes: {', '.join(WRITERS)}.")
+        formats = {"extension": extension, "written": ", ".join(WRITERS)}
+        raise error("bad_file", say("O formato {extension} é só de leitura. Salve em um destes: {written}.", **formats))
     if isinstance(tabela, Sides) and extension == "rds":
-        return write_together(write_rds(tabela, path))
+        return write_atomically(write_rds(tabela, path))
     frame = as_frame(tabela, "tabela")
     if not frame.shape[1]:
-        raise error("empty_data", "`tabela` não tem colunas, e não há o que salvar. Confira a seleção de colunas.")
-    return write_together(WRITERS[extension](frame, path, None))
+        raise error("empty_data", say("`tabela` não tem colunas, e não há o que salvar. Confira a seleção de colunas."))
+    return write_atomically(WRITERS[extension](frame, path, None))

@@ -28,7 +28,8 @@ def column(read, *cells, **options):
     ],
 )
 def test_formatted_numbers(read, cell, value, before):
-    assert column(read, "0,25", *["7"] * before, cell) == [0.25, *[7] * before, value]
+    first, other = ("25,0%", "700%") if "%" in cell else ("0,25", "7")
+    assert column(read, first, *[other] * before, cell) == [0.25, *[7] * before, value]
 
 
 @pytest.mark.parametrize("cell", ["007", "-01", "0x1F", "1-2", "18-", "12 34", "1e", "infinity", "1_000", "1+2", "%"])
@@ -38,25 +39,33 @@ def test_what_only_looks_like_a_number_stays_text(read, cell):
 
 def test_two_currencies_are_not_one_measure(read):
     cells, said = noting(column, read, "R$ 1,50", "US$ 2,50")
-    assert cells == ["R$ 1,50", "US$ 2,50"] and "parece numérica" in said
+    assert cells == ["R$ 1,50", "US$ 2,50"] and "Parecem números" in said
     assert column(read, "(1)", "(2)") == ["(1)", "(2)"]
 
 
-@pytest.mark.parametrize("other", ["0,5%", "R$ 3,50", "5,10B"])
-def test_a_formatted_cell_speaks_for_the_files_decimal_mark(read, other):
-    assert read(f'k,x\n"{other}",1.234\n')["x"][0] == 1234
+@pytest.mark.parametrize("other", ["0,5%", "R$ 3,50"])
+def test_a_formatted_cell_speaks_for_the_files_decimal_mark_but_not_between_commas(read, other):
+    for separator, value in ((";", 1234), (",", 1.234)):
+        text = f'k{separator}x\n"{other}"{separator}1.234\n'
+        table, said = noting(read, text)
+        assert table["x"][0] == value and "'x'" in said and read(text, decimal=",")["x"][0] == 1234
 
 
 @pytest.mark.parametrize(
     "cell",
     ["1 fev 2024", "01/Fev/2024", "1-Feb-24", "1º de fevereiro de 2024", "quinta-feira, 1 de fevereiro de 2024"]
-    + ["February 1, 2024", "Feb. 1st 2024", "01FEB2024", "fev/24", "Fevereiro de 2024", "2024-Feb-01"],
+    + ["February 1, 2024", "Feb. 1st 2024", "01FEB2024", "fev/24", "Fevereiro de 2024", "2024-Feb-01", "02/2024"],
 )
 def test_month_names(read, cell):
-    assert column(read, cell, "", "25 dez 1999") == [pd.Timestamp("2024-02-01"), None, pd.Timestamp("1999-12-25")]
+    options = {"datas": "dma"} if "2024" not in cell else {}
+    assert column(read, cell, "", "25 dez 1999", **options) == [
+        pd.Timestamp("2024-02-01"),
+        None,
+        pd.Timestamp("1999-12-25"),
+    ]
 
 
-@pytest.mark.parametrize("cell", ["31 fev 2024", "Jan-24", "março", "15 xyz 2024"])
+@pytest.mark.parametrize("cell", ["31 fev 2024", "Jan-24", "março", "15 xyz 2024", "1/2024"])
 def test_what_is_no_whole_date_stays_text(read, cell):
     assert column(read, cell) == [cell]
 
@@ -88,12 +97,11 @@ def test_cells_typed_into_a_sheet_join_those_that_it_holds(read):
 
 
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])
-def test_text_is_never_garbled(read, newline):
+def test_bytes_that_do_not_fit_the_given_encoding_are_refused_at_their_line(read, newline):
     utf8, windows = "São;1".encode(), "São;1".encode("cp1252")
     for lines, line in (([utf8, utf8, windows], 4), ([utf8, *[windows] * 9], 3), ([utf8, utf8[:2]], 3)):
         with raises("tr_ml_error_bad_file", f"linha {line} "):
-            read(newline.join([b"a;b", *lines]))
-    assert read("a;b\n“MAÇÃ”, é só;1\n".encode("cp1252"))["a"][0] == "“MAÇÃ”, é só"
+            read(newline.join([b"a;b", *lines]), codificacao="utf-8")
 
 
 @pytest.mark.parametrize("shift", range(-2, 3))

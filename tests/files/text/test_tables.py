@@ -8,7 +8,7 @@ import pytest
 import trama_py as tr
 
 from ...recordings import raises
-from ..helpers import noting, plain, workbook
+from ..helpers import advice, noting, plain, workbook
 
 TABLE = "uf;n;taxa\nAaa;5;0,5\nBbb;3;1,25\nCcc;4;2\n"
 VALUES = {"uf": ["Aaa", "Bbb", "Ccc"], "n": [5, 3, 4], "taxa": [0.5, 1.25, 2]}
@@ -29,7 +29,7 @@ AROUND = {
     "a sentence after a gap": (TABLE + "\nDados sujeitos a revisão em março\n", "revisão"),
     "a legend": (TABLE + "Fonte: inventada\n\nLegenda\nSímbolo;Significado\n-;Nada\nX;0\n", "Símbolo"),
     "dated pairs": ("Origem;Censo\n\nAtualização;2024-06-28\n\n" + TABLE, "Censo"),
-    "long notes": (TABLE + "Total;12;3,75\n Fonte: A, B\n" + " Em 2011, houve mudança, com mais\n" * 20, "e mais 10"),
+    "long notes": (TABLE + "Total;12;3,75\n Fonte: A, B\n" + " Em 2011, houve mudança, com mais\n" * 20, "; ...; "),
 }
 
 
@@ -51,21 +51,21 @@ def test_what_surrounds_the_table_is_left_out_and_named(read, case, form):
 @pytest.mark.parametrize(
     ("text", "rows", "notice"),
     [
-        (TABLE + "Total;7;1\n", 4, ""),  # A firm.
-        (TABLE + "Total;12;1,25\n", 4, "Se é um total"),
-        (TABLE + ";12;3,75\n", 4, "Se é um total"),
+        (TABLE + "Total;7;1\n", 4, "ultima_linha=4"),  # A firm.
+        (TABLE + "Total;12;1,25\n", 4, "parecem totais"),
+        (TABLE + ";12;3,75\n", 4, "parecem totais"),
         (TABLE + "Brasil;12;3,75\n", 4, ""),
-        (TABLE + "Subtotal;12;3,75\nDdd;1;1\nEee;2;1\nTotal geral;15;5,75\n", 7, "Se é um total"),
-        (TABLE + "Total;12;3,75\nDdd;1;1\nEee;2;1\nTotal;3;2\n", 7, "Se é um total"),
-        ("firma;n\nTotal;7\nA;1\nB;2\nTotal;9\n", 4, ""),
+        (TABLE + "Subtotal;12;3,75\nDdd;1;1\nEee;2;1\nTotal geral;15;5,75\n", 7, "parecem totais"),
+        (TABLE + "Total;12;3,75\nDdd;1;1\nEee;2;1\nTotal;3;2\n", 7, "parecem totais"),
+        ("firma;n\nTotal;7\nA;1\nB;2\nTotal;9\n", 4, "parecem totais"),
         (TABLE + "Fonte;;\n", 4, ""),
         (TABLE + ";não quis responder;\n", 4, ""),
         ("review,score\n** bad thing,1\n*** fine thing,2\n***** great thing,\n", 3, ""),
-        ("peso,altura\nrecusou,ausente\n70,170\n80,180\n65,160\n", 4, ""),
+        ("peso,altura\nrecusou,ausente\n70,170\n80,180\n65,160\n", 4, "parecem de cabeçalho"),
         ("# name,city\nAna,Rio\nRui,Lima\nEva,Quito\n", 3, ""),
         ("Source: name,Target\nAna,Rio\nRui,Lima\nEva,Quito\n", 3, ""),
         ("firma;país;n\nA;BR;1\nB;BR;2\nTotal;FR;3\n", 3, ""),
-        ("firma;n\nA;0\nB;0\nTotal;0\n", 3, ""),
+        ("firma;n\nA;0\nB;0\nTotal;0\n", 3, "parecem totais"),
         (TABLE + "Ddd;;\n", 4, ""),
         (TABLE + "Santa Rita do Sul;;\n", 4, ""),
         (TABLE + "\nDdd;;\n", 4, ""),
@@ -75,9 +75,9 @@ def test_what_surrounds_the_table_is_left_out_and_named(read, case, form):
         ("n;obs\n1;a\n2;b\n;Obs: ver\n", 3, ""),
         (f"{HEADER}\n;;\n;NA;NA\n{ROWS}", 4, ""),
         (f"{HEADER}\n;-;n/a\n{ROWS}", 4, "ausentes"),
-        (f"{HEADER}\nZzz;falta;falta\n{ROWS}", 4, ""),
-        (f"{HEADER}\n;<1;<0,5\n{ROWS}", 4, ""),
-        ("nome,nota\n,faltou\nbia,5\ncai,6\n", 3, ""),
+        (f"{HEADER}\nZzz;falta;falta\n{ROWS}", 4, "parecem de cabeçalho"),
+        (f"{HEADER}\n;<1;<0,5\n{ROWS}", 4, "parecem de cabeçalho"),
+        ("nome,nota\n,faltou\nbia,5\ncai,6\n", 3, "parecem de cabeçalho"),
         ("a,b\na,b\nb,a\n", 2, ""),
         ("nome,\nana,\nbia,2\ncai,3\n", 3, ""),
         (",,nome\na,u,x\nb,v,y\n", 2, ""),
@@ -134,11 +134,43 @@ def test_names_under_groups_take_the_groups_name_where_they_repeat(read):
     assert list(table) == ["uf", "2020 h", "2020 m", "2021 h", "2021 m"] and len(table) == 2
 
 
-def test_scattered_words_are_no_header(read):
-    table, _ = noting(read, "uns;gostam;de;\nescrever;;assim;\nuf;n;m;k\nAaa;1;2;3\nBbb;4;5;6\n")
+@pytest.mark.parametrize(
+    "above",
+    ["uns;gostam;de;\nescrever;;assim;\n", "Vendas, 2024\n", "a;b;c;d\nNome do estado;Casos por ano;Outro;Mais um\n"],
+)
+def test_words_above_the_names_are_left_out_or_the_advice_finds_the_names(read, above):
+    text = f"{above}uf;n;m;k\nAaa;1;2;3\nBbb;4;5;6\n"
+    table, _ = noting(read, text, **next(iter(advice(read, text)), {}))
     assert list(table) == ["uf", "n", "m", "k"] and len(table) == 2
 
 
 def test_a_title_with_a_comma_is_no_header(read):
     for header, rows in (("a,y", "1,2\n3,4\n"), ("a,b,y", "1,2,3\n4,5,6\n")):
         assert list(noting(read, f"Vendas, 2024\n{header}\n{rows}")[0]) == header.split(",")
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_the_edges_that_are_given_are_kept(read, name):
+    text = TABLE + "Total;12;3,75\nFonte: inventada;;\n"
+    content = text if name == "t.csv" else workbook(dados=padded(text))
+    assert [len(read(content, name, ultima_linha=line)) for line in range(1, 8)] == [0, 1, 2, 3, 4, 5, 5]
+    assert plain(read(content, name, cabecalho=0, ultima_linha=2)) == {
+        "...1": ["uf", "Aaa"],
+        "...2": ["n", "5"],
+        "...3": ["taxa", "0,5"],
+    }
+
+
+def test_the_lines_that_are_advised_count_those_inside_cells(read):
+    text = 'nome;n\n"a\nb";1\n"c\r\nd\ne";2\n\nf;3\nMédia;2\nsobra\n'
+    assert advice(read, text) == [{"ultima_linha": 8}]
+    assert read(text, ultima_linha=8)["n"].tolist() == [1, 2, 3]
+
+
+def test_a_cell_of_any_size_leaves_pythons_limit_alone(read, monkeypatch):
+    monkeypatch.delattr(csv, "field_size_limit")
+    assert len(read(f'a,b\n"{"x" * 200_000}\ny",1\n')["a"][0]) == 200_002
+
+
+def test_single_spaces_may_leave_a_cell_empty(read):
+    assert plain(read("a b c\n1  3\n4 5 6\n", separador=" ")) == {"a": [1, 4], "b": [None, 5], "c": [3, 6]}

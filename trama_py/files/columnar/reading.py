@@ -10,14 +10,17 @@ import pyarrow.feather
 import pyarrow.parquet
 
 from ...errors import warn
-from ...mark.carrier import MARK, current_mark, origem
+from ...language import say
+from ...mark.carrier import MARK, UNITS, current_mark, origem
 from ...table.frames import as_frame, from_arrow
+from ...table.kinds import DURATIONS
+from ..dtypes import as_described
 from ..limits import check_rows, inflated
-from ..manifest import from_json, is_as_saved, mark_in, restored, retyped
+from ..manifest import Manifest, from_json, is_as_saved, mark_in, restored, retyped, retyped_where_unchanged
 from ..r.parsing import unserialise
-from ..r.types import from_attribute
+from ..r.rds import with_attributes
 from ..r.vectors import RVector
-from ..storage import parsing, read_whole
+from ..storage import StoredFile, parsing
 from .sealed import footer_start, unsealed
 from .size import check_feather, check_parquet, claimed_bytes
 
@@ -25,9 +28,10 @@ MANIFEST, PIECE = b"trama_py", b"trama_py.marca.%d"
 _MANIFEST_START = b'{\n "formato": 2,\n "linhas": '
 
 
-def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
-    parquet, data = path.suffix.lower() == ".parquet", read_whole(path)
-    with parsing(f"um arquivo {'Parquet' if parquet else 'Feather'}"):
+def read_columnar(file: StoredFile, _: object) -> tuple[pd.DataFrame, None]:
+    parquet, data = file.path.suffix.lower() == ".parquet", pa.py_buffer(file.data)
+    format = "Parquet" if parquet else "Feather"
+    with parsing(say("O arquivo está cortado ou corrompido, ou não é um arquivo {format}.", format=format)):
         if parquet and (sealed := unsealed(data)):
             check_rows(sealed.manifest["linhas"])
             frame = retyped(from_arrow(pyarrow.parquet.ParquetFile(sealed.plain).read()), sealed.manifest)
@@ -43,7 +47,7 @@ def read_columnar(path: Path, _: object) -> tuple[pd.DataFrame, None]:
             table = as_r_has_them(table, zoned=b"r" in metadata)
         frame = as_frame(table, "caminho")
         frame.attrs = json.loads(metadata.get(b"PANDAS_ATTRS", "{}")) or frame.attrs
-        return _with_mark(frame, metadata, path), None
+        return _with_mark(frame, metadata, file.path), None
 
 
 def _parquet(data: pa.Buffer) -> tuple[pa.Table, dict[bytes, bytes]]:
@@ -99,18 +103,31 @@ def _with_mark(frame: pd.DataFrame, metadata: dict[bytes, bytes], path: Path) ->
         pieces = [metadata.get(PIECE % number, b"") for number in range(len(metadata))]
         text = b"".join(pieces).decode() or frame.attrs.get(MARK)
         manifest = from_json(metadata[MANIFEST], marca=text)
-        frame = retyped(frame, manifest)
-        if not (same := is_as_saved(frame, manifest)):
-            warn(
-                f"O conteúdo de {path.name!r} já não é o que foi salvo: outro programa o alterou, ou o arquivo está "
-                "corrompido. Se ninguém o alterou, não confie nos valores, e use uma cópia boa."
+        frame, untouched = retyped_where_unchanged(_with_durations(frame, manifest), manifest)
+        same = untouched and is_as_saved(frame, manifest)
+        if not same:
+            message = say(
+                "O conteúdo de {name!r} já não é o que foi salvo: outro programa o alterou, ou o arquivo está "
+                "corrompido. Se ninguém o alterou, não confie nos valores, e use uma cópia boa.",
+                name=path.name,
             )
+            warn(message)
         return restored(frame, mark_in(manifest), same, manifest)
     if MARK in frame.attrs:  # From pandas' own `to_parquet`.
         stored, judged = origem(frame), current_mark(frame)
         return restored(frame, stored if stored and judged and stored.stack == judged.stack else judged, True)
-    attribute = _r_attributes(metadata[b"r"]).get("tr_ml_origem") if b"r" in metadata else None
-    return restored(frame, from_attribute(attribute, frame) if attribute else None, False)
+    return with_attributes(frame, _r_attributes(metadata[b"r"]) if b"r" in metadata else {})
+
+
+def _with_durations(frame: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+    """Those in a unit that Arrow lacks were written as numbers."""
+    described = manifest["colunas"]
+    kinds = {name: described[name]["tipo"] for name in frame if name in described}
+    own_units = {name: kind for name, kind in kinds.items() if kind in DURATIONS and kind != "secs"}
+    for name in own_units:
+        frame[name] = as_described(frame[name], described[name])
+    frame.attrs = {UNITS: own_units}
+    return frame
 
 
 def _r_attributes(text: bytes) -> dict[str, RVector]:

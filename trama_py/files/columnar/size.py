@@ -9,24 +9,44 @@ from ..limits import ANY_RATIO_BYTES, check_growth, check_rows
 
 # Only constants shrink more than this in each format.
 _PARQUET_RATIO, _FEATHER_RATIO = 1000, 200
+_SHARED_PREFIXES = "DELTA_BYTE_ARRAY"
 _LZ4, _ZSTD = 0x184D2204, 0xFD2FB528
 
 
 def check_parquet(data: pa.Buffer, about: pyarrow.parquet.FileMetaData) -> None:
     groups = map(about.row_group, range(about.num_row_groups))
-    chunks = [group.column(n) for group in groups for n in range(group.num_columns)]
-    size = sum(max(8 * chunk.num_values, chunk.total_uncompressed_size) for chunk in chunks)
+    chunks = [(position, group.column(position)) for group in groups for position in range(group.num_columns)]
+    widths = [max(8, about.schema.column(position).length) for position in range(about.num_columns)]
+    size = sum(max(widths[position] * chunk.num_values, chunk.total_uncompressed_size) for position, chunk in chunks)
     check_growth(size, len(data), _PARQUET_RATIO)
     # A long text may be stored once and stand in every row, and only reading its column tells.
-    texts = [chunk for chunk in chunks if chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page]
-    repeating = [chunk for chunk in texts if _PARQUET_RATIO * chunk.total_compressed_size < 32_767 * chunk.num_values]
-    most = sum(chunk.num_values * chunk.total_uncompressed_size for chunk in repeating)
-    if most > max(ANY_RATIO_BYTES, _PARQUET_RATIO * len(data)):
-        names = sorted({chunk.path_in_schema for chunk in repeating if "." not in chunk.path_in_schema})
-        table = pyarrow.parquet.ParquetFile(data, metadata=about, read_dictionary=names).read(names)
-        parts = (part for column in table.columns if pa.types.is_dictionary(column.type) for part in column.chunks)
-        size += sum(pc.sum(pc.binary_length(part.dictionary).take(part.indices)).as_py() or 0 for part in parts)
-        check_growth(size, len(data), _PARQUET_RATIO)
+    repeating = [(position, chunk) for position, chunk in chunks if _may_repeat_text(chunk)]
+    most = sum(chunk.num_values * chunk.total_uncompressed_size for _, chunk in repeating)
+    if most <= max(ANY_RATIO_BYTES, _PARQUET_RATIO * len(data)):
+        return
+    # Texts that share a prefix cannot be left unexpanded, so they are read a few rows at a time.
+    prefixed = {position for position, chunk in chunks if _SHARED_PREFIXES in chunk.encodings}
+    encoded = {position for position, _ in repeating} - prefixed
+    file = pyarrow.parquet.ParquetFile(data, metadata=about, read_dictionary=sorted(encoded))
+    positions = sorted({position for position, _ in repeating})
+    for group in range(about.num_row_groups):
+        for batch in file.reader.iter_batches(256 if prefixed else 1 << 26, [group], positions):
+            size += sum(map(_text_bytes, batch.columns))
+            check_growth(size, len(data), _PARQUET_RATIO)
+
+
+def _may_repeat_text(chunk: pyarrow.parquet.ColumnChunkMetaData) -> bool:
+    shares = chunk.has_dictionary_page or _SHARED_PREFIXES in chunk.encodings
+    return chunk.physical_type == "BYTE_ARRAY" and shares and chunk.total_compressed_size < 32 * chunk.num_values
+
+
+def _text_bytes(array: pa.Array) -> int:
+    """Once every dictionary in it is expanded, however deep in lists and structs."""
+    if isinstance(array, pa.DictionaryArray):
+        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    if isinstance(array, pa.StructArray):
+        return sum(map(_text_bytes, array.flatten()))
+    return _text_bytes(array.values) if pa.types.is_nested(array.type) else array.nbytes
 
 
 def check_feather(data: pa.Buffer, rows: int, columns: int) -> None:

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.feather
 
 from ...errors import error, shown, warn
+from ...language import say
 from ...mark.carrier import MARK
-from ...mark.mark import Mark
 from ...mark.stored import decode, encode
 from ...parallel import run_all
 from ...table.arrow import whole_array
@@ -18,7 +18,7 @@ from ...table.column import Column
 from ...table.frames import Columns
 from ...table.kinds import DURATIONS
 from ..manifest import Manifest, flattened, mark_in, to_json
-from ..r.types import TIBBLE, as_factor, time_attributes, to_attribute
+from ..r.types import TIBBLE, as_factor, time_attributes, to_attribute, with_distinct_levels
 from ..r.vectors import LIST, RVector, r_list, r_text, serialise
 from ..storage import Contents
 from .reading import MANIFEST
@@ -31,6 +31,7 @@ _SAMPLE = 10_000  # Rows.
 
 def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
     columns, manifest = flattened(frame)
+    columns = with_distinct_levels(columns, is_marked=bool(manifest["marca"]))
     jobs = [partial(_to_arrow, name, column) for name, column in columns.items()]
     if path.suffix.lower() != ".parquet":
         metadata, *arrays = run_all([partial(_metadata, columns, manifest), *jobs], frame.size)
@@ -39,10 +40,11 @@ def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
     table, shared = pa.table(run_all(jobs, frame.size), list(columns)), manifest.copy()
     if manifest["marca"] and len(manifest["marca"]) > ROOM:
         shared["marca"] = encode(decode(manifest["marca"]).without_rows())
-        warn(
+        message = say(
             "A marca foi guardada inteira para ler(), mas é grande demais para o R e para pandas.read_parquet, que "
             "verão só o papel e o id da divisão. Para levá-la inteira ao R, salve em .rds."
         )
+        warn(message)
     options = {"use_dictionary": [name for name in columns if _repeats(table[name])], "write_page_checksum": True}
     return {path: partial(write_sealed, table, manifest, partial(_metadata, columns, shared), options)}
 
@@ -52,7 +54,7 @@ def _metadata(columns: Columns, manifest: Manifest) -> Metadata:
     return {
         MANIFEST: to_json(manifest, marca=None).encode(),
         b"PANDAS_ATTRS": json.dumps({MARK: text} if text else {}).encode(),
-        b"r": _for_r(columns, mark_in(manifest)),
+        b"r": _for_r(columns, manifest),
     }
 
 
@@ -71,8 +73,11 @@ def _repeats(column: pa.ChunkedArray) -> bool:
     return len(column[:_SAMPLE].unique()) < 0.95 * _SAMPLE
 
 
-def _for_r(columns: Columns, mark: Mark | None) -> bytes:
-    attributes = {"class": r_text(*TIBBLE), **({"tr_ml_origem": to_attribute(mark)} if mark else {})}
+def _for_r(columns: Columns, manifest: Manifest) -> bytes:
+    """R's arrow drops our own entries when it saves the table again, and keeps its attributes."""
+    attributes = {"class": r_text(*TIBBLE)}
+    if mark := mark_in(manifest):
+        attributes |= {"tr_ml_origem": to_attribute(mark), "trama_py": r_text(to_json(manifest))}
     # Arrow has no duration in hours or days, so those go as numbers that R dresses again.
     dressed = {
         name: r_list({"attributes": r_list(time_attributes(column))}) if _in_own_unit(column) else RVector(LIST, [])
@@ -96,8 +101,12 @@ def _to_arrow(name: str, column: Column) -> pa.Array:
     try:
         array = whole_array(pa.array(column.values, from_pandas=True))
     except (pa.ArrowException, OverflowError, TypeError) as cause:
-        message = f"A coluna {shown(name)} tem valores que Parquet e Feather não guardam."
-        raise error("bad_columns", f"{message} Converta-a em texto, com .astype(str), ou use csv.") from cause
+        message = say(
+            "A coluna {name} tem valores que Parquet e Feather não guardam. Converta-a em texto, com .astype(str), ou "
+            "use csv.",
+            name=shown(name),
+        )
+        raise error("bad_columns", message) from cause
     if column.kind == "date" and Column(column.values).kind == "date":
         return array.cast(pa.date32())
     return array.cast(pa.float32()) if array.type == pa.float16() else array

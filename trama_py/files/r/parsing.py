@@ -1,5 +1,7 @@
 """R's serialisation, parsed by rdata into plain vectors and lists. Nothing in it is ever evaluated."""
 
+import io
+import math
 import struct
 from collections import defaultdict
 from functools import cache, partial
@@ -8,35 +10,52 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ...errors import error
+from ...language import say
 from ...table.printing import printed
 from ..limits import check_rows, check_size, expanded
+from ..options import how_to_pass
 from ..storage import parsing
 from .vectors import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, PAIR, TEXT, UTF8, RVector, r_list
 
-_RAW = 24
+# R's codes for what rdata lacks, and a saved workspace may hold.
+_RAW, _WEAK_REFERENCE, _PERSISTENT, _PACKAGE, _BASE_NAMESPACE, _UNBOUND = 24, 23, 247, 248, 250, 252
+_HAS_ATTRIBUTES, _HAS_TAG = 1 << 9, 1 << 10
+_BYTECODE_PARTS = {PAIR, 6, 21, 239, 240, 243, 244}  # In byte code, these have no flags before them.
 _TEXT_BYTES = 128  # What Python takes for a short text.
 _LATIN1 = 1 << 2
 _STRING_HEAD = struct.Struct(">ii")
 
 
-def unserialise(content: bytes | memoryview) -> RVector:
-    """Anything that is not a plain vector, such as a function, comes back empty. An RData is a list of its objects."""
+def not_from_r() -> str:
+    return say("O arquivo está cortado ou corrompido, ou não é um arquivo do R com uma tabela.")
+
+
+def unserialise(content: bytes | memoryview, encoding: str = "") -> RVector:
+    """Anything that is not a plain vector, such as a function, comes back empty. An RData is a list of its objects.
+
+    `encoding` is that of the texts that do not say their own.
+    """
     from rdata.parser import parse_data
 
-    stored = len(content)
-    with parsing("um arquivo do R com uma tabela"):
-        data = bytes(expanded(memoryview(content)))
-        constructors = _compact_vectors(len(data), stored)
+    with parsing(not_from_r()):
+        data = expanded(bytes(content))
+        constructors = _compact_vectors(len(data), len(content))
         if workspace := data.startswith(b"RD"):
             data = data[5:]
         if data.startswith(b"X\n"):
             parsed = _binary_parser()(data[2:], expand_altrep=True, altrep_constructor_dict=constructors).parse_all()
         else:
             parsed = parse_data(data, altrep_constructor_dict=constructors, extension=".rds")
-        native = parsed.extra.encoding
-        # Under the C locale, R calls its encoding ASCII but passes UTF-8 bytes through.
-        native = "utf-8" if native in (None, "ANSI_X3.4-1968", "US-ASCII") else str(native)
-        return r_list(_pairs(parsed.object, native)) if workspace else _vector(parsed.object, native)
+        native = encoding or parsed.extra.encoding
+        # Old files name none. Under the C locale, R calls its encoding ASCII but passes UTF-8 bytes through.
+        if native is None or native in ("ANSI_X3.4-1968", "US-ASCII"):
+            native = "utf-8"
+        try:
+            return r_list(_pairs(parsed.object, native)) if workspace else _vector(parsed.object, native)
+        except UnicodeDecodeError:
+            message = say("Os textos do arquivo não estão em {encoding}.", encoding=native)
+            raise error("bad_file", f"{message} {how_to_pass('codificacao', 'cp1252', 'utf-8')}") from None
 
 
 def _compact_vectors(size: int, stored: int) -> Any:
@@ -55,37 +74,87 @@ def _compact_vectors(size: int, stored: int) -> Any:
 
     def deferred_text(state: Any) -> tuple[object, object]:
         """R stores `as.character(numbers)` as the numbers, which rdata would print Python's way."""
-        spend(len(numbers := state.value[0].value), _TEXT_BYTES)
-        return _info(TEXT), [(UTF8, None if v is None or v != v else printed(v).encode()) for v in numbers.tolist()]
+        numbers, scipen = state.value[0].value.tolist(), int(state.value[1].value[0])
+        spend(len(numbers), _TEXT_BYTES)
+        return _info(TEXT), [(UTF8, _as_character(number, scipen)) for number in numbers]
 
     own = {b"compact_intseq": partial(sequence, INTEGER), b"compact_realseq": partial(sequence, DOUBLE)}
     # Other packages' vectors, such as arrow's and vroom's, are stored as the plain vector.
     return defaultdict(lambda: _as_stored, {**DEFAULT_ALTREP_MAP, **own, b"deferred_string": deferred_text})
 
 
+def _as_character(number: float | None, scipen: int) -> bytes | None:
+    """`scipen` is R's option: the characters by which fixed notation may be the longer, and still be chosen."""
+    if number is None or number != number:
+        return None
+    text = printed(number)
+    if scipen and math.isfinite(number) and not isinstance(number, int):
+        fixed = np.format_float_positional(float(text), trim="-")
+        scientific = np.format_float_scientific(float(text), trim="-")
+        text = fixed if len(fixed) <= len(scientific) + scipen else scientific
+    return text.encode()
+
+
 def _as_stored(state: Any) -> tuple[object, object]:
+    """One that is not plain becomes a raw vector, which is refused only if it is a table's column."""
     if state.info.type.value not in (LOGICAL, INTEGER, DOUBLE, TEXT):
-        raise NotImplementedError
+        return _info(_RAW), b""
     return _info(state.info.type.value), state.value
 
 
 @cache
 def _binary_parser() -> type:
-    """rdata's parser, but for text vectors: it builds three objects for each string, at twenty times the cost."""
     from rdata.parser import RObject
     from rdata.parser._xdr import ParserXDR
 
     class Parser(ParserXDR):
-        def parse_R_object(self, *given: Any, **named: Any) -> Any:
-            read, start = self.file.read, self.file.tell()
-            kind = int.from_bytes(read(4)) if named.get("info_int") is None else None
-            if kind == _RAW:  # Which rdata lacks, and a saved workspace may hold.
-                return RObject(_info(_RAW), read(self.parse_int()), None)
-            if kind != TEXT or (count := self.parse_int()) < 100:
+        def parse_R_object(self, references: Any = None, bytecode: Any = None, info_int: int | None = None) -> Any:
+            references = [] if references is None else references
+            start = self.file.tell()
+            if info_int not in _BYTECODE_PARTS:
+                found = self._own_object(int.from_bytes(self.file.read(4)), references)
+                if found is not None:
+                    return found
                 self.file.seek(start)
-                return super().parse_R_object(*given, **named)
+            return super().parse_R_object(references, bytecode, info_int)
+
+        def _own_object(self, flags: int, references: list[Any]) -> Any:
+            """None for what rdata reads well."""
+            kind, opaque = flags & 0xFF, RObject(_info(_RAW), b"", None)
+            if flags == TEXT and (count := self.parse_int()) >= 100:
+                return RObject(_info(TEXT), self._strings(count), None)
+            if flags == PAIR | _HAS_TAG:
+                return self._named_pairs(references)
+            if kind not in (_RAW, _WEAK_REFERENCE, _PERSISTENT, _PACKAGE, _BASE_NAMESPACE, _UNBOUND):
+                return None
+            if kind == _RAW:
+                self.file.read(self.parse_int())
+            if kind in (_PERSISTENT, _PACKAGE):
+                self.parse_int()  # Always 0.
+                self._strings(self.parse_int())
+            if kind in (_PERSISTENT, _PACKAGE, _WEAK_REFERENCE):
+                references.append(opaque)
+            if flags & _HAS_ATTRIBUTES:
+                self.parse_R_object(references)
+            return opaque
+
+        def _strings(self, count: int) -> list[tuple[int, bytes | None]]:
+            """rdata builds three objects for each string, at twenty times the cost."""
+            read = self.file.read
             heads = (_STRING_HEAD.unpack(read(8)) for _ in range(count))
-            return RObject(_info(TEXT), [(flags >> 12, None if n < 0 else read(n)) for flags, n in heads], None)
+            return [(flags >> 12, None if size < 0 else read(size)) for flags, size in heads]
+
+        def _named_pairs(self, references: list[Any]) -> Any:
+            """In a loop, since rdata's recursion stops at a few hundred objects."""
+            items, flags = [], PAIR | _HAS_TAG
+            while flags == PAIR | _HAS_TAG:
+                items.append((self.parse_R_object(references), self.parse_R_object(references)))
+                flags = self.parse_int()
+            self.file.seek(-4, io.SEEK_CUR)
+            rest = self.parse_R_object(references)
+            for name, value in reversed(items):
+                rest = RObject(_info(PAIR), (value, rest), None, name)
+            return rest
 
     return Parser
 
@@ -99,10 +168,8 @@ def _info(kind: int) -> Any:
 def _texts(strings: list[Any], native: str) -> list[str | None]:
     """Of rdata's strings, or of pairs of encoding flags and bytes."""
     pairs = (string if type(string) is tuple else (string.info.gp, string.value) for string in strings)
-    return [
-        None if data is None else data.decode("cp1252" if flags & _LATIN1 else "utf-8" if flags & UTF8 else native)
-        for flags, data in pairs
-    ]
+    encodings = {0: native, UTF8: "utf-8", _LATIN1: "cp1252"}
+    return [None if data is None else data.decode(encodings[flags & (UTF8 | _LATIN1)]) for flags, data in pairs]
 
 
 def _vector(node: Any, native: str) -> RVector:

@@ -9,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...errors import error, reading_a_mark, shown, warn
+from ...errors import TramaError, error, listed, reading_a_mark, shown, warn
+from ...language import say
 from ...mark.access import typed_columns
 from ...mark.facts import SplitFacts, TestRows
 from ...mark.mark import TEST, TRAIN, Mark
@@ -17,13 +18,15 @@ from ...table.arrow import joined
 from ...table.column import Column
 from ...table.frames import TEXT_DTYPE, Columns, check_distinct
 from ...table.kinds import DURATIONS, NUMERIC
-from ..dtypes import keep_units, ticks
+from ..dtypes import keep_units, ticks, zone_name
 from ..labelled import unlabelled
+from ..text.cells import as_cells
 from .vectors import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, TEXT, RVector, r_list, r_text
 
 TIBBLE = ("tbl_df", "tbl", "data.frame")
 _NA_REAL = 0x7FF00000000007A2
 _NA_PAYLOAD = 1954
+_INEXACT = "inexact"  # The kind of times that stay numbers.
 
 
 def to_tibble(columns: Columns, rows: int, **attributes: RVector) -> RVector:
@@ -58,8 +61,7 @@ def time_attributes(column: Column) -> dict[str, RVector]:
     if column.kind in DURATIONS:
         return {"class": r_text("difftime"), "units": r_text(column.kind)}
     if column.kind == "datetime":
-        zone = getattr(column.values.tz, "key", None) or getattr(column.values.tz, "zone", None) or "UTC"
-        return {"class": r_text("POSIXct", "POSIXt"), "tzone": r_text(zone)}
+        return {"class": r_text("POSIXct", "POSIXt"), "tzone": r_text(zone_name(column.values.tz))}
     return {"class": r_text("Date")} if column.kind == "date" else {}
 
 
@@ -72,18 +74,42 @@ def as_factor(column: Column) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(codes, levels.dictionary, ordered=bool(column.values.ordered))
 
 
+def with_distinct_levels(columns: Columns, is_marked: bool) -> Columns:
+    """R prints 0.3 and 0.1 + 0.2 alike, which would merge two levels. Those of such a column keep every digit."""
+    distinct = dict(columns)
+    for name, column in columns.items():
+        if isinstance(column.values, pd.Categorical) and column.values.categories.dtype.kind == "f":
+            levels = Column(column.values.categories.array)
+            if len(levels.text().unique()) == len(levels):
+                continue
+            if is_marked:  # R would then find other fingerprints than the mark's.
+                message = say(
+                    "A coluna {name} tem categorias que só diferem depois do 15º algarismo, e o R as juntaria. "
+                    "Arredonde-as, ou use csv.",
+                    name=shown(name),
+                )
+                raise error("bad_columns", message)
+            distinct[name] = Column(column.values.rename_categories(as_cells(levels)[0].to_pylist()))
+    return distinct
+
+
 def _without_nul(name: str, texts: pa.Array) -> pa.Array:
     if b"\0" in joined(texts):
-        message = f"A coluna {shown(name)} tem um texto com o caractere nulo, que o R não aceita."
-        raise error("bad_columns", f"{message} Remova-o, ou use parquet.")
+        message = say(
+            "A coluna {name} tem um texto com o caractere nulo, que o R não aceita. Remova-o, ou use parquet.",
+            name=shown(name),
+        )
+        raise error("bad_columns", message)
     return texts
 
 
 def from_tibble(table: RVector) -> pd.DataFrame:
     if table.type != LIST or "data.frame" not in table.attribute("class"):
-        message = "O RDS não guarda uma tabela. No R, salve um data.frame ou um tibble, com saveRDS(tabela, caminho)."
+        message = say(
+            "O RDS não guarda uma tabela. No R, salve um data.frame ou um tibble, com saveRDS(tabela, caminho)."
+        )
         raise error("not_table", message)
-    check_distinct(table.attribute("names"), "A tabela")
+    check_distinct(table.attribute("names"))
     found = {name: _from_vector(name, vector) for name, vector in table.items().items()}
     frame = pd.DataFrame({name: values for name, (values, _) in found.items()}, copy=False)
     for name, vector in table.items().items():
@@ -92,6 +118,12 @@ def from_tibble(table: RVector) -> pd.DataFrame:
             frame[name] = _unlabelled(frame[name], vector.attributes)
     if row_names := table.attribute("row.names"):
         frame.index = pd.Index(row_names)
+    if inexact := [name for name, (_, kind) in found.items() if kind == _INEXACT]:
+        message = say(
+            "Há tempos que o pandas não guarda com exatidão em {names}. Ficaram os números que o R guarda.",
+            names=listed(inexact),
+        )
+        warn(message)
     keep_units(frame, {name: kind for name, (_, kind) in found.items()})
     return frame
 
@@ -110,13 +142,16 @@ def _from_vector(name: str, vector: RVector) -> tuple[Any, str]:
     classes, values = vector.attribute("class"), vector.values
     plain_list = vector.type == LIST and not {"data.frame", "POSIXlt"} & set(classes)
     if not (plain_list or vector.type in (LOGICAL, INTEGER, DOUBLE, TEXT)) or _is_wide(vector):
-        message = f"A coluna {shown(name)} é de um tipo do R que não cabe numa coluna (matriz, tabela, complexo)."
-        raise error("bad_columns", f"{message} Converta-a no R em colunas simples.")
+        raise _no_column(name)
     if plain_list:
         items = [list(_from_vector(name, item)[0]) if len(item.values) else [] for item in values]
         return pd.Series(items, dtype=object), ""
     if vector.type == TEXT:
         return TEXT_DTYPE.__from_arrow__(values), ""
+    if "Period" in classes:
+        return _from_period(name, vector)
+    if "Interval" in classes:  # The vector holds only its length.
+        raise _no_column(name)
     if "integer64" in classes:
         values = values.view(np.int64)
     missing = np.isnan(values) if values.dtype.kind == "f" else values == np.iinfo(values.dtype).min
@@ -133,6 +168,24 @@ def _from_vector(name: str, vector: RVector) -> tuple[Any, str]:
         return pd.arrays.IntegerArray(values, missing) if missing.any() else values, ""
     # R's NA is a signalling NaN, of which NumPy would warn in every sum.
     return np.where(missing, values.view(np.int64) | 1 << 51, values.view(np.int64)).view(np.float64), ""
+
+
+def _no_column(name: str) -> TramaError:
+    message = say(
+        "A coluna {name} é de um tipo do R que não cabe numa coluna (matriz, tabela, complexo, intervalo, período de "
+        "meses). Converta-a no R em colunas simples.",
+        name=shown(name),
+    )
+    return error("bad_columns", message)
+
+
+def _from_period(name: str, vector: RVector) -> tuple[Any, str]:
+    """lubridate keeps only a period's seconds in the vector, and the rest in attributes. A month has no one length."""
+    parts = {part: vector.attributes[part].values for part in ("year", "month", "day", "hour", "minute")}
+    if np.nan_to_num(parts["year"]).any() or np.nan_to_num(parts["month"]).any():
+        raise _no_column(name)
+    seconds = vector.values + 60 * parts["minute"] + 3600 * parts["hour"] + 86400 * parts["day"]
+    return ticks(seconds, "m8"), "secs"
 
 
 def _is_wide(vector: RVector) -> bool:
@@ -153,8 +206,7 @@ def _times(name: str, numbers: np.ndarray, vector: RVector) -> tuple[object, str
         times = ticks(numbers * DURATIONS[kind], "m8")
     if np.array_equal(Column(times, kind).numbers(), numbers, equal_nan=True):
         return times, kind
-    warn(f"A coluna {shown(name)} tem tempos que o pandas não guarda com exatidão. Ficaram os números que o R guarda.")
-    return numbers, ""
+    return numbers, _INEXACT
 
 
 def to_attribute(mark: Mark) -> RVector:

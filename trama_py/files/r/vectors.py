@@ -1,5 +1,6 @@
 """R's serialisation of plain vectors and lists. Written here, many times faster than rdata can."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +17,7 @@ _SYMBOL, PAIR, _STRING, _END = 1, 2, 9, 254
 _IS_OBJECT, _HAS_ATTRIBUTES, _HAS_TAG = 1 << 8, 1 << 9, 1 << 10
 UTF8 = 1 << 3
 _VERSIONS = (2, 0x40000, 0x20300)  # Of the format, of the R that wrote it, and of the oldest that reads it.
+_TO_ESCAPE = re.compile(rb"[^!-\[\]-~]")  # In the ASCII form: blanks, the backslash, and whatever is not printable.
 
 
 @dataclass
@@ -98,7 +100,7 @@ def _ascii_strings(texts: pa.Array) -> bytes:
     sizes, content = pc.binary_length(texts).to_numpy(), joined(texts)
     if not (content.isalnum() and (sizes == sizes[0]).all()):
         cells = (text.encode() for text in texts.to_pylist())
-        escaped = ((len(cell), b"".join(b"\\%03o" % byte for byte in cell)) for cell in cells)
+        escaped = ((len(cell), _TO_ESCAPE.sub(lambda found: b"\\%03o" % found[0][0], cell)) for cell in cells)
         return b"".join(b"%d\n%d\n%s\n" % (_STRING | UTF8 << 12, *parts) for parts in escaped)
     # Fingerprints are alike so, and only they come in millions.
     head = b"%d\n%d\n" % (_STRING, sizes[0])

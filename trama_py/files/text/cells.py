@@ -1,6 +1,6 @@
 """Cells of text to typed columns, by readr's rules where they lose nothing, and typed columns to cells."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial, reduce
 from typing import Any
@@ -16,14 +16,15 @@ from ...table.column import Column
 from ...table.frames import TEXT_DTYPE
 from ...table.kinds import NUMERIC, TIMES
 from ..options import Options
-from .doubts import decimal_marks
-from .matching import holds
+from .decimal_marks import decimal_marks
+from .matching import FIRST, holds
 from .numbers import Numbers, Values, as_numbers
-from .times import parse_times
+from .times import latest_year, parse_times
 
 Reading = dict[str, str]  # How a column was read: what `parse_as` needs to read any of its rows the same way.
 
-_TEXT: Reading = {"como": "texto"}
+TEXT: Reading = {"como": "texto"}
+_LATEST_IF_UNSAID = "2068"  # The last year of two digits in a side file that names none.
 _TRUE, _FALSE = ["T", "t", "TRUE", "True", "true"], ["F", "f", "FALSE", "False", "false"]
 
 
@@ -39,6 +40,7 @@ def cleaned(cells: pa.Array, options: Options) -> pa.Array:
 
 
 def without(cells: pa.Array, missing: Iterable[str]) -> pa.Array:
+    """With nulls for the `missing` texts."""
     equal = {text: pc.equal(cells, pa.scalar(text, cells.type)) for text in missing}
     if not (found := {text: same for text, same in equal.items() if same.true_count}):
         return cells
@@ -54,40 +56,33 @@ def each_column(job: Callable[[str], Any], columns: Mapping[str, pa.Array]) -> d
 
 
 def guess_columns(
-    cells: Mapping[str, pa.Array], options: Options, texts: Collection[str], commas_likely: bool
+    cells: Mapping[str, pa.Array], options: Options, separator: str, notices: list[str]
 ) -> dict[str, tuple[Values, Reading]]:
-    """Each `cleaned` column's values, and how they were read. `texts` are the columns known to be text."""
-    numbers: dict[str, Numbers] = {}
-
-    def unless_numbers(name: str) -> tuple[Values, Reading] | None:
-        if name in texts:
-            return parse_as(cells[name], _TEXT), _TEXT
-        if cells[name].null_count < len(cells[name]):
-            numbers[name] = Numbers.of(_with_zeros(cells[name], options))
-        return None if name in numbers and numbers[name].marks else _not_numbers(name, cells[name], options)
+    """Each `cleaned` column's values, and how they were read."""
 
     def as_decided(name: str) -> tuple[Values, Reading]:
         if name in marks:
             return numbers[name].read(marks[name]), {"como": "numero", "decimal": marks[name]}
-        return settled[name] or _not_numbers(name, cells[name], options)
+        if name in options.text:
+            return parse_as(cells[name], TEXT, options), TEXT
+        if (logicals := _logicals(cells[name])) is not None:
+            return logicals, {"como": "logico"}
+        latest = latest_year() if options.dates else 0  # 01/02/03 is a date only if the user says so.
+        if found := parse_times(name, cells[name] if options.trim else _trimmed(cells[name]), options.dates, latest):
+            return found[0], {"como": "tempo", "datas": found[1], "ate": str(latest)}
+        return parse_as(cells[name], TEXT, options), TEXT
 
-    settled = each_column(unless_numbers, cells)  # Numbers wait for the other columns, which may show their mark.
-    marks = decimal_marks({name: numbers[name] for name in cells if name in numbers}, options.decimal, commas_likely)
+    filled = [name for name, column in cells.items() if column.null_count < len(column)]
+    candidates = {name: cells[name] for name in filled if name not in options.text}
+    numbers = each_column(lambda name: Numbers.of(_with_zeros(cells[name], options)), candidates)
+    marks = decimal_marks(numbers, options.decimal, separator, notices)
     return each_column(as_decided, cells)
 
 
-def _not_numbers(name: str, cells: pa.Array, options: Options) -> tuple[Values, Reading]:
-    if (logicals := _logicals(cells)) is not None:
-        return logicals, {"como": "logico"}
-    if found := parse_times(name, cells if options.trim else _trimmed(cells), options.dates):
-        return found[0], {"como": "tempo", "datas": found[1]}
-    return parse_as(cells, _TEXT), _TEXT
-
-
-def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options | None = None) -> Values:
+def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options) -> Values:
     """A ValueError if the cells do not fit."""
     if how["como"] == "numero" and "decimal" in how:
-        return Numbers.of(_with_zeros(cells, options or Options())).read(how["decimal"])
+        return Numbers.of(_with_zeros(cells, options), mixed_percents=True).read(how["decimal"])
     if how["como"] == "numero":
         return as_numbers(cells)
     if how["como"] == "logico":
@@ -95,7 +90,7 @@ def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options | None = 
             raise ValueError
         return logicals
     if how["como"] == "tempo" and cells.null_count < len(cells):
-        if found := parse_times("", _trimmed(cells), how.get("datas", "")):
+        if found := parse_times("", _trimmed(cells), how.get("datas", ""), int(how.get("ate", _LATEST_IF_UNSAID))):
             return found[0]
         raise ValueError
     return TEXT_DTYPE.__from_arrow__(cells)
@@ -103,7 +98,7 @@ def parse_as(cells: pa.Array, how: Mapping[str, str], options: Options | None = 
 
 def _logicals(cells: pa.Array) -> Values | None:
     words = pa.array(_TRUE + _FALSE, cells.type)
-    if any(pc.is_in(part, words).false_count > part.null_count for part in (cells[:64], cells[64:])):
+    if any(pc.is_in(part, words).false_count > part.null_count for part in (cells[:FIRST], cells[FIRST:])):
         return None
     data, bounds = bytes_of(cells)
     initials = data.take(bounds[:-1], mode="clip") if len(data) else np.zeros(len(cells), np.uint8)

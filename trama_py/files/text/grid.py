@@ -40,10 +40,12 @@ def _lines(cells: list[pa.Array], grid: Grid) -> bytes:
 
     def quoted(column: pa.Array) -> pa.Array:
         # The other separators too, so that no reader takes one of them for this file's.
-        special = {'"', "\n", "\r", grid.separator, ";", "\t"}
-        if len(cells) > 1 and not holds(column, "".join(special)):
+        special = f'"\n\r;\t{grid.separator}'
+        if len(cells) > 1 and not holds(column, special):
             return column
-        pattern = "|".join(f"\\x{ord(character):02x}" for character in special) + ("|^$|," if len(cells) == 1 else "")
+        pattern = "|".join(f"\\x{ord(character):02x}" for character in special)
+        if len(cells) == 1:  # Nothing else then shows that a blank line is a row, or that a comma separates nothing.
+            pattern += "|^$|,"
         escaped = pc.binary_join_element_wise(text('"'), pc.replace_substring(column, '"', '""'), text('"'), text(""))
         return pc.if_else(pc.match_substring_regex(column, pattern), escaped, column)
 

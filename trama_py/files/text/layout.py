@@ -3,19 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, dropwhile, islice, pairwise, takewhile, zip_longest
+from itertools import compress, dropwhile, islice, takewhile, zip_longest
+
+import numpy as np
+import pyarrow as pa
 
 from .numbers import MARKER, NUMBER_LIKE
 
 LOOKED_AT = 200  # Rows at each end of a file in which titles and notes are sought.
-_ROWS_JUDGED, _COLUMNS_JUDGED = 20, 100
+ROWS_JUDGED, _COLUMNS_JUDGED = 20, 100
 _TYPES = re.compile(
     rf"(?P<time>\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}([ T]\d.*)?|\d\d?:\d\d[\d:.]*)|(?P<number>{NUMBER_LIKE})"
     rf"|(?P<logical>TRUE|True|true|FALSE|False|false)|(?P<none>|{MARKER})"
 )
 _NOTE = re.compile(
-    r"(fontes?|notas?|obs|observa\w+|legenda|elabora\w+|sources?|notes?)\b[^:]{0,20}:.*|fontes?|notas|legenda|notes"
+    r"(fontes?|notas?|obs|observa\w+|legenda|elabora\w+|sources?|notes?)\b[^:]{0,20}:.*"
     r"|(gerado|emitido|exportado|atualizado|acesso|generated|exported|updated) (em|por|on|at|by)\b.*"
     r"|(\*+ ?|# |© ?|\(\d\) ?)\w+ .*",
     re.IGNORECASE | re.DOTALL,
@@ -23,10 +27,10 @@ _NOTE = re.compile(
 
 
 class Row:
-    """A row's cells, and its line in the file, from 1. It is `ragged` if it does not have its table's width."""
+    """A row's cells, and its first and last lines, from 1. It is `ragged` if it does not have its table's width."""
 
-    def __init__(self, line: int, cells: Sequence[str], ragged: bool = False) -> None:
-        self.line, self.raw, self.ragged = line, list(cells), ragged
+    def __init__(self, cells: Sequence[str], line: int = 0, last_line: int = 0, ragged: bool = False) -> None:
+        self.raw, self.line, self.last_line, self.ragged = list(cells), line, last_line, ragged
         self.cells = list(map(str.strip, cells))
         self.filled = list(compress(range(len(cells)), self.cells))
 
@@ -52,6 +56,10 @@ class Row:
     def is_labelled_note(self) -> bool:
         return bool(_NOTE.fullmatch(self.first))
 
+    @property
+    def is_cut_sentence(self) -> bool:
+        return any(cell.startswith(" ") for cell in self.raw[1:])
+
     @cached_property
     def types(self) -> list[str]:
         """Each cell's: time, number, logical, text, or none for a blank or a sign such as "-"."""
@@ -62,13 +70,34 @@ class Row:
         return self.types[position] if position < len(self.types) else "none"
 
 
+@dataclass
+class Cells:
+    """All that stands below a header. The `ragged` rows, by position, are blank in the columns."""
+
+    columns: list[pa.Array]
+    lines: Sequence[int]  # Where each row begins, and then where one more would.
+    ragged: dict[int, Row] = field(default_factory=dict)
+
+    def rows_at(self, positions: np.ndarray) -> list[Row]:
+        indices = pa.array(positions)
+        taken = zip(*(column.take(indices).to_pylist() for column in self.columns), strict=True)
+        return [
+            self.ragged.get(at) or Row(cells, self.lines[at], self.lines[at + 1] - 1)
+            for at, cells in zip(positions.tolist(), taken, strict=True)
+        ]
+
+
 class Body:
     """The first rows of a table, against which another row is judged."""
 
     def __init__(self, rows: Iterable[Row]) -> None:
-        rows = list(islice(rows, _ROWS_JUDGED))
-        # A row of one cell may begin the notes.
-        self.rows = list(takewhile(_is_wide, dropwhile(lambda row: not _is_wide(row), rows))) or rows
+        rows = list(islice(rows, ROWS_JUDGED))
+        from_first_wide = dropwhile(lambda row: len(row.filled) < 2, rows)
+        self.rows = list(takewhile(lambda row: len(row.filled) > 1, from_first_wide)) or rows  # Notes may follow.
+
+    @property
+    def usual_width(self) -> int:
+        return Counter(map(len, self.rows)).most_common(1)[0][0] if self.rows else 0
 
     @cached_property
     def typed(self) -> dict[int, str]:
@@ -89,30 +118,25 @@ class Body:
         return len(alike), len(filled) - len(alike)
 
     def takes_for_data(self, row: Row) -> bool:
+        """A sign such as "..." stands for a value."""
         alike, unlike = self.votes(row)
-        return alike >= max(unlike, 1)
+        signs = [position for position in self.typed if re.fullmatch(r"[-−–—.…]+", row[position])]
+        return alike + len(signs) >= max(unlike, 1)
 
     def takes_for_names(self, row: Row) -> bool:
         alike, unlike = self.votes(row)
-        return unlike > alike == 0
+        return unlike > 0 and alike == 0
 
     def _are_names(self, row: Row, positions: list[int]) -> bool:
-        """Years above numbers that are not years, and 0, 1, 2, name their columns."""
+        """Years above numbers that are not years name their columns, and so do 0, 1 and 1, 2, 3."""
         cells = [row[position] for position in positions]
-        if not cells or not all(cell.isdecimal() and len(cell) < 5 for cell in cells) or len(set(cells)) < len(cells):
+        counting = [str(number) for number in range(len(cells) + 1)]
+        if (len(cells) > 1 and cells == counting[:-1]) or (len(cells) > 2 and cells == counting[1:]):
+            return True
+        if not cells or len(set(cells)) < len(cells) or not all(map(_is_year, cells)):
             return False
-        counting = len(cells) > 1 + (cells[0] != "0") and all(int(b) == int(a) + 1 for a, b in pairwise(cells))
-        years = [_is_year(other[position]) for other in self.rows for position in positions]
-        return (counting and int(cells[0]) < 2) or (all(map(_is_year, cells)) and sum(years) < len(years) / 2)
-
-
-def usual_width(rows: Sequence[Row]) -> int:
-    """That of the table which begins at these rows, whatever notes follow it."""
-    return Counter(map(len, Body(rows).rows)).most_common(1)[0][0] if rows else 0
-
-
-def _is_wide(row: Row) -> bool:
-    return len(row.filled) > 1
+        below = [_is_year(other[position]) for other in self.rows for position in positions]
+        return below.count(True) < len(below) / 2
 
 
 def _is_year(cell: str) -> bool:

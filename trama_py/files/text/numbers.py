@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...table.arrow import bytes_of
-from .matching import all_match, holds
+from .matching import FIRST, all_match, holds
 
 Values = np.ndarray | pd.api.extensions.ExtensionArray
 
@@ -51,34 +51,29 @@ class Numbers:
     known: dict[str, Values | None] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, cells: pa.Array) -> Self:
+    def of(cls, cells: pa.Array, mixed_percents: bool = False) -> Self:
         found = cls._bare(cells)
         if found.marks or found.shown or not all_match(cells, f"{NUMBER_LIKE}|NaN|nan"):
             return found
-        if sum(holds(cells, sign) for sign in "$€£¥") > 1 or all_match(cells, r"\([0-9]+\)"):
-            return found  # Amounts in two currencies are not one measure, and (1), (2) are names.
-        if len({sign for sign in ("R$", "US$") if pc.match_substring(cells, sign).true_count}) > 1:
+        if _mixes_currencies(cells) or all_match(cells, r"\([0-9]+\)"):  # (1) and (2) are names.
             return found
-        found = cls._bare(_unformatted(cells))
-        found.percent = pc.match_substring(cells, "%") if holds(cells, "%") else None
-        return found
+        percent = pc.match_substring(cells, "%") if holds(cells, "%") else None
+        if percent is not None and not (mixed_percents or all_match(cells, ".*%|[0.,]+|NaN|nan")):  # 51% and 62.
+            return found
+        return replace(cls._bare(_unformatted(cells)), percent=percent)
 
     @classmethod
     def _bare(cls, cells: pa.Array) -> Self:
-        if not all_match(cells[:64], PLAIN):
+        if not all_match(cells[:FIRST], PLAIN):
             return cls(cells)
         found = cls(cells, shown="".join(mark for mark in ".," if holds(cells, mark)))
         for mark in ".," if found.shown else ".":
-            found.known[mark] = None if _OTHER[mark] in found.shown else _quickly(cells, mark)
-            found.marks += mark * (found.known[mark] is not None or all_match(cells, _pattern(mark)))
+            found.known[mark] = None if _OTHER[mark] in found.shown else _without_a_pattern(cells, mark)
+            if found.known[mark] is not None or all_match(cells, _pattern(mark)):
+                found.marks += mark
         if not found.shown and found.marks:
             found.marks, found.known[","] = ".,", found.known["."]
         return found if found.marks or all_match(cells, PLAIN) else cls(cells)
-
-    @property
-    def proven(self) -> str:
-        """The decimal mark that this column uses beyond doubt, if any."""
-        return self.marks if len(self.marks) == 1 and self.marks in self.shown else ""
 
     def read(self, mark: str) -> Values:
         if mark not in self.marks:
@@ -91,16 +86,22 @@ class Numbers:
         return as_numbers(pc.utf8_ltrim(cells, "+"))
 
 
+def _mixes_currencies(cells: pa.Array) -> bool:
+    if holds(cells, "$") and all(pc.match_substring(cells, sign).true_count for sign in ("R$", "US$")):
+        return True
+    return len([sign for sign in "$€£¥" if holds(cells, sign)]) > 1
+
+
 def as_numbers(cells: pa.Array) -> Values:
     """Of plain digits with a decimal point: whole numbers exactly, at any size; others as the nearest double."""
-    if not holds(cells, ".eEnN") and not (holds(cells, "-") and pc.equal(cells, "-0").true_count):
+    if not holds(cells, ".eEnN") and not (holds(cells, "-") and pc.equal(cells, "-0").true_count):  # -0 is a double.
         with suppress(pa.ArrowInvalid):
             whole = cells.cast(pa.int64())
             if whole.null_count:
                 return whole.to_pandas(types_mapper=lambda _: pd.Int64Dtype()).array
             return _writable(whole)
         if all_match(cells, "-?[0-9]{1,301}"):
-            return np.array([cell and int(cell) for cell in cells.to_pylist()], dtype=object)
+            return np.array([None if cell is None else int(cell) for cell in cells.to_pylist()], dtype=object)
     return _writable(cells.cast(pa.float64()))
 
 
@@ -111,20 +112,19 @@ def _writable(numbers: pa.Array) -> np.ndarray:
     return np.frombuffer(numbers.buffers()[1], numbers.type.to_pandas_dtype(), len(numbers))
 
 
-def _quickly(cells: pa.Array, mark: str) -> Values | None:
-    """Most columns need no pattern: what Arrow takes for a finite number is one, unless it has a leading zero."""
-    if not all_match(cells[:64], _pattern(mark)) or cells.null_count == len(cells):
+def _without_a_pattern(cells: pa.Array, mark: str) -> Values | None:
+    """Most columns need none: what Arrow takes for a finite number is one, unless it begins with a spare 0 or +."""
+    if not all_match(cells[:FIRST], _pattern(mark)) or cells.null_count == len(cells):
         return None
     data, bounds = bytes_of(cells)
-    starts = bounds[:-1] + (data.take(bounds[:-1], mode="clip") == ord("-"))
-    first = data.take(starts, mode="clip")
-    zeros = np.flatnonzero((first == ord("0")) & (data[len(data) > 1 :].take(starts, mode="clip") != ord(mark)))
-    if (bounds[zeros + 1] - starts[zeros] > 1).any() or (first == ord("+")).any():
+    past_sign = np.where(data.take(bounds[:-1], mode="clip") == ord("-"), bounds[:-1] + 1, bounds[:-1])
+    first, second = data.take(past_sign, mode="clip"), data.take(past_sign + 1, mode="clip")
+    zeros = np.flatnonzero((first == ord("0")) & (second != ord(mark)))
+    if (bounds[zeros + 1] - past_sign[zeros] > 1).any() or (first == ord("+")).any():
         return None
     if mark == ",":
-        pointed = data + np.uint8(ord(".") - ord(",")) * (data == ord(","))
-        valid = cells.is_valid().buffers()[1]
-        cells = pa.LargeStringArray.from_buffers(len(cells), pa.py_buffer(bounds), pa.py_buffer(pointed), valid)
+        pointed, valid = pa.py_buffer(data.tobytes().replace(b",", b".")), cells.is_valid().buffers()[1]
+        cells = pa.LargeStringArray.from_buffers(len(cells), pa.py_buffer(bounds), pointed, valid)
     with suppress(pa.ArrowInvalid):
         values = as_numbers(cells)
         if values.dtype.kind != "f" or np.count_nonzero(np.isfinite(values)) + cells.null_count == len(cells):

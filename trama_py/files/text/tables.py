@@ -1,131 +1,159 @@
 """The table in a text file or a sheet: found, cut out and typed, with notices of whatever was left out or doubted."""
 
+import codecs
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from ...errors import TramaError, error, shown
+from ...errors import error, listed, shown
+from ...language import say
 from ..options import Options, how_to_pass
-from . import delimited, workbook
+from . import delimited, footer, notices, workbook
 from .cells import Reading, cleaned, each_column, guess_columns
-from .doubts import nearly_numbers
 from .encoding import as_utf8
-from .footer import select
 from .grid import Grid
-from .header import WAY_OUT, Header, column_names, find_header
-from .layout import LOOKED_AT, Body, Row, usual_width
-
-_ROWS_NAMED = 12
+from .header import Header, column_names, find_header
+from .layout import LOOKED_AT, ROWS_JUDGED, Body, Cells, Row
 
 
 @dataclass
 class Found:
     grid: Grid
-    notices: list[str] = field(default_factory=list)
-    titles: int = 0
-    held: Sequence[np.ndarray] = ()  # A sheet's columns as it holds them: numbers, dates and texts.
+    rows: np.ndarray  # The positions of the data among all the cells below the header.
+    columns: list[int]
+    notices: list[str]
+    titles: int
+    doubted: int  # The first rows, which may be more of the header.
+    held: Sequence[np.ndarray] = field(default_factory=list)  # A sheet's columns as it holds them.
 
 
-def in_text(data: memoryview, options: Options) -> Found:
+def in_text(data: bytes, options: Options) -> Found:
     content, grid, lines = _opened(data, options)
-    rows, ends = delimited.first_rows(content, grid.separator, options.header or 1)
+    if options.separator == " ":
+        content = delimited.unaligned(content, options.header or 1)
+    rows = delimited.first_rows(content, grid.separator, options.header or 1)
     # Under commas, a cell too many in each row is far more often a decimal comma than a row's name.
     row_names = grid.separator != "," or all(line[:1] == b'"' for line in bytes(content[:4096]).splitlines()[:2])
     header = find_header(rows, options.header, row_names)
     if not options.separator:
         _check_separator(header, rows, grid.separator)
-    above, usual = ends[header.end - 1], usual_width(rows[header.end :])
+    above, usual = rows[header.end - 1].last_line if header.end else 0, Body(rows[header.end :]).usual_width
     mostly_empty = lines * usual > max(len(content), 1 << 24)
-    cells, ragged = delimited.parse(content, above, header.cells, usual, grid.separator, mostly_empty)
-    found, kept, _ = _cut_out(replace(grid, header=header.cells, cells=cells), header, above + 1, ragged)
-    if left := np.intersect1d(list(ragged), kept, assume_unique=True).tolist() if ragged else []:
-        raise _ragged(ragged[left[0]], len(header.cells), grid.separator)
+    cells = delimited.parse(content, above, header.cells, usual, grid.separator, mostly_empty)
+    found = _cut_out(grid, header, rows, cells, options)
+    aligned = all(re.match(r"([-\d.]+ +){2,}\S", row.first) for row in rows[header.end :][:ROWS_JUDGED] or rows)
+    if aligned and len(header.cells) <= 2 and not options.separator:
+        message = say("As colunas parecem separadas por espaços: {rows}.", rows=notices.quoted(rows[:1]))
+        found.notices.append(f"{message} {how_to_pass('separador', ' ')}")
     return found
 
 
-def as_written(data: memoryview, options: Options) -> Grid:
+def as_written(data: bytes, options: Options) -> Grid:
     """Of a file that we wrote: the first row is the header and every other is data, however blank."""
     content, grid, _ = _opened(data, options)
-    header, above = delimited.first_row(content, grid.separator)
-    cells, ragged = delimited.parse(content, above, header, len(header), grid.separator, len(header) > 1)
-    if ragged:
-        raise _ragged(ragged[min(ragged)], len(header), grid.separator)
-    return replace(grid, header=header, cells=cells)
+    header = next(delimited.rows_in(content, grid.separator), Row([]))
+    cells = delimited.parse(content, header.last_line, header.raw, len(header), grid.separator, len(header) > 1)
+    if cells.ragged:
+        raise ValueError
+    return replace(grid, header=header.raw, cells=cells.columns)
 
 
-def in_sheet(data: memoryview, options: Options) -> Found:
-    values = workbook.read_values(data, options)
+def in_sheet(data: bytes, options: Options) -> Found:
+    values, hidden = workbook.read_values(data, options)
     has_value = values != ""
-    filled, values = np.flatnonzero(has_value.any(axis=1)), values[:, has_value.any(axis=0)]
-    from_header = filled[filled >= options.header - 1].tolist()
-    texts = (Row(at + 1, list(map(workbook.cell_text, values[at]))) for at in from_header)
+    used = np.flatnonzero(has_value.any(axis=0))
+    lines = [line for line in (np.flatnonzero(has_value.any(axis=1)) + 1).tolist() if line >= (options.header or 1)]
+    texts = (Row(list(map(workbook.cell_text, values[line - 1, used])), line, line) for line in lines)
     rows = list(islice((row for row in texts if row.filled), LOOKED_AT))
     header = find_header(rows, options.header)
-    above = rows[header.end - 1].line
-    cells = [workbook.texts(column) for column in values[above:].T]
-    found, kept, columns = _cut_out(Grid(header.cells, cells), header, above + 1, {})
-    found.held = [values[above:, column][kept] for column in columns]
+    above = rows[header.end - 1].line if header.end else 0
+    cells = Cells([workbook.texts(values[above:, column]) for column in used], range(above + 1, len(values) + 2))
+    found = _cut_out(Grid([], []), header, rows, cells, options)
+    found.held = [values[above:, used[column]][found.rows] for column in found.columns]
+    kept = set((found.rows + above).tolist()) if hidden else set()
+    if gaps := [row + 1 for row, column in hidden if row in kept and not values[row, column:][:1].any()]:
+        message = say(
+            "Há células mescladas, ou fórmulas nunca calculadas, que ficaram ausentes, nas linhas {lines}. Preencha as "
+            "mescladas com tabela.ffill(). Para calcular as fórmulas, abra a planilha e salve-a.",
+            lines=listed(sorted(set(gaps))),
+        )
+        found.notices.append(message)
     return found
 
 
-def typed(found: Found, options: Options, texts: Collection[str] = ()) -> tuple[pd.DataFrame, dict[str, Reading]]:
-    """The table, and how each column was read. `texts` are the columns known to be text."""
-    names, repaired = column_names(found.grid.header, options.trim)
+def typed(found: Found, options: Options) -> tuple[pd.DataFrame, dict[str, Reading]]:
+    """The table, and how each column was read."""
+    names = column_names(found.grid.header, options.trim)
+    if repeated := [new for old, new in zip(found.grid.header, names, strict=True) if old.strip() and new not in old]:
+        found.notices.append(say("O cabeçalho repete nomes, que ficaram como {names}.", names=listed(repeated)))
     raw = dict(zip(names, found.grid.cells, strict=True))
     cells = each_column(lambda name: cleaned(raw[name], options), raw)
     # A cell that a sheet holds as a number or a date is never read again as text.
-    held = {
-        name: workbook.Held(column, cells[name], options)
+    in_sheet = {
+        name: workbook.SheetColumn(column, cells[name], options)
         for name, column in zip(names, found.held, strict=False)
-        if name not in texts
+        if name not in options.text
     }
-    typed_in = cells | {name: column.typed_in for name, column in held.items()}
-    commas_likely = found.grid.separator == ";" or any(column.is_mixed for column in held.values())
-    guessed = guess_columns(typed_in, options, texts, commas_likely)
-    guessed |= {name: column.with_typed_in(*guessed[name]) for name, column in held.items()}
-    still_text = [name for name, (_, how) in guessed.items() if how["como"] == "texto" and name not in texts]
-    found.notices += filter(None, [repaired, *(nearly_numbers(name, cells[name]) for name in still_text)])
+    typed_in = cells | {name: column.typed_in for name, column in in_sheet.items()}
+    # A number that the sheet took for text is likely to have another decimal mark, as in a file of semicolons.
+    separator = ";" if any(column.has_typed_numbers for column in in_sheet.values()) else found.grid.separator
+    guessed = guess_columns(typed_in, options, separator, found.notices)
+    guessed |= {name: column.with_typed_in(*guessed[name]) for name, column in in_sheet.items()}
     frame = pd.DataFrame({name: values for name, (values, _) in guessed.items()}, copy=False)
-    return frame, {name: how for name, (_, how) in guessed.items()}
+    readings = {name: how for name, (_, how) in guessed.items()}
+    if not found.doubted:  # Otherwise those rows are the cause of any odd column.
+        hows = {name: how["como"] for name, how in readings.items() if name not in options.text}
+        judged = {name: cells[name] if how == "texto" else typed_in[name] for name, how in hows.items()}
+        found.notices += notices.about_columns(judged, frame, hows)
+    return frame, readings
 
 
-def _opened(data: memoryview, options: Options) -> tuple[memoryview, Grid, int]:
-    content, encoding, bom = as_utf8(data, options.encoding)
-    lines = delimited.lines_within_limit(content)
-    start = delimited.line_start(content, options.header - 1) if options.header > 1 else 0
-    separator = options.separator or delimited.sniff(bytes(content[start : start + (1 << 17)]))
+def _opened(data: bytes, options: Options) -> tuple[memoryview, Grid, int]:
+    lines = delimited.lines_within_limit(memoryview(data))
+    content, encoding = as_utf8(data, options.encoding)
+    if bom := content[:3] == codecs.BOM_UTF8:
+        content = content[3:]
+    if options.last_line:
+        content = content[: delimited.line_start(content, options.last_line)]
+    from_header = content[delimited.line_start(content, (options.header or 1) - 1) :]
     newline = "\r\n" if content[: delimited.line_start(content, 1)][-2:] == b"\r\n" else "\n"
-    return content, Grid([], [], separator, encoding, bom, newline), lines
+    return content, Grid([], [], options.separator or delimited.sniff(from_header), encoding, bom, newline), lines
 
 
-def _cut_out(
-    grid: Grid, header: Header, first_line: int, ragged: Mapping[int, Row]
-) -> tuple[Found, np.ndarray, list[int]]:
-    chosen = select(header.cells, grid.cells, first_line, ragged)
-    rows, columns = chosen.rows, chosen.columns
-    cells: list[pa.Array] = [grid.cells[n] for n in columns]
+def _cut_out(grid: Grid, header: Header, first_rows: list[Row], cells: Cells, options: Options) -> Found:
+    rows, left_out, said = footer.filled_rows(cells), [*header.above, *header.extra], []
+    if options.header is None or not options.last_line:
+        rows, no_data = footer.data_rows(Row(header.cells), cells, rows, last_is_data=bool(options.last_line))
+        left_out += no_data
+    if cells.ragged and len(ragged := np.intersect1d(list(cells.ragged), rows, assume_unique=True)):
+        _refuse_ragged(cells, rows[rows < ragged[0]], cells.ragged[ragged[0]], grid.separator)
+    if left_out:
+        message = say(
+            "Ficaram de fora, como título, cabeçalho, total ou nota: {rows}. Se há dados entre elas, informe a linha "
+            "dos nomes em `cabecalho`, e a última da tabela em `ultima_linha` (--cabecalho, --ultima-linha).",
+            rows=notices.quoted(sorted(left_out, key=lambda row: row.line)),
+        )
+        said.append(message)
+    below = first_rows[header.end :]
+    doubted = notices.rows_like_header(below) if options.header is None else ()
+    if options.header is None and not header.extra and len(header.cells) == len(first_rows[header.end - 1]):
+        said.append(notices.header_like_data(first_rows[header.end - 1], below))
+    if doubted:
+        message = say("Ficaram entre os dados, mas parecem de cabeçalho: {rows}.", rows=notices.quoted(doubted))
+        said.append(f"{message} {how_to_pass('cabecalho', doubted[-1].line, first_rows[header.end - 1].line)}")
+    if not options.last_line and (last := footer.doubtful_end(cells, rows)):
+        message = say("Ficaram entre os dados, mas parecem totais ou notas: {rows}.", rows=notices.quoted(last))
+        said.append(f"{message} {how_to_pass('ultima_linha', last[0].line - 1, last[-1].last_line)}")
     unbroken = len(rows) and rows[-1] == len(rows) - 1
-    cells = [column[: len(rows)] if unbroken else column.take(rows) for column in cells]
-    notices = [_left_out(header.above + header.extra + chosen.left_out), header.doubt, *chosen.doubts]
-    grid = replace(grid, header=[grid.header[n] for n in columns], cells=cells)
-    return Found(grid, list(filter(None, notices)), len(header.above)), rows, columns
-
-
-def _left_out(rows: list[Row]) -> str:
-    if not rows:
-        return ""
-    named = rows if len(rows) <= _ROWS_NAMED else rows[: _ROWS_NAMED // 2] + rows[-_ROWS_NAMED // 2 :]
-    lines = "; ".join(f"linha {row.line}, {shown(str(row))}" for row in named)
-    rest = f"; e mais {len(rows) - len(named)}" * (len(rows) > len(named))
-    return (
-        f"Ficaram de fora {len(rows)} linha(s) de título, cabeçalho, total ou nota: {lines}{rest}. "
-        "Se o cabeçalho é outro, informe a sua linha em `cabecalho` (na linha de comando, --cabecalho)."
-    )
+    taken = [column[: len(rows)] if unbroken else column.take(rows) for column in cells.columns]
+    kept = [n for n, name in enumerate(header.cells) if name.strip() or footer.equal(taken[n], "").false_count]
+    names = column_names([""] * len(kept), True) if options.header == 0 else [header.cells[n] for n in kept]
+    grid = replace(grid, header=names, cells=[taken[n] for n in kept])
+    return Found(grid, rows, kept, list(filter(None, said)), len(header.above), len(doubted))
 
 
 def _check_separator(header: Header, rows: list[Row], separator: str) -> None:
@@ -133,27 +161,25 @@ def _check_separator(header: Header, rows: list[Row], separator: str) -> None:
     others = [other for other in [*delimited.SEPARATORS, "|"] if other != separator]
     unsplit = any(other in name for name in header.cells for other in others)
     doubtful = unsplit and len(header.cells) == 1
-    if header.above and all(len(row) == 1 for row in header.above) and len(header.cells) > 1:
+    if header.end > len(header.above) > 0 and all(len(row) == 1 for row in header.above) and len(header.cells) > 1:
         # One column, some of whose rows were cut at a decimal comma or in the middle of a sentence.
-        below, titles = rows[header.end :], [str(row) for row in header.above]
-        numbers = all(re.fullmatch(r"\s*[-+]?[\d.,]+\s*", cell) for cell in header.cells)
-        prose = header.cells[0][:1] != " " == header.cells[1][:1] and rows[header.end - 1].line == len(titles) + 1
-        few = len(set(titles)) < len(titles) or len(titles) > max(len(below), 2)
-        doubtful = (separator == "," and (unsplit or numbers or bool(header.doubt))) or (
-            (few or prose) and not Body(below).typed
-        )
+        below, names = rows[header.end :], rows[header.end - 1]
+        cut_number = separator == "," and (unsplit or "text" not in names.types or Body(below).takes_for_data(names))
+        among_titles = len(header.above) > len(below) or len(set(map(str, header.above))) < len(header.above)
+        cut_sentence = names.is_cut_sentence and names.line == len(header.above) + 1
+        doubtful = cut_number or ((among_titles or cut_sentence) and not Body(below).typed)
     if doubtful:
-        raise error(
-            "ambiguous_file",
-            f"Não ficou claro o que separa as colunas: com {separator!r}, o cabeçalho seria {shown(header.cells)}. "
-            f"{how_to_pass('separador', ';', ',', 'tab')} Se o cabeçalho é esse mesmo, informe `cabecalho`.",
-        )
+        found = {"separator": separator, "names": shown(header.cells)}
+        message = say("Não ficou claro o que separa as colunas: com {separator!r}, os nomes seriam {names}.", **found)
+        one_column = say("Se há uma só coluna, escolha um separador que não aparece no arquivo.")
+        raise error("ambiguous_file", f"{message} {how_to_pass('separador', ';', ',', '|', 'tab')} {one_column}")
 
 
-def _ragged(row: Row, width: int, separator: str) -> TramaError:
-    return error(
-        "bad_file",
-        f"A linha {row.line} ({shown(separator.join(row.raw))}) tem {len(row)} célula(s), e o cabeçalho tem {width}. "
-        f"Corrija-a ou, se não é de dados, apague-a. Se a tabela começa em outra linha: {WAY_OUT} Se o separador não "
-        f"é {separator!r}: {how_to_pass('separador', ';', ',', 'tab')}",
-    )
+def _refuse_ragged(cells: Cells, above: np.ndarray, row: Row, separator: str) -> None:
+    found = {"line": row.line, "row": shown(separator.join(row.raw)), "count": len(row), "width": len(cells.columns)}
+    parts = [say("A linha {line} ({row}) tem {count} célula(s), e a tabela tem {width}. Corrija-a.", **found)]
+    if len(above):
+        last = above[len(above) - len(footer.doubtful_end(cells, above)) - 1]
+        parts += [say("A tabela pode ter acabado antes."), how_to_pass("ultima_linha", cells.lines[last + 1] - 1)]
+    parts.append(say("Se ela começa em outra linha, informe `cabecalho`; se o separador é outro, `separador`."))
+    raise error("bad_file", " ".join(parts))

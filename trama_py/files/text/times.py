@@ -1,5 +1,6 @@
 """Dates and times written as text."""
 
+import datetime as dt
 import re
 
 import numpy as np
@@ -9,8 +10,9 @@ import pyarrow.compute as pc
 from pandas.api.extensions import ExtensionArray
 
 from ...errors import error, shown
+from ...language import say
 from ..options import how_to_pass
-from .matching import all_match
+from .matching import FIRST, all_match
 
 _ZONE = r"(?P<zone>Z|[-+]\d\d(?::?\d\d)?)?"
 _CLOCK = rf"(?:[T ](?P<H>\d\d?)(?::?(?P<M>\d\d)(?::?(?P<S>\d\d(?:\.\d{{1,9}})?))?)?{_ZONE})?"
@@ -25,71 +27,88 @@ _MONTHS = (
     "january february march april may june july august september october november december"
 )
 _MONTH_NUMBERS = {name[:size]: f"{n % 12 + 1:02}" for n, name in enumerate(_MONTHS.split()) for size in (3, 9)}
-_MONTH_NUMBERS |= {"marco": "03", "sept": "09"}
+_MONTH_NUMBERS |= {"marco": "03", "sept": "09"} | {number: number for number in _MONTH_NUMBERS.values()}
 _MONTH, _BETWEEN = r"(?P<m>[a-zç]{3,9})\.?", r"(?:[-/. ]| de |, )"
 _WEEKDAY, _YEAR = r"(?:[a-zçá-]{3,13}\.?, )?", r"(?P<y>\d{4}|\d\d)(?:,?(?P<clock> \d\d?:[\d:.]+))?"
-_WITH_MONTH_NAME = [
+_WITH_A_KNOWN_MONTH = [
     re.compile(rf"{_WEEKDAY}(?P<d>\d\d?)(?:º|st|nd|rd|th)?{_BETWEEN}?{_MONTH}{_BETWEEN}?{_YEAR}"),
-    re.compile(rf"{_WEEKDAY}{_MONTH} (?P<d>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}"),
+    re.compile(rf"{_WEEKDAY}{_MONTH}{_BETWEEN}(?P<d>\d\d?)(?:st|nd|rd|th)?{_BETWEEN}{_YEAR}"),
     re.compile(rf"(?P<y>\d{{4}}){_BETWEEN}{_MONTH}{_BETWEEN}(?P<d>\d\d?)"),
     re.compile(rf"{_MONTH}(?:/|{_BETWEEN}(?=\d{{4}}))(?P<y>\d{{4}}|\d\d)"),  # Jan-24 may be a day.
+    re.compile(r"(?P<m>\d\d)[-/](?P<y>(19|20)\d\d)"),  # 1/2021 may be a semester.
 ]
+_YEAR_LAST = {
+    "dma": rf"(?P<d>\d\d?)[-/.](?P<m>\d\d?)[-/.](?P<y>\d{{4}}|\d\d){_CLOCK}",
+    "mda": rf"(?P<m>\d\d?)[-/.](?P<d>\d\d?)[-/.](?P<y>\d{{4}}|\d\d){_CLOCK}",
+}
 
 
-def parse_times(name: str, cells: pa.Array, order: str) -> tuple[ExtensionArray, str] | None:
-    """Dates, date-times in UTC or times of day, and the order of day and month that was used.
+def latest_year() -> int:
+    """That a year of two digits may stand for."""
+    return dt.date.today().year + 10
 
-    None if the cells are none of these, or fit both orders.
+
+def parse_times(name: str, cells: pa.Array, order: str, latest: int) -> tuple[ExtensionArray, str] | None:
+    """Times and the order of day and month that was used. None if the cells are no times, or fit both orders."""
+    fitting = readings_as_times(cells, latest)
+    if "" in fitting:
+        return fitting[""], order
+    if order and fitting and order not in fitting:
+        message = say("As datas da coluna {name} não cabem na ordem {order!r}.", name=shown(name), order=order)
+        raise error("ambiguous_file", f"{message} {how_to_pass('datas', *fitting)}")
+    if len(fitting) == 1:
+        (order,) = fitting
+    return (fitting[order], order) if order in fitting else None
+
+
+def readings_as_times(cells: pa.Array, latest: int) -> dict[str, ExtensionArray]:
+    """Dates, date-times in UTC or times of day, under each order that fits, or under "" if they need none.
+
+    Years of two digits go up to `latest`. If that is 0, cells that have them are no dates.
     """
-    year = r"\d{4}|\d\d" if order else r"\d{4}"  # 01/02/03 is a date only if the user says so.
-    year_last = {
-        name: rf"(?P<{first}>\d\d?)[-/.](?P<{second}>\d\d?)[-/.](?P<y>{year}){_CLOCK}"
-        for name, (first, second) in {"dma": ("d", "m"), "mda": ("m", "d")}.items()
-    }
-    first = cells.drop_null()[:1].to_pylist()
-    named = bool(first and _without_month_name(first[0]))
-    if not first or not (named or all_match(cells[:64], r"\d[-+\d/.:TZ APMapm]+")):
-        return None
+    first = (cells.drop_null() if cells.null_count else cells)[:1].to_pylist()
+    known_month = bool(first and _with_month_in_place(first[0], latest))
+    if not first or not (known_month or all_match(cells[:FIRST], r"\d[-+\d/.:TZ APMapm]+")):
+        return {}
     encoded = cells.dictionary_encode()
     distinct = encoded.dictionary
-    if named:
-        distinct = pa.array([_without_month_name(cell) or "?" for cell in distinct.to_pylist()], cells.type)
+    if known_month:
+        distinct = pa.array([_with_month_in_place(cell, latest) for cell in distinct.to_pylist()], cells.type)
     if all_match(distinct, _TIME_OF_DAY):
-        found: ExtensionArray | None = _times_of_day(distinct)
-    elif all_match(distinct, year_last["dma"]):
-        fitting = {way: times for way, pattern in year_last.items() if (times := _parse(distinct, pattern)) is not None}
-        if order and fitting and order not in fitting:
-            message = f"As datas da coluna {shown(name)} não cabem na ordem {order!r}. {how_to_pass('datas', *fitting)}"
-            raise error("ambiguous_file", message)
-        order = next(iter(fitting)) if len(fitting) == 1 else order
-        found = fitting.get(order)
+        found: dict[str, ExtensionArray | None] = {"": _times_of_day(distinct)}
+    elif all_match(distinct, _YEAR_LAST["dma"]):
+        found = {order: _parse(distinct, pattern, latest) for order, pattern in _YEAR_LAST.items()}
     else:
-        found = next((_parse(distinct, p) for p in (_ISO, *_OTHER_YEAR_FIRST) if all_match(distinct, p)), None)
-    if found is None:
-        return None
-    return found.take(encoded.indices.fill_null(-1).to_numpy(), allow_fill=True), order
+        form = next((form for form in (_ISO, *_OTHER_YEAR_FIRST) if all_match(distinct, form)), None)
+        found = {"": _parse(distinct, form, latest)} if form else {}
+    rows = encoded.indices.fill_null(-1).to_numpy()
+    return {order: times.take(rows, allow_fill=True) for order, times in found.items() if times is not None}
 
 
-def _without_month_name(cell: str) -> str:
-    """As an ISO date, or empty if it is no date with a month's name. A month alone is its first day."""
-    for pattern in _WITH_MONTH_NAME:
+def _full_year(digits: str, latest: int) -> str:
+    if len(digits) == 4:
+        return digits
+    return str(latest - (latest - int(digits)) % 100) if latest else "?"
+
+
+def _with_month_in_place(cell: str, latest: int) -> str:
+    """As an ISO date, or empty if it does not show which part is its month. A month alone is its first day."""
+    for pattern in _WITH_A_KNOWN_MONTH:
         if (found := pattern.fullmatch(cell.lower())) and (month := _MONTH_NUMBERS.get(found["m"])):
             parts = found.groupdict("")
-            century = "" if len(parts["y"]) == 4 else "20" if parts["y"] < "69" else "19"
-            return f"{century}{parts['y']}-{month}-{parts.get('d', '1'):0>2}{parts.get('clock', '')}"
+            return f"{_full_year(parts['y'], latest)}-{month}-{parts.get('d', '1'):0>2}{parts.get('clock', '')}"
     return ""
 
 
-def _parse(cells: pa.Array, pattern: str) -> ExtensionArray | None:
+def _parse(cells: pa.Array, pattern: str, latest: int) -> ExtensionArray | None:
     parts = pc.extract_regex(cells.cast(pa.string()), f"^{pattern}$")
     fields = {field.name: parts.field(field.name) for field in parts.type}
 
     def padded(name: str) -> pa.Array:
         return pc.utf8_lpad(fields[name], 2, "0")
 
-    century = pc.if_else(pc.less(fields["y"], "69"), "20", "19")
-    missing_century = pc.if_else(pc.equal(pc.binary_length(fields["y"]), 2), century, "")
-    year = pc.binary_join_element_wise(missing_century, fields["y"], "")
+    years = fields["y"].dictionary_encode()
+    year = pa.array([_full_year(digits, latest) for digits in years.dictionary.to_pylist()]).take(years.indices)
     day = pc.binary_join_element_wise(year, padded("m"), padded("d"), "-")
     try:
         if "H" not in fields or not pc.max(pc.binary_length(fields["H"])).as_py():
@@ -106,5 +125,5 @@ def _times_of_day(cells: pa.Array) -> ExtensionArray:
     parts = pc.extract_regex(cells, f"^{_TIME_OF_DAY}$")
     hours, minutes, seconds = (pc.utf8_lpad(parts.field(name), 1, "0").cast(pa.float64()).to_numpy() for name in "HMS")
     half = pc.utf8_lower(parts.field("half")).to_numpy(zero_copy_only=False)
-    hours = np.where(half == "", hours, hours % 12 + 12 * (half == "p"))
+    hours = np.select([half == "a", half == "p"], [hours % 12, hours % 12 + 12], hours)
     return pd.array(np.rint((hours * 3600 + minutes * 60 + seconds) * 1e6).astype("m8[us]"))

@@ -1,14 +1,14 @@
-"""How much memory a sheet would take, told from its XML: calamine aborts the process when there is not enough."""
+"""How much memory a sheet would take, told beforehand: calamine aborts the process when there is not enough."""
 
 import io
 import re
-import zipfile
 from collections import Counter
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import error
+from ...language import say
 from ..limits import ANY_RATIO_BYTES, check_size, room
 
 _CELL_BYTES = 32  # The reader allocates the whole rectangle, from A1 to the farthest value.
@@ -16,21 +16,29 @@ _REFERENCE = rb""" r=["']([A-Z]*)(\d+)["'][^>]*(?<!/)>(?=\s*<(?:\w+:)?(?:v|is|f|
 _SHARED = re.compile(rb""" t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)""")
 
 
-def check_workbook(data: bytes) -> None:
-    if not data.startswith(b"PK"):
-        return None  # An xls ends at 65,536 rows and 256 columns.
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()), len(data))
-        names = archive.namelist()
-        if "content.xml" in names:
-            return _check_ods(archive.read("content.xml"), len(data))
-        shared = b"".join(archive.read(name) for name in names if name.lower().endswith("sharedstrings.xml"))
-        sizes, text = list(map(len, re.split(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>", shared))), 0
-        for sheet in (archive.read(name) for name in names if re.search(r"worksheets/[^/]+\.xml$", name)):
-            _check_rectangle(sheet, len(data))
-            if max(sizes) * len(sheet) // 20 > ANY_RATIO_BYTES:  # Each cell gets its own copy of a shared text.
-                text += sum(sizes[int(number)] * count for number, count in Counter(_SHARED.findall(sheet)).items())
-        return check_size(text, len(data))
+def check_zipped(members: dict[str, bytes], stored: int) -> None:
+    """An xlsx or an ods."""
+    if "content.xml" in members:
+        return _check_ods(members["content.xml"], stored)
+    shared = b"".join(xml for name, xml in members.items() if name.lower().endswith("sharedstrings.xml"))
+    sizes, text = list(map(len, re.split(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>", shared))), 0
+    for sheet in (xml for name, xml in members.items() if re.search(r"worksheets/[^/]+\.xml$", name)):
+        _check_rectangle(sheet, stored)
+        if max(sizes) * len(sheet) // 20 > ANY_RATIO_BYTES:  # Each cell gets its own copy of a shared text.
+            text += sum(sizes[int(number)] * count for number, count in Counter(_SHARED.findall(sheet)).items())
+    return check_size(text, stored)
+
+
+def check_xls(data: bytes) -> None:
+    """xlrd keeps only the cells that are there, and each text once. calamine expands every sheet at once."""
+    import xlrd
+
+    book = xlrd.open_workbook(
+        None, io.StringIO(), file_contents=data, ragged_rows=True, ignore_workbook_corruption=True
+    )
+    rows = [sheet.row_values(row) for sheet in book for row in range(sheet.nrows)]
+    _check_cells(len(rows), max(map(len, rows), default=0), len(data))
+    check_size(sum(len(cell) for row in rows for cell in row if isinstance(cell, str)), len(data))
 
 
 def _check_rectangle(sheet: bytes, stored: int) -> None:
@@ -46,7 +54,7 @@ def _check_rectangle(sheet: bytes, stored: int) -> None:
         rows = max(rows, int(found[2]))
     column = max(names, key=lambda name: (len(name), name), default=b"")
     columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(column)))
-    _check_cells(rows, columns, f"a célula {column.decode()}{rows}", stored)
+    _check_cells(rows, columns, stored)
 
 
 def _check_ods(content: bytes, stored: int) -> None:
@@ -63,7 +71,7 @@ def _check_ods(content: bytes, stored: int) -> None:
                 if b"value-type" in cell:
                     last_row, last_column = rows, max(last_column, columns)
                     text += times * run * (len(cell) - cell.find(b">"))
-        _check_cells(last_row, last_column, f"a linha {last_row} e a coluna {last_column}", stored)
+        _check_cells(last_row, last_column, stored)
     check_size(text, stored)
 
 
@@ -72,7 +80,8 @@ def _repeats(element: bytes, of: bytes) -> int:
     return int(found[1]) if found else 1
 
 
-def _check_cells(rows: int, columns: int, corner: str, stored: int) -> None:
+def _check_cells(rows: int, columns: int, stored: int) -> None:
     if rows * columns > (most := room(stored) // _CELL_BYTES):
-        message = f"A planilha vai até {corner}, e o limite, para um arquivo deste tamanho, é de {most} células."
-        raise error("too_large", f"{message} Apague as que sobram ou salve a tabela como CSV.")
+        size = say("A planilha vai até a linha {rows} e a coluna {columns}.", rows=rows, columns=columns)
+        limit = say("O limite, neste arquivo, é de {most} células. Apague as que sobram ou use CSV.", most=most)
+        raise error("too_large", f"{size} {limit}")

@@ -11,8 +11,10 @@ import pyarrow.compute as pc
 
 from ...display.progress import progress
 from ...errors import error, shown
+from ...language import say
 from ...table.column import Column
 from ...table.kinds import TIMES
+from .grid import Grid
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_575, 16_384, 32_767
 # What XML cannot hold, what would be taken for Excel's way of writing that, and spaces that a reader trims.
@@ -21,22 +23,21 @@ _ESCAPED = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)|\\s(
 
 def check_fits(rows: int, columns: int) -> None:
     if rows > MOST_ROWS or columns > MOST_COLUMNS:
-        raise error(
-            "too_large",
-            f"A tabela tem {rows} linhas e {columns} colunas; no Excel cabem {MOST_ROWS} linhas abaixo do cabeçalho e "
-            f"{MOST_COLUMNS} colunas. Use csv ou parquet.",
-        )
+        size = say("A tabela tem {rows} linhas e {columns} colunas.", rows=rows, columns=columns)
+        limit = say("No Excel cabem 1048575 linhas abaixo do cabeçalho e 16384 colunas. Use csv ou parquet.")
+        raise error("too_large", f"{size} {limit}")
 
 
-def write_xlsx(columns: dict[str, Column], cells: dict[str, pa.Array]) -> bytes:
-    """`cells` is each column's exact text, which is written wherever Excel's own types would change a value."""
+def write_xlsx(columns: dict[str, Column], grid: Grid) -> bytes:
+    """`grid` has each column's exact text, which is written wherever Excel's own types would change a value."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
+    cells = dict(zip(grid.header, grid.cells, strict=True))
     for name, text in cells.items():
         if (pc.max(pc.utf8_length(text)).as_py() or 0) > MOST_CHARACTERS:
-            message = f"A coluna {shown(name)} tem um texto com mais de {MOST_CHARACTERS} caracteres,"
-            raise error("too_large", f"{message} o limite do Excel. Use csv ou parquet.")
+            message = say("A coluna {name} passa dos 32767 caracteres de uma célula. Use csv.", name=shown(name))
+            raise error("too_large", message)
     book = Workbook(write_only=True)
     sheet = book.create_sheet("dados")
 
@@ -54,9 +55,9 @@ def write_xlsx(columns: dict[str, Column], cells: dict[str, pa.Array]) -> bytes:
         return cell
 
     sheet.append([written(name, "s") for name in cells])
-    typed = [zip(text.to_pylist(), _cell_kinds(columns[name]), strict=True) for name, text in cells.items()]
+    typed = [zip(text.to_pylist(), _cell_kinds(columns[name], text), strict=True) for name, text in cells.items()]
     try:
-        with progress("Gravando a planilha", len(next(iter(cells.values())))) as bar:
+        with progress(say("Gravando a planilha"), len(next(iter(cells.values())))) as bar:
             for row in zip(*typed, strict=True):
                 sheet.append([written(*cell) for cell in row])
                 bar.update()
@@ -70,12 +71,12 @@ def write_xlsx(columns: dict[str, Column], cells: dict[str, pa.Array]) -> bytes:
     return file.getvalue()
 
 
-def _cell_kinds(column: Column) -> list[str]:
+def _cell_kinds(column: Column, text: pa.Array) -> list[str]:
     """For each cell, openpyxl's letter for the type in which Excel holds it exactly."""
     if column.kind in TIMES:
-        seconds = Column(column.values, "datetime").numbers()
         # Excel's calendar is wrong before March 1900, and its clock is not exact below a second.
-        return np.where((seconds >= -2203891200) & (seconds == np.floor(seconds)), "d", "s").tolist()
+        exact = pc.and_not(pc.greater_equal(text, "1900-03"), pc.match_substring_regex(text, r"\.0*[1-9]"))
+        return pc.if_else(exact, "d", "s").to_pylist()
     if column.kind in ("text", "factor", "other", "logical"):
         return ["b" if column.kind == "logical" else "s"] * len(column)
     exact_below = np.inf if column.values.dtype.kind in "fm" else 2**53

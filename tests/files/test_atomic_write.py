@@ -3,9 +3,11 @@
 import errno
 import gc
 import itertools
+import multiprocessing
 import os
 import re
 import shutil
+import stat
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -15,8 +17,8 @@ from pathlib import Path
 import pytest
 
 import trama_py as tr
+from trama_py.files import atomic_write, reading
 from trama_py.files.destination import side_paths, write_sides
-from trama_py.files.together import write_together
 
 from ..recordings import raises
 
@@ -61,12 +63,15 @@ def before_each_step(action):
 
 
 def killed_at_each_step(call, folder):
-    """A kill leaves the folder as it stands, so a copy made before each step is what each kill would leave."""
+    """A kill leaves the folder as it stands, so a copy made before each step is what each kill would leave.
+
+    As with `cp -r`, the copies keep no file's time.
+    """
     copies = []
 
     def copy():
         copies.append(folder.with_name(f"{folder.name}-{len(copies)}"))
-        shutil.copytree(folder, copies[-1], ignore=shutil.ignore_patterns("*.trava"))
+        shutil.copytree(folder, copies[-1], ignore=shutil.ignore_patterns("*.trava"), copy_function=shutil.copy)
 
     with before_each_step(copy):
         call()
@@ -228,16 +233,93 @@ def test_the_mark_follows_a_symbolic_link(sides, tmp_path):
     assert link.is_symlink() and tr.origem(tr.ler(real)).papel == "treino"
 
 
-def test_a_failure_of_the_disk_during_a_long_write_is_not_lost(tmp_path, monkeypatch):
-    (path := tmp_path / "t.parquet").write_bytes(b"old")
-    failed = threading.Event()
+def test_a_run_that_cannot_be_undone_whole_is_not_cleared(splits, tmp_path):
+    write(splits[0], folder := tmp_path / "s")
+    before = files_in(folder)
+    copies = killed_at_each_step(lambda: write(splits[1], folder), folder)
+    worst = [copy for copy in copies if not (copy / "teste.csv").exists()][-1]
+    (worst / "teste.csv").write_text("a\n1\n")
+    with raises("tr_ml_error_interrupted_write", "teste.csv.*Tire-o"):
+        write(splits[1], worst)
+    (worst / "teste.csv").unlink()
+    atomic_write.recover([worst / "teste.csv"])
+    assert files_in(worst) == before
 
-    def fails_once(_):
-        if not failed.is_set():
-            failed.set()
-            raise OSError(errno.ENOSPC, "")
 
-    monkeypatch.setattr(os, "fsync", fails_once)
-    with raises("tr_ml_error_file_access", "disco está cheio"):
-        write_together({path: lambda file: (file.write(b"new"), failed.wait())})
-    assert files_in(tmp_path) == {"t.parquet": b"old"}
+def test_undoing_a_write_of_the_same_content_loses_nothing(splits, tmp_path):
+    write(splits[0], folder := tmp_path / "s")
+    for copy in killed_at_each_step(lambda: write(splits[0], folder), folder):
+        atomic_write.recover([copy / "teste.csv"])
+        assert files_in(copy).items() >= files_in(folder).items()
+
+
+def test_a_save_between_the_reading_of_a_table_and_of_its_side_file(sides, tmp_path, monkeypatch):
+    tr.salvar(sides.treino, path := tmp_path / "t.csv")
+    real, saves = reading.read_bytes, [sides.teste]
+
+    def after_a_save(side_file):
+        while saves:
+            tr.salvar(saves.pop(), path)
+        return real(side_file)
+
+    monkeypatch.setattr(reading, "read_bytes", after_a_save)
+    table = tr.ler(path)
+    assert tr.origem(table) == tr.origem(sides.teste) and len(table) == len(sides.teste)
+
+
+def test_a_reader_waits_for_a_writer_at_any_step(sides, tmp_path):
+    tr.salvar(sides.treino, path := tmp_path / "t.csv")
+    reads = []
+    with ThreadPoolExecutor(20) as pool, pytest.MonkeyPatch.context() as patch:
+        real = os.replace
+        patch.setattr(os, "replace", lambda *paths: (real(*paths), reads.append(pool.submit(tr.ler, path))))
+        tr.salvar(sides.teste, path)
+    assert len(reads) > 3 and {tr.origem(read.result()).papel for read in reads} == {"teste"}
+
+
+@posix
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_process_that_is_forked_during_a_save_does_not_keep_the_lock(iris, tmp_path):
+    forking = multiprocessing.get_context("fork")
+    may_end = forking.Event()
+    child = forking.Process(target=may_end.wait, args=[30])
+    atomic_write.write_atomically({tmp_path / "a.csv": lambda _: child.start()})
+    tr.salvar(iris, tmp_path / "b.csv")
+    assert child.is_alive()
+    may_end.set()
+    child.join()
+
+
+def test_a_disk_that_allows_no_chmod(splits, tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError(errno.EPERM, "")
+
+    write(splits[0], tmp_path)
+    for name in ("chmod", "fchmod", "utime"):
+        monkeypatch.setattr(os, name, refuse, raising=False)
+    write(splits[1], tmp_path)
+    monkeypatch.undo()
+    assert check(tmp_path, "csv", *splits) is splits[1]
+
+
+def test_a_passing_sharing_violation_at_every_rename(splits, tmp_path, monkeypatch):
+    write(splits[0], tmp_path)
+    real, tries = os.replace, itertools.count()
+
+    def every_other_time(*paths):
+        if next(tries) % 2 == 0:
+            raise PermissionError(errno.EACCES, "")
+        real(*paths)
+
+    monkeypatch.setattr(os, "replace", every_other_time)
+    write(splits[1], tmp_path)
+    assert check(tmp_path, "csv", *splits) is splits[1]
+
+
+@posix
+@pytest.mark.parametrize("extension", ["csv", "parquet"])
+def test_the_folder_is_synced_after_the_renames(sides, extension, tmp_path, monkeypatch):
+    path, synced = tmp_path / f"t.{extension}", []
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append((stat.S_ISDIR(os.fstat(file).st_mode), path.exists())))
+    tr.salvar(sides.teste, path)
+    assert synced[-1] == (True, True)
