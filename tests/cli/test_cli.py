@@ -217,3 +217,39 @@ def test_split_prints_the_audit_and_keeps_its_status(run):
     table.assign(quem=table["quem"].where(table.index % 2 == 0, table["quem"].str.lower())).to_csv("h.csv", index=False)
     status, printed = run("split h.csv --resposta y --estrategia grupo --grupo quem")[:2]
     assert status == 0 and "sob outra grafia" in printed
+
+
+def test_a_file_with_no_header_and_codes_keeps_them_in_its_sides(run, tmp_path):
+    (tmp_path / "t.data").write_text("".join(f"1.{n},{n}\n" for n in range(1, 13)) + "Redutor\n")
+    assert "ultima_linha=12" in run("split t.data --resposta ...2 --cabecalho 0")[2]
+    assert run("split t.data --resposta ...2 --cabecalho 0 --ultima-linha 12 --texto ...1 --saida s")[::2] == (0, "")
+    assert set(pd.concat([tr.ler("s/treino.csv"), tr.ler("s/teste.csv")])["...1"]) == {f"1.{n}" for n in range(1, 13)}
+    assert run("auditar s --texto ...1")[0] == 0
+
+
+def test_a_warning_is_shown_once(run, tmp_path):
+    (tmp_path / "t.csv").write_text(",".join(f"c{n}" for n in range(96)) + "\n" + "-," * 95 + "-\n" + "1," * 95 + "1\n")
+    assert run("auditar t.csv t.csv")[2].count("Parecem números") == 1
+
+
+def test_a_factor_has_rs_order(run, tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "y,x\n" + "".join(f"{y},{n}\n" for n, y in enumerate(["vivo", "óbito"] * 8)), "utf-8"
+    )
+    run("split t.csv --resposta y --fator y --saida s")
+    assert list(tr.ler("s/teste.csv")["y"].cat.categories) == ["óbito", "vivo"]
+
+
+def test_english(run, monkeypatch):
+    for command in ("--idioma en split --help", "split --help --idioma=en"):
+        assert run(command)[1].startswith("usage:") and "the table's last line" in run(command)[1]
+    assert run("split nada.csv --resposta y --idioma en")[2].startswith("Error: Could not read")
+    assert "opção inválida" in run("split v.csv --idioma fr")[2]
+    monkeypatch.setenv("TRAMA_IDIOMA", "en")
+    assert run("--help")[1].startswith("usage:") and run("--help --idioma pt")[1].startswith("uso:")
+
+
+def test_help_does_not_load_pandas():
+    command = [sys.executable, "-X", "importtime", "-m", "trama_py", "--idioma", "en", "--help"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0 and "numpy" not in done.stderr and "pandas" not in done.stderr

@@ -40,6 +40,14 @@ def test_each_design_is_written_and_audited(run, flags, name):
     assert run("auditar d")[0] == run("auditar d/treino.csv --resposta y d/teste.csv")[0] == 0
 
 
+@pytest.mark.parametrize("recipe", [{"estrategia": "estavel", "grupo": "g"}, {"pacote": "sklearn"}])
+def test_the_sides_hold_the_splits_rows_in_its_order(run, recipe):
+    flags = " ".join(f"--{name} {value}" for name, value in recipe.items())
+    assert run(f"split e.csv --resposta y {flags} --saida d")[0] == 0
+    split = tr.tr_ml_split(tr.ler("e.csv"), "y", **recipe)
+    assert [tr.impressoes(tr.ler(f"d/{role}.csv")) for role in split.roles] == list(map(tr.impressoes, split))
+
+
 def test_a_pair_of_cuts_and_no_validation_file_left_behind(run):
     command = "split e.csv --resposta y --estrategia temporal --ordem dia --saida d --sobrescrever --corte"
     assert "validacao.csv" in run(f"{command} 2024-01-01 2024-02-01")[1]

@@ -12,14 +12,15 @@ import trama_py
 
 from ..arguments import choice
 from ..display.progress import progress
-from ..display.report import Block, as_text
+from ..display.report import as_text
 from ..errors import error
 from ..files.destination import side_paths, write_sides
-from ..files.formats import WRITERS, extension_of
+from ..files.formats import FORMATS, WRITERS, extension_of
 from ..files.options import Options
 from ..files.reading import read
 from ..files.sheets import Source
 from ..files.storage import as_path
+from ..language import say
 from ..mark.mark import ROLES, TEST, TRAIN
 from ..splitting.result import Sides, SplitResult
 from ..splitting.timeline import as_number
@@ -28,45 +29,51 @@ from ..table.frames import find_column, names_of
 
 def split(given: Namespace) -> tuple[str, bool]:
     origin = None if given.arquivo is None else as_path(given.arquivo)
-    extension = own = extension_of(origin) if origin else "csv"
-    if given.formato:
-        extension = choice("formato", given.formato.lstrip("."), WRITERS)
-    elif own not in WRITERS:  # A format that is only read gives way to the nearest that is written.
-        extension = "xlsx" if own in ("xls", "ods") else "rds"
+    own = extension_of(origin) if origin else "csv"
+    own = FORMATS[own].nearest or own
+    extension = choice("formato", given.formato.lstrip("."), WRITERS) if given.formato else own
     if given.formato and given.saida is None:
-        raise error("blank_param", "--formato diz como gravar, mas falta dizer onde. Passe também --saida PASTA.")
-    folder = None if given.saida is None else as_path(given.saida)
+        raise error("blank_param", say("--formato diz como gravar, mas falta dizer onde. Passe também --saida PASTA."))
     roles = ROLES if given.validacao or len(_cuts(given)) == 2 else (TRAIN, TEST)
-    paths = side_paths(folder, roles, extension, origin, given.sobrescrever) if folder else {}
-    with progress("Lendo", total=4 if paths else 3, delay=0) as bar:
-        table, source = _input(given)
-        _next_step(bar, "Dividindo")
-        result = trama_py.tr_ml_split(table, **_split_arguments(given, table))
-        _next_step(bar, "Auditando")
-        audit = trama_py.auditar(result)
-        findings = {"falhas": list(audit.falhas), "suspeitas": [each.to_dict() for each in audit.suspeitas]}
-        summary = result.resumo() | findings if given.json else _with_findings(result, audit.findings())
-        if paths:
-            _next_step(bar, "Gravando")
-            cells = source if extension.removesuffix(".gz") == own.removesuffix(".gz") else None
-            write_sides(result, paths, cells, given.sobrescrever)
+    paths = (
+        {} if given.saida is None else side_paths(as_path(given.saida), roles, extension, origin, given.sobrescrever)
+    )
     written = [str(path) for path in paths.values()]
-    if isinstance(summary, dict):
-        return json.dumps({**summary, "arquivos": written}, indent=2), True
-    return summary + (f"\n\nGravados: {', '.join(written)}" if written else ""), True
+    with progress(say("Lendo"), total=4 if paths else 3, delay=0) as bar:
+        table, source = _input(given)
+        _next_step(bar, say("Dividindo"))
+        result = trama_py.tr_ml_split(table, **_split_arguments(given, table))
+        _next_step(bar, say("Auditando"))
+        text = _as_json(result, written) if given.json else _as_text(result, written)
+        if paths:
+            _next_step(bar, say("Gravando"))
+            same_format = extension.removesuffix(".gz") == own.removesuffix(".gz")
+            write_sides(result, paths, source if same_format else None, given.sobrescrever)
+    return text, True
 
 
-def _with_findings(result: SplitResult, findings: list[Block]) -> str:
+def _as_json(result: SplitResult, written: list[str]) -> str:
+    audit = trama_py.auditar(result)
+    findings = {
+        "falhas": list(audit.falhas),
+        "suspeitas": [each.to_dict() for each in audit.suspeitas],
+    }
+    return json.dumps({**result.resumo(), **findings, "arquivos": written}, indent=2)
+
+
+def _as_text(result: SplitResult, written: list[str]) -> str:
     """The summary, with the audit in place of the pointer to it."""
-    if not findings:
-        return as_text([*result.summary_blocks(), "Auditoria: nenhuma falha ou suspeita."])
-    return as_text([*result.summary_blocks(), "Auditoria (na linha de comando, grupo=X é --grupo X):", *findings])
+    findings = trama_py.auditar(result).findings()
+    title = say("Auditoria (na linha de comando, grupo=X é --grupo X):")
+    audit = [title, *findings] if findings else [say("Auditoria: nenhuma falha ou suspeita.")]
+    text = as_text([*result.summary_blocks(), *audit])
+    return f"{text}\n\n{say('Gravados: {files}', files=', '.join(written))}" if written else text
 
 
 def conferir(given: Namespace) -> tuple[str, bool]:
-    with progress("Lendo", total=2, delay=0) as bar:
+    with progress(say("Lendo"), total=2, delay=0) as bar:
         table = _input(given)[0]
-        _next_step(bar, "Dividindo no R")
+        _next_step(bar, say("Dividindo no R"))
         report = trama_py.conferir(table, **_split_arguments(given, table))
     return str(report), report.ok
 
@@ -98,26 +105,31 @@ def _split_arguments(given: Namespace, table: pd.DataFrame) -> dict[str, Any]:
 
 def _columns(given: list[str], table: pd.DataFrame) -> list[str]:
     """A comma separates names, unless it is part of one."""
-    known = names_of(table)
-    return [name for text in given if text for name in ([text] if text.strip() in known else text.split(","))]
+    names = []
+    for text in filter(None, given):
+        names += [text] if text.strip() in names_of(table) else text.split(",")
+    return names
 
 
 def _cuts(given: Namespace) -> list[str]:
     """A comma separates cuts, unless it is a decimal one."""
-    return [cut for text in given.corte for cut in (text.split(",") if as_number(text) is None else [text])]
+    cuts = []
+    for text in given.corte:
+        cuts += text.split(",") if as_number(text) is None else [text]
+    return cuts
 
 
 def _stored_sides(folder: Path, given: Namespace) -> Sides:
     """The sides in a folder that `split` wrote."""
+    way_out = say("Passe a pasta que o split gravou, ou dois arquivos: TREINO TESTE.")
     if not folder.is_dir():
-        message = f"{str(folder)!r} não é uma pasta. Passe a pasta que o split gravou, ou dois arquivos: TREINO TESTE."
-        raise error("bad_file", message)
+        raise error("bad_file", f"{say('{path!r} não é uma pasta.', path=str(folder))} {way_out}")
     found = [kind for kind in WRITERS if all((folder / f"{role}.{kind}").exists() for role in (TRAIN, TEST))]
     if len(found) != 1:
-        fault = f"tem lados em vários formatos ({', '.join(found)})" if found else "não tem treino.<ext> e teste.<ext>"
-        raise error("bad_file", f"A pasta {str(folder)!r} {fault}. Passe os dois arquivos: TREINO TESTE.")
+        message = say("A pasta {path!r} não tem treino.<ext> e teste.<ext> em um só formato.", path=str(folder))
+        raise error("bad_file", f"{message} {way_out}")
     paths = {role: path for role in ROLES if (path := folder / f"{role}.{found[0]}").exists()}
-    with progress("Lendo", total=len(paths), delay=0) as bar:
+    with progress(say("Lendo"), total=len(paths), delay=0) as bar:
         sides = {}
         for role, path in paths.items():
             sides[role] = _read(str(path), given)[0]
@@ -137,9 +149,9 @@ def _input(given: Namespace) -> tuple[pd.DataFrame, Source | None]:
 
 
 def _pair(first: str, second: str, given: Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
-    with progress(f"Lendo {first}", total=2, delay=0) as bar:
+    with progress(say("Lendo {name}", name=first), total=2, delay=0) as bar:
         table = _read(first, given)[0]
-        _next_step(bar, f"Lendo {second}")
+        _next_step(bar, say("Lendo {name}", name=second))
         return table, _read(second, given)[0]
 
 
@@ -147,7 +159,8 @@ def _read(path: str, given: Namespace) -> tuple[pd.DataFrame, Source | None]:
     options = Options.checked(**{name: getattr(given, name) for name in signature(Options.checked).parameters})
     table, source = read(as_path(path), options)
     if not isinstance(table, pd.DataFrame):
-        raise error("not_table", f"{path!r} guarda os lados de uma divisão. Salve cada um em seu arquivo.")
+        message = say("{path!r} guarda os lados de uma divisão. Salve cada um em seu arquivo.", path=path)
+        raise error("not_table", message)
     return _with_factors(table, given.fator), source
 
 
@@ -157,5 +170,5 @@ def _with_factors(table: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
         label = labels[find_column("fator", name, labels)]
         # R reads every number of a file as a double, and so labels 100000 as 1e+05.
         exact = table[label].dtype.kind in "iu" and table[label].abs().max() < 10**15
-        table[label] = (table[label].astype(float) if exact else table[label]).astype("category")
+        table[label] = trama_py.fator(table[label].astype(float) if exact else table[label])
     return table
