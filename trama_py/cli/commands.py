@@ -113,7 +113,7 @@ def _columns(given: list[str], table: pd.DataFrame) -> list[str]:
 
 def _cuts(given: Namespace) -> list[str]:
     """A comma separates cuts, unless it is a decimal one."""
-    cuts = []
+    cuts: list[str] = []
     for text in given.corte:
         cuts += text.split(",") if as_number(text) is None else [text]
     return cuts

@@ -160,7 +160,7 @@ def _is_sum(row: Row, cells: Cells, others: np.ndarray) -> bool:
         readings = [np.asarray(numbers.read(mark), float) for mark in numbers.marks]
         if not any(_adds_up(values[0], values[1:]) for values in readings):
             return False
-        proven = proven or readings[0].any()
+        proven = proven or bool(readings[0].any())
     return proven
 
 

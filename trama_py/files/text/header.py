@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise, takewhile
+from itertools import pairwise, takewhile
+
+import pandas as pd
 
 from ...errors import error
 from ...language import say
@@ -144,7 +146,7 @@ def _are_units(row: Row, body: Body) -> bool:
 
 def _stacked(upper: Row, lower: Row) -> list[str]:
     """The lower row's names, after the upper's where they repeat. A merged cell spans the blanks after it."""
-    groups = list(accumulate([upper[position] for position in range(len(lower))], lambda last, cell: cell or last))
+    groups = pd.Series([upper[position] or None for position in range(len(lower))], dtype="string").ffill().fillna("")
     counts = Counter(lower.cells)
     return [
         f"{groups[position]} {name}".strip() if name and counts[name] > 1 else lower.raw[position] or upper[position]
