@@ -14,8 +14,9 @@ from . import audit, blocks, designs, explaining, files, folds, splits
 OF_SPLITS = [splits.sizes, splits.shapes, splits.strategies, splits.footprint, designs.designs, designs.packages]
 OF_GUARDS = [blocks.mark, blocks.guarding, audit.audit, audit.spellings]
 OF_MODELS = [folds.folds, blocks.models, blocks.functions, explaining.explaining, explaining.engines]
+OF_TREES = [blocks.forests, blocks.forest_searches, blocks.tree_memory]
 OF_FILES = [files.files, files.commands]
-PARTS = {part.__name__: part for part in OF_SPLITS + OF_GUARDS + OF_MODELS + OF_FILES}
+PARTS = {part.__name__: part for part in OF_SPLITS + OF_GUARDS + OF_MODELS + OF_TREES + OF_FILES}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"all by default: {', '.join(PARTS)}")
