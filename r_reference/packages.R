@@ -25,7 +25,13 @@ ask_catools <- function(strata, groups, asked) list(linhas = which(!caTools::sam
 package_answer <- function(package, table, asked) {
   ask <- switch(package, rsample = ask_rsample, caret = ask_caret, caTools = ask_catools)
   groups <- if (asked$estrategia == "grupo") table[[asked$grupo]]
-  rows <- with_seed(asked$seed, suppressWarnings(ask(table[[asked$estrato]], groups, asked)))
+  rows <- with_seed(asked$seed, suppressWarnings({
+    if (!is.null(asked$usados)) { # The split went on in a stream that had already been drawn from.
+      set.seed(asked$seed, sample.kind = asked$sample_kind)
+      stats::runif(asked$usados)
+    }
+    ask(table[[asked$estrato]], groups, asked)
+  }))
   test <- marked_sides(table, !seq_len(nrow(table)) %in% rows$linhas)$teste
   by_bytes <- if (package != "caTools" && is_classes(table[[asked$estrato]]) && "B" < "a") TRUE
   Filter(Negate(is.null), c(rows, list(teste = test, ordena_por_bytes = by_bytes)))

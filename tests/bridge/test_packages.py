@@ -56,6 +56,20 @@ def test_generated_tables(call, data, share, seed):
 
 
 @live
+@pytest.mark.parametrize("kind", ["Rejection", "Rounding"])
+def test_a_stream_is_taken_up_in_r_where_it_stood(kind):
+    r, data = tr.set_seed(-7, kind), study()
+    r.sample(1000)
+    assert [call for call in _CALLS if not tr.conferir(data, "y", seed=r, **call).ok] == []
+
+
+@pytest.mark.parametrize("args", [{"pacote": "sklearn"}, {"seed": tr.set_seed(1)}])
+def test_a_draw_that_trama_ml_lacks_is_said_to_be_so(iris, args):
+    with raises("tr_ml_error_not_applicable", "não tem essa divisão"):
+        tr.conferir(iris, "Species", **args)
+
+
+@live
 def test_the_comparison_fails_when_python_is_wrong(iris, monkeypatch):
     monkeypatch.setattr(caret, "_strata", lambda column: np.zeros(len(column), int))
     assert not tr.conferir(iris, "Species", pacote="caret").linhas

@@ -14,6 +14,7 @@ from ..language import say, to_say
 from ..mark.access import typed_columns
 from ..mark.carrier import origem
 from ..mark.facts import Recipe
+from ..rows.set_seed import RandomStream
 from ..splitting.result import SplitResult
 from ..splitting.split import split_arguments, tr_ml_split
 from ..table.frames import AnyTable, Columns, as_frame
@@ -57,7 +58,7 @@ def conferir(
     estrategia: str | None = None,
     ordem: str = "",
     grupo: str | Sequence[str] = "",
-    seed: int = 42,
+    seed: int | RandomStream = 42,
     **argumentos: object,
 ) -> Comparison:
     """Split in Python and in R, with `tr_ml_split`'s arguments, and compare.
@@ -152,6 +153,9 @@ def _request(recipe: Recipe) -> dict[str, RVector]:
         return {"argumentos": r_list(arguments)}
     arguments["estrato"] = r_text(recipe.estratos[0] if recipe.estratos else recipe.resposta)
     arguments["validacao"] = _number(recipe.validacao)
+    if recipe.gerador:
+        seed, kind, used = recipe.gerador
+        arguments |= {"seed": _number(int(seed)), "sample_kind": r_text(str(kind)), "usados": _number(int(used))}
     return {"argumentos": r_list(arguments), "pacote": r_text(recipe.pacote)}
 
 
@@ -159,15 +163,19 @@ def _check_r_has(recipe: Recipe) -> None:
     lacking = []
     if recipe.estrategia not in _STRATEGIES_IN_R:
         lacking.append(f'estrategia="{recipe.estrategia}"')
+    if recipe.pacote == "sklearn":
+        lacking.append('pacote="sklearn"')
     if len(recipe.grupo) > 1:
         lacking.append(say("`grupo` de várias colunas"))
     if recipe.pacote == _TRAMA:
+        if recipe.gerador:
+            lacking.append("seed=set_seed(...)")
         lacking += [f"`{name}`" for name in ("validacao", "estratos", "corte", "margem") if getattr(recipe, name)]
     if lacking:
         message = say(
             "Não há o que conferir: no R, o {package} não tem essa divisão ({lacking}). Para usar as mesmas linhas no "
             'R, grave cada lado com salvar(lado, "lado.rds").',
-            package="trama.ml" if recipe.pacote == _TRAMA else recipe.pacote,
+            package="trama.ml" if recipe.pacote in (_TRAMA, "sklearn") else recipe.pacote,
             lacking=", ".join(lacking),
         )
         raise error("not_applicable", message)

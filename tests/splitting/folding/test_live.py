@@ -79,6 +79,8 @@ def disagreements(cases, folder):
 def test_generated_tables_get_the_packages_resamples(tmp_path):
     require("rsample", "caret")
     cases = [(table, k, call) for table, k in generated_tables(seed=0, count=12) for call in CALLS]
+    gaps = [table.assign(y=table["y"].mask(table["g"] == 0)) for table, _ in generated_tables(seed=1, count=3)]
+    cases += [(table, 3, call) for table in gaps for call in CALLS if "strata" in call]
     one_each = pd.DataFrame({"y": np.arange(8.0), "g": 1})
     cases += [(one_each, 8, call) for call in CALLS if "Folds" in call]
     assert not (found := disagreements(cases, tmp_path)), "\n".join(map(str, found))
