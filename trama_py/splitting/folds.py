@@ -89,8 +89,8 @@ def folds(
     design = fold_design(asked, frame, mark, columns, horizonte=horizonte, janela=janela, margem=margem)
     if isinstance(design, InTime):
         design = Backtest(design, horizonte, janela)
-    elif design.recipe.estratos and not stratify:
-        design = fold_design(replace(design.recipe, estratos=()), frame, None, columns)
+    if not stratify:
+        design.recipe = replace(design.recipe, estratos=())
     built = PACKAGES[package](Plan(package, design, response, count, repeats, bootstrap, stratify), stream)
     if isinstance(response.values, pd.Categorical):
         one_class_note(built, response.values.codes, True, design.recipe.estrategia)

@@ -90,6 +90,12 @@ def test_without_strata_the_response_does_not_matter(iris):
     assert validations(tr.folds(by_species, "Sepal.Length")) != plain
 
 
+def test_without_strata_copies_still_stay_together(iris):
+    doubled = pd.concat([tr.tr_ml_split(iris, "Sepal.Length", estratos="Species").treino] * 2)
+    for training, validation in tr.folds(doubled, "Species", estratificar=False):
+        assert not doubled.index[validation].isin(doubled.index[training]).any()
+
+
 def test_a_stream_goes_on_and_warns_once_train_has_left_it(iris):
     r = tr.set_seed(42)
     first, second = (validations(tr.folds(iris, "Species", seed=r)) for _ in range(2))
