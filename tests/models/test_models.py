@@ -142,7 +142,7 @@ def test_folds_follow_the_split(strategy, argument, key):
     by_hand = tr.tr_models_predict(tr.tr_ml_linear(train.iloc[training], "weight", "x"), train.iloc[validation])
     np.testing.assert_allclose(predicted.iloc[validation], by_hand["previsto"])
     kept, dropped = (tr.tr_ml_linear(data, "weight", "x") for data in (train, train.drop(columns=key)))
-    pd.testing.assert_frame_equal(*(tr.tr_models_evaluate(model, confianca=0.95) for model in (kept, dropped)))
+    pd.testing.assert_frame_equal(*(tr.tr_models_evaluate(model) for model in (kept, dropped)))
     pd.testing.assert_frame_equal(*(tr.tr_models_coefficients(model).tabela for model in (kept, dropped)))
 
 
