@@ -23,10 +23,6 @@ class Forest:
     gains: np.ndarray  # Each split's fall in the sum of squares, or in rows times Gini. NaN at a leaf.
     mtry: int
 
-    @property
-    def max_features(self) -> int:
-        return self.mtry
-
     def predict(self, x: np.ndarray) -> np.ndarray:
         return _predicted(self.predict_proba(x))
 
