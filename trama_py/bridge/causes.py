@@ -106,11 +106,8 @@ def _where_they_differ(a: Compared, b: Compared) -> Iterator[str]:
 
 def _own_columns(one: Compared, other: Compared) -> Iterator[str]:
     if names := [name for name in one.columns if name not in other.columns]:
-        yield say(
-            "Só {table} tem a(s) coluna(s) {columns}, e toda coluna entra na impressão.",
-            table=one.name,
-            columns=listed(names),
-        )
+        message = to_say("Só {table} tem a(s) coluna(s) {columns}, e toda coluna entra na impressão.")
+        yield say(message, table=one.name, columns=listed(names))
 
 
 def _own_spaces(one: Compared, other: Compared) -> Iterator[str]:
@@ -130,14 +127,8 @@ def _are_of_one_type(a: Column, b: Column) -> bool:
 
 def _other_type(name: str, a: Compared, b: Compared) -> str:
     kind_a, kind_b = a.columns[name].kind, b.columns[name].kind
-    finding = say(
-        "A coluna {column} é {kind_a} em {a} e {kind_b} em {b}.",
-        column=shown(name),
-        kind_a=kind_name(kind_a),
-        a=a.name,
-        kind_b=kind_name(kind_b),
-        b=b.name,
-    )
+    message = to_say("A coluna {column} é {kind_a} em {a} e {kind_b} em {b}.")
+    finding = say(message, column=shown(name), kind_a=kind_name(kind_a), a=a.name, kind_b=kind_name(kind_b), b=b.name)
     return f"{finding} {_way_to_one_type(kind_a, kind_b)}"
 
 

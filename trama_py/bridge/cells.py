@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from ..errors import shown
-from ..language import say
+from ..language import say, to_say
 from ..rows.hashes import cell_hashes
 from ..table.column import Column
 from ..table.kinds import CLASSES, NUMERIC
@@ -34,14 +34,9 @@ class CellDifference:
 
     def describe(self, name_a: str, name_b: str) -> str:
         finding = say("A coluna {column} difere em {count} linha(s).", column=shown(self._name), count=len(self.rows))
-        example = say(
-            "Linha {row}: {value_a} em {a}, {value_b} em {b}.",
-            row=self.rows[0] + 1,
-            value_a=_first_value(self._a),
-            a=name_a,
-            value_b=_first_value(self._b),
-            b=name_b,
-        )
+        example = to_say("Linha {row}: {value_a} em {a}, {value_b} em {b}.")
+        value_a, value_b = _first_value(self._a), _first_value(self._b)
+        example = say(example, row=self.rows[0] + 1, value_a=value_a, a=name_a, value_b=value_b, b=name_b)
         return f"{finding} {self._cause()} {example}"
 
     def _cause(self) -> str:

@@ -93,11 +93,8 @@ def _engine(reply: dict[str, RVector], recipe: Recipe) -> str:
     package = reply["pacote"].values[0].as_py()
     if recipe.pacote == _TRAMA:
         return f"{package} ({versions})"
-    return say(
-        "{package} ({versions}; as impressões são do modelo de referência do trama_py)",
-        package=package,
-        versions=versions,
-    )
+    name = to_say("{package} ({versions}; as impressões são do modelo de referência do trama_py)")
+    return say(name, package=package, versions=versions)
 
 
 def _huge_integers(columns: Columns, recipe: Recipe) -> list[str]:
@@ -105,23 +102,18 @@ def _huge_integers(columns: Columns, recipe: Recipe) -> list[str]:
     column = columns.get(name)
     if column is None or column.kind != "number" or not np.abs(column.numbers()).max() >= 1e15:
         return []
-    return [
-        say(
-            "A coluna {column} tem inteiros de 10^15 para cima, que o R confunde e o Python distingue.",
-            column=repr(name),
-        )
-    ]
+    message = to_say("A coluna {column} tem inteiros de 10^15 para cima, que o R confunde e o Python distingue.")
+    return [say(message, column=repr(name))]
 
 
 def _moved_rows(split: SplitResult, reply: dict[str, RVector]) -> list[str]:
     """A sentence on the rows that R put on another side, if there are any."""
     moved = np.setxor1d(split.linhas_teste + 1, reply["linhas"].values)
-    message = to_say("{count} linha(s) ficam no teste em uma só das linguagens: {rows} (contando de 1).")
     if split.recipe.validacao:
         moved = np.union1d(moved, np.setxor1d(split.linhas_validacao + 1, reply["validacao"].values))
-        message = to_say("{count} linha(s) ficam em outro lado em uma só das linguagens: {rows} (contando de 1).")
     if not len(moved):
         return []
+    message = to_say("{count} linha(s) ficam em outro lado em uma só das linguagens: {rows} (contando de 1).")
     return [say(message, count=len(moved), rows=first_rows(moved - 1))]
 
 

@@ -86,15 +86,13 @@ class Stream:
         for rejecting, run in groupby(range(len(sizes)), methods.__getitem__):
             pools = list(run)
             if rejecting:
-                left += [self._left_by_rejection(int(sizes[pool]), int(counts[pool])) + starts[pool] for pool in pools]
+                for pool in pools:
+                    is_left = np.ones(sizes[pool], bool)
+                    is_left[self._distinct(int(sizes[pool]), int(counts[pool]))] = False
+                    left.append(np.flatnonzero(is_left) + starts[pool])
             else:
                 left.append(self._left_by_swaps(sizes[pools], counts[pools]) + starts[pools[0]])
         return np.concatenate(left)
-
-    def _left_by_rejection(self, size: int, count: int) -> np.ndarray:
-        is_left = np.ones(size, bool)
-        is_left[self._distinct(size, count)] = False
-        return np.flatnonzero(is_left)
 
     def _left_by_swaps(self, sizes: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """What was not drawn ends up at the front of its pool."""

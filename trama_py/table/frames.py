@@ -69,15 +69,10 @@ def check_distinct(names: list[str], argument: str = "", family: str = "ml") -> 
     if len(set(names)) == len(names):
         return
     repeated = listed(name for name, count in Counter(names).items() if count > 1)
+    message = to_say("A tabela repete o nome de coluna {columns}. Dê um nome próprio a cada coluna.")
     if argument.isidentifier():
-        message = say(
-            "`{name}` repete o nome de coluna {columns}. Dê um nome próprio a cada coluna.",
-            name=argument,
-            columns=repeated,
-        )
-    else:
-        message = say("A tabela repete o nome de coluna {columns}. Dê um nome próprio a cada coluna.", columns=repeated)
-    raise error("bad_columns", message, family)
+        message = to_say("`{name}` repete o nome de coluna {columns}. Dê um nome próprio a cada coluna.")
+    raise error("bad_columns", say(message, name=argument, columns=repeated), family)
 
 
 def from_arrow(table: pa.Table) -> pd.DataFrame:
@@ -146,7 +141,8 @@ def rows_of(frame: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
     source: Any = frame
     blocks = [block.make_block_same_class(taken(block.values)) for block in source._mgr.blocks]
     axes = [frame.columns.view(), frame.index.take(positions)]
-    return source._constructor_from_mgr(source._mgr.from_blocks(blocks, axes), axes).__finalize__(frame, "take")
+    manager = source._mgr.from_blocks(blocks, axes)
+    return source._constructor_from_mgr(manager, manager.axes).__finalize__(frame, "take")
 
 
 def columns_of(table: Table, names: Iterable[str] | None = None, kinds: Mapping[str, str] | None = None) -> Columns:
