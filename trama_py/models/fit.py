@@ -7,6 +7,7 @@ import pandas as pd
 from ..arguments import flag
 from ..errors import error, ml_extra
 from ..guards.fitting import check_fit
+from ..language import say, to_say
 from ..mark.mark import Mark
 from ..splitting.target import CLASSIFICATION, REGRESSION
 from ..table.frames import AnyTable, as_frame
@@ -51,16 +52,17 @@ def tr_ml_fit(
 
 
 def _fit(dados: AnyTable, resposta: str, preditores: Names, tarefa: str, preparar: bool, given: Settings) -> Model:
-    settings, prepare = given.checked(), flag("preparar", preparar)
+    settings = given.checked()
+    prepare = flag("preparar", preparar)
     frame = as_frame(dados)
     mark = check_fit(frame)
-    for_estimator = not isinstance(settings.modelo, str)
+    for_estimator = settings.is_estimator
     if for_estimator and tarefa == "auto":
         tarefa = CLASSIFICATION if ml_extra("sklearn.base").is_classifier(settings.modelo) else REGRESSION
     sample = Sample.of(frame, resposta, preditores, tarefa, prepare, for_estimator)
     if settings.modelo == "forest" and settings.mtry > (count := len(sample.problem.predictors)):
-        message = f"`mtry` é {settings.mtry}, mas há {count} preditor(es). Use de 1 a {count}, ou 0 para o padrão."
-        raise error("bad_param", message)
+        message = to_say("`mtry` é {mtry}, mas há {count} preditor(es). Use de 1 a {count}, ou 0 para o padrão.")
+        raise error("bad_param", say(message, mtry=settings.mtry, count=count))
     if for_estimator:
         settings = replace(settings, modelo=_following_split(settings.modelo, frame, mark, sample))
     return Model.of(frame, mark, sample, settings)

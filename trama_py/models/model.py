@@ -10,7 +10,7 @@ import pandas as pd
 from ..display.report import Block, Report
 from ..errors import TramaError
 from ..guards.memory import Memory
-from ..language import say, to_say
+from ..language import PORTUGUESE, say, speaking, to_say
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
 from ..mark.following import unit_columns
@@ -32,7 +32,16 @@ from .problem import Problem
 from .sample import Sample
 from .settings import YOUDEN, Settings
 
-_TITLES = {"cart": "CART", "figs": "FIGS", "forest": "Floresta aleatória", "svm": "SVM", "xgboost": "XGBoost"}
+_TITLES = {
+    "linear": to_say("Linear"),
+    "logistic": to_say("Logística"),
+    "cart": "CART",
+    "figs": "FIGS",
+    "forest": to_say("Floresta aleatória"),
+    "svm": "SVM",
+    "xgboost": "XGBoost",
+}
+_TASKS = {CLASSIFICATION: to_say("classificação"), REGRESSION: to_say("regressão")}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -49,7 +58,6 @@ class Model(Report):
     seed: int
     extras: dict[str, Any]
     dados: pd.DataFrame  # The used columns, unmarked.
-    rotulo: str
     preparar: bool
     excluidas: dict[str, str]  # The columns that a blank `preditores` left out, each with its reason.
     fitted: Fit
@@ -71,29 +79,38 @@ class Model(Report):
         if sample.design is None:
             sample = replace(sample, design=design)
         fit = Fit.of(sample, settings)
-        title = {**_TITLES, "linear": "Logística" if sample.levels else "Linear"}.get(settings.name, settings.name)
         return cls(
-            fit.engine,
-            settings.name,
-            CLASSIFICATION if sample.levels else REGRESSION,
-            sample.response,
-            sample.predictors,
-            sample.levels,
-            len(frame),
-            settings.seed,
-            _extras(fit),
-            sample.table,
-            f"{title} · {'classificação' if sample.levels else 'regressão'}",
-            sample.prepare,
-            sample.left_out,
-            fit,
-            remember(frame, columns, mark, sample.predictors),
-            recipe,
-            {name: with_unit[name] for name in design_names(recipe) if name in with_unit},
-            design,
-            tuned_by is not None,
-            _subjects(columns, design, sample) if settings.modelo == "linear" else {},
+            ajuste=fit.engine,
+            modelo=settings.name,
+            tarefa=CLASSIFICATION if sample.levels else REGRESSION,
+            resposta=sample.response,
+            preditores=sample.predictors,
+            niveis=sample.levels,
+            n=len(frame),
+            seed=settings.seed,
+            extras=_extras(fit),
+            dados=sample.table,
+            preparar=sample.prepare,
+            excluidas=sample.left_out,
+            fitted=fit,
+            memory=Memory.of({name: columns[name] for name in sample.predictors}, frame.index, mark, frame),
+            recipe=recipe,
+            design_columns={name: with_unit[name] for name in design_names(recipe) if name in with_unit},
+            design=design,
+            tuned=tuned_by is not None,
+            subjects=_subjects(columns, design, sample) if settings.modelo == "linear" else {},
         )
+
+    @property
+    def rotulo(self) -> str:
+        """R's label, which is the same in any language."""
+        with speaking(PORTUGUESE):
+            return self.title
+
+    @property
+    def title(self) -> str:
+        kind = "logistic" if self.modelo == "linear" and self.niveis else self.modelo
+        return f"{say(_TITLES.get(kind, kind))} · {say(_TASKS[self.tarefa])}"
 
     @property
     def origem(self) -> Mark | None:
@@ -111,10 +128,17 @@ class Model(Report):
 
     @property
     def sample(self) -> Sample:
-        target = target_of(self.resposta, typed_columns(self.dados, [self.resposta])[self.resposta], self.tarefa)
-        for_estimator = not isinstance(self.settings.modelo, str)
+        response = typed_columns(self.dados, [self.resposta])[self.resposta]
+        y, levels = target_of(self.resposta, response, self.tarefa)
         return Sample(
-            self.dados, self.resposta, self.preditores, *target, self.preparar, for_estimator, design=self.design
+            self.dados,
+            self.resposta,
+            self.preditores,
+            y,
+            levels,
+            self.preparar,
+            self.settings.is_estimator,
+            design=self.design,
         )
 
     @property
@@ -128,25 +152,26 @@ class Model(Report):
         return {"colunas": self.memory.print_names, "impressao": to_hex(prints), "n": counts.tolist()}
 
     def blocks(self) -> list[Block]:
-        origin = f", do treino da divisão {self.origem.divisao}" if self.origem else ""
-        encoding = self.fitted.encoding
-        paragraphs = [
-            f"Modelo {self.rotulo} para {self.resposta}, ajustado em {self.n} linhas{origin}.",
-            f"Preditores: {', '.join(self.preditores)}",
-            left_out_text(self.excluidas),
-            self._cut_text(),
-        ]
-        return [
-            *filter(None, paragraphs),
-            *(encoding.blocks(self.dados) if encoding and self.preparar else ()),
-            [["parâmetro", "valor"], *self.extras["parametros"].items()],
-            *(self.ajuste.blocks() if isinstance(self.settings.modelo, str) and hasattr(self.ajuste, "blocks") else ()),
-        ]
+        facts = {"model": self.title, "response": self.resposta, "count": self.n}
+        if self.origem:
+            message = to_say("Modelo {model} para {response}, ajustado em {count} linhas, do treino da divisão {id}.")
+            headline = say(message, id=self.origem.divisao, **facts)
+        else:
+            headline = say("Modelo {model} para {response}, ajustado em {count} linhas.", **facts)
+        blocks: list[Block] = [headline, say("Preditores: {names}", names=", ".join(self.preditores))]
+        if self.excluidas:
+            blocks.append(left_out_text(self.excluidas))
+        if self.niveis and self.settings.has_cut:
+            blocks.append(self._cut_text(self.niveis[1]))
+        if self.preparar and self.fitted.encoding:
+            blocks += self.fitted.encoding.blocks(self.dados)
+        blocks.append([[say("parâmetro"), say("valor")], *self.extras["parametros"].items()])
+        if not self.settings.is_estimator and hasattr(self.ajuste, "blocks"):
+            blocks += self.ajuste.blocks()
+        return blocks
 
-    def _cut_text(self) -> str:
-        if not self.niveis or not self.settings.has_cut:
-            return ""
-        text = say("Prevê {level} a partir de uma probabilidade de {cut:.4g}.", level=self.niveis[1], cut=self.corte)
+    def _cut_text(self, level: str) -> str:
+        text = say("Prevê {level} a partir de uma probabilidade de {cut:.4g}.", level=level, cut=self.corte)
         if self.settings.corte == YOUDEN:
             return f"{text} {say('É o corte de Youden, aprendido por validação cruzada no treino.')}"
         return text
@@ -156,10 +181,6 @@ def columns_with_design(table: Table, recipe: Recipe) -> Columns:
     """The table's columns, and those of the design that stand in its index."""
     placed = with_index_as_columns(table, design_names(recipe))
     return typed_columns(table) if placed is table else typed_columns(placed) | typed_columns(table)
-
-
-def remember(frame: pd.DataFrame, columns: Columns, mark: Mark | None, predictors: list[str]) -> Memory:
-    return Memory.of({name: columns[name] for name in predictors}, frame.index, mark, frame)
 
 
 def inherited_design(table: Table, mark: Mark | None, columns: Columns) -> Design | TramaError:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import TramaError, error, listed, shown
-from ..language import to_say
+from ..language import say, to_say
 from ..mark.access import typed_columns
 from ..mark.carrier import UNITS, origem
 from ..mark.facts import Recipe
@@ -17,7 +17,7 @@ from ..splitting.designs.base import Design
 from ..splitting.recipes import inherited_recipe
 from ..splitting.target import observed_classes, response_name, target_of
 from ..table.frames import Columns, check_complete, names_of
-from ..table.kinds import KIND_NAMES, WITH_UNIT
+from ..table.kinds import WITH_UNIT, kind_name
 from .encoding import Encoding
 from .predictors import default_predictors, named_predictors, warn_of_row_counters
 from .problem import Problem
@@ -50,22 +50,30 @@ class Sample:
     ) -> Self:
         columns = typed_columns(frame)
         response = response_name(columns, resposta)
-        predictors, left_out = named_predictors(columns, response, preditores), dict[str, str]()
-        by_default = not predictors
-        if by_default:
+        named = named_predictors(columns, response, preditores)
+        predictors, left_out = named, dict[str, str]()
+        if not named:
             predictors, left_out = default_predictors(columns, response, _reserved(frame, response, folded_by), prepare)
-        checked = [] if for_estimator and not prepare else predictors
-        _check(columns, response, checked, prepare)
+        takes_anything = for_estimator and not prepare
+        checked = [] if takes_anything else predictors
+        _check_kinds(columns, checked, prepare)
+        check_complete(response, columns[response])
+        _check_numbers(columns, [response, *checked], prepare)
         table = chosen(pd.DataFrame(frame), [response, *predictors])  # Unmarked.
         if units := {name: columns[name].kind for name in predictors if columns[name].kind in WITH_UNIT}:
             table.attrs[UNITS] = units
         y, levels = target_of(response, columns[response], tarefa)
-        if by_default and len(predictors) > 1:
-            warn_of_row_counters(_unless_time(columns, predictors, frame), response, y, bool(levels))
+        if not named and len(predictors) > 1:
+            time = inherited_recipe(origem(frame)).ordem  # It is no mere counter.
+            warn_of_row_counters(
+                {name: columns[name] for name in predictors if name != time}, response, y, bool(levels)
+            )
         return cls(table, response, predictors, y, levels, prepare, for_estimator, left_out)
 
     def subset(self, rows: np.ndarray) -> Self:
-        y, levels = observed_classes(self.response, self.y[rows], self.levels) if self.levels else (self.y[rows], None)
+        y, levels = self.y[rows], self.levels
+        if levels:
+            y, levels = observed_classes(self.response, y, levels)
         original = None if self.original is None else self.original.take(rows)
         positions = rows if self.positions is None else self.positions[rows]
         return replace(self, table=self.table.take(rows), y=y, levels=levels, original=original, positions=positions)
@@ -102,36 +110,41 @@ def _reserved(frame: pd.DataFrame, response: str, folded_by: Sequence[Recipe]) -
     """The columns that are never default predictors, since a design goes by them."""
     mark = origem(frame)
     reserved = {str(recipe.ordem).strip(): to_say("ordena os folds") for recipe in folded_by}
-    for recipe in (*folded_by, *(split.recipe for split in (mark.splits if mark else ()))):
+    split_by = [split.recipe for split in mark.splits] if mark else []
+    for recipe in (*folded_by, *split_by):
         if response not in recipe.grupo:  # Groups of whole rows only keep exact copies together.
             reserved |= {str(name).strip(): to_say("identifica os grupos") for name in recipe.grupo}
     reserved.pop("", None)
     return reserved
 
 
-def _unless_time(columns: Columns, names: list[str], frame: pd.DataFrame) -> Columns:
-    """These columns, but for the one that a split in time went by: it is no mere counter."""
-    time = inherited_recipe(origem(frame)).ordem
-    return {name: columns[name] for name in names if name != time}
-
-
-def _check(columns: Columns, response: str, predictors: list[str], prepare: bool) -> None:
-    kinds = {name: columns[name].kind for name in predictors}
-    if others := [name for name, kind in kinds.items() if kind == "other" or not (prepare or kind == "number")]:
-        found = ", ".join(dict.fromkeys(KIND_NAMES[kinds[name]] for name in others))
-        way_out = "Converta-os em números ou texto." if prepare else "Para codificá-los, passe preparar=True."
-        raise error(
-            "not_numeric", f"Os preditores devem ser numéricos, e {listed(others)} não são ({found}). {way_out}"
+def _check_kinds(columns: Columns, predictors: list[str], prepare: bool) -> None:
+    if prepare:
+        refused = [name for name in predictors if columns[name].kind == "other"]
+        way_out = to_say("Converta-os em números ou texto.")
+    else:
+        refused = [name for name in predictors if columns[name].kind != "number"]
+        way_out = to_say("Para codificá-los, passe preparar=True.")
+    if refused:
+        kinds = ", ".join(dict.fromkeys(kind_name(columns[name].kind) for name in refused))
+        fault = say(
+            "Os preditores devem ser numéricos, e {names} não são ({kinds}).", names=listed(refused), kinds=kinds
         )
-    check_complete(response, columns[response])
-    numeric = [name for name in (response, *predictors) if columns[name].kind == "number"]
-    suspect = [name for name in numeric if not np.isfinite(columns[name].numbers()).all()]
-    try:
-        for name in () if prepare else suspect:
-            check_complete(name, columns[name])
-    except TramaError as cause:
-        raise error("missing", f"{cause.args[0]} Ou passe preparar=True, que os preenche pelo treino.") from None
-    for name in suspect:
-        if infinite := np.isinf(columns[name].numbers()).sum():
-            message = f"A coluna {shown(name)} tem {infinite} valor(es) infinito(s)."
-            raise error("nonfinite", f"{message} Substitua-os ou remova essas linhas.")
+        raise error("not_numeric", f"{fault} {say(way_out)}")
+
+
+def _check_numbers(columns: Columns, names: list[str], prepare: bool) -> None:
+    """As in R, a gap in any column is reported before an infinite value."""
+    numeric = [name for name in names if columns[name].kind == "number"]
+    not_finite = [name for name in numeric if not np.isfinite(columns[name].numbers()).all()]
+    if not prepare:
+        try:
+            for name in not_finite:
+                check_complete(name, columns[name])
+        except TramaError as cause:
+            way_out = say("Ou passe preparar=True, que os preenche pelo treino.")
+            raise error("missing", f"{cause.args[0]} {way_out}") from None
+    for name in not_finite:
+        if count := np.isinf(columns[name].numbers()).sum():
+            message = to_say("A coluna {name} tem {count} valor(es) infinito(s). Substitua-os ou remova essas linhas.")
+            raise error("nonfinite", say(message, name=shown(name), count=count))

@@ -49,10 +49,11 @@ class Settings:
 
     def checked(self) -> "Settings":
         model = model_of(self.modelo)
+        deepest = _DEEPEST_CART if model == "cart" else LARGEST_INTEGER
         return Settings(
             model,
             whole("seed", self.seed, 0),
-            whole("max_depth", self.max_depth, 1, _DEEPEST_CART if model == "cart" else LARGEST_INTEGER),
+            whole("max_depth", self.max_depth, 1, deepest),
             whole("min_n", self.min_n, 1),
             whole("max_splits", self.max_splits, 1),
             whole("trees", self.trees, 1),
@@ -67,6 +68,10 @@ class Settings:
             checked_cut(self.corte),
             choice("importancia", self.importancia, ("impureza", "permutacao", "impureza_corrigida")),
         )
+
+    @property
+    def is_estimator(self) -> bool:
+        return not isinstance(self.modelo, str)
 
     @property
     def name(self) -> str:

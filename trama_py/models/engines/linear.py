@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...display.report import Block
 from ...errors import error, listed, warn
-from ...language import say
+from ...language import say, to_say
 from ..problem import Problem
 from .squares import least_squares
 
@@ -52,19 +52,25 @@ class Linear:
         return np.column_stack([1 - second, second])
 
     def blocks(self) -> list[Block]:
-        kept, dropped = self.coefficients.dropna(), self.coefficients.index[self.coefficients.isna()]
-        scale = f", no logaritmo da chance de {self.levels[1]} contra {self.levels[0]}" if self.levels else ""
+        kept = self.coefficients.dropna()
+        heading = say("Coeficientes:")
+        if self.levels:
+            first, second = self.levels
+            heading = say(
+                "Coeficientes, no logaritmo da chance de {second} contra {first}:", first=first, second=second
+            )
         rows = [[term, f"{value:.6g}"] for term, value in kept.head(_MOST_PRINTED).items()]
-        blocks: list[Block] = [f"Coeficientes{scale}:", [["termo", "estimativa"], *rows]]
-        if len(kept) > len(rows):
-            blocks.append(f"Há mais {len(kept) - len(rows)} termo(s). tr_models_coefficients(modelo) dá todos.")
-        if len(dropped):
-            blocks.append(f"Sem coeficiente, por serem constantes ou combinações dos anteriores: {listed(dropped)}.")
+        blocks: list[Block] = [heading, [[say("termo"), say("estimativa")], *rows]]
+        if rest := len(kept) - len(rows):
+            blocks.append(say("Há mais {count} termo(s). tr_models_coefficients(modelo) dá todos.", count=rest))
+        if dropped := listed(self.coefficients.index[self.coefficients.isna()]):
+            message = to_say("Sem coeficiente, por serem constantes ou combinações dos anteriores: {terms}.")
+            blocks.append(say(message, terms=dropped))
         return blocks
 
 
 def fit_linear(problem: Problem, quietly: bool = False) -> Linear:
-    check_binary(problem, "modelo linear")
+    check_binary(problem, "linear")
     fit = _fit_logistic(problem) if problem.levels else _fit_least_squares(problem)
     if not fit.converged and not quietly:
         message = say(
@@ -106,8 +112,10 @@ def _fit_logistic(problem: Problem) -> Linear:
 
 def check_binary(problem: Problem, model: str) -> None:
     if problem.levels and len(problem.levels) > 2:
-        message = f"O {model} só classifica duas classes, e há {listed(problem.levels)}."
-        raise error("binary_only", f"{message} Use cart, forest, svm ou xgboost.")
+        message = to_say(
+            "O modelo {model} só classifica duas classes, e há {levels}. Use cart, forest, svm ou xgboost."
+        )
+        raise error("binary_only", say(message, model=model, levels=listed(problem.levels)))
 
 
 def _combined(coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:
@@ -115,7 +123,8 @@ def _combined(coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:
 
 
 def _probability(eta: np.ndarray) -> np.ndarray:
-    odds = np.where(eta < -30, _EPSILON, np.where(eta > 30, 1 / _EPSILON, np.exp(np.clip(eta, -30, 30))))
+    """Beyond log odds of 30, R jumps to the most extreme odds that a double can tell."""
+    odds = np.select([eta < -30, eta > 30], [_EPSILON, 1 / _EPSILON], np.exp(np.clip(eta, -30, 30)))
     return odds / (1 + odds)
 
 

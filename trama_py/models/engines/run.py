@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import ml_extra
+from ...language import say
 from ...table.levels import recoded
 from ..cut import check_cut, folds_for_cut, youden_cut
 from ..encoding import Encoding
@@ -58,16 +59,21 @@ class Fit:
             engine = _FITS[settings.modelo](sample.problem, settings)
             return cls(engine, settings, sample.predictors, sample.encoding, sample.levels)
         estimator = ml_extra("sklearn.base").clone(settings.modelo)
-        unseeded = [n for n, value in estimator.get_params().items() if n.endswith("random_state") and value is None]
+        parameters = estimator.get_params()
+        unseeded = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
         estimator.set_params(**dict.fromkeys(unseeded, settings.seed))
         y = sample.y if sample.original is None else sample.original
-        classes = pd.Index(np.asarray(y)[np.unique(sample.y, return_index=True)[1]]) if sample.levels else None
+        classes = None
+        if sample.levels:
+            first_row_of_each = np.unique(sample.y, return_index=True)[1]
+            classes = pd.Index(np.asarray(y)[first_row_of_each])
         fit = cls(estimator, settings, sample.predictors, sample.encoding, sample.levels, classes)
         try:
             estimator.fit(fit._frame(sample.table), y)
         except (ValueError, TypeError) as cause:
             if not sample.prepare:
-                cause.add_note("O estimador recebe as colunas como estão. Se há texto ou ausentes, use preparar=True.")
+                note = say("O estimador recebe as colunas como estão. Se há texto ou ausentes, use preparar=True.")
+                cause.add_note(note)
             raise
         return fit
 
@@ -85,7 +91,7 @@ class Fit:
         if not len(table):
             shares = np.empty((0, len(self.levels or ()))) if self.has_shares else None
             return Predictions(np.empty(0, int if self.levels else float), shares)
-        if self.encoding is None or not isinstance(self.settings.modelo, str):
+        if self.encoding is None or self.settings.is_estimator:
             return self._by_estimator(self._frame(table))
         x = self.encoding.apply(table).T
         if not self.levels:
@@ -96,10 +102,12 @@ class Fit:
     def predict_among(self, table: pd.DataFrame, levels: list[str] | None) -> Predictions:
         """In the `levels` of a whole sample, of which a fold may lack some."""
         values, shares = self.predict(table)
-        if not (levels and self.levels) or levels == self.levels:
+        if levels is None or self.levels is None or levels == self.levels:
             return Predictions(values, shares)
         positions = recoded(np.arange(len(self.levels)), self.levels, levels)
-        return Predictions(positions[values], None if shares is None else shares @ np.eye(len(levels))[positions])
+        if shares is not None:
+            shares = shares @ np.eye(len(levels))[positions]  # A column of zeros for each level that it lacks.
+        return Predictions(positions[values], shares)
 
     def _frame(self, table: pd.DataFrame) -> pd.DataFrame:
         if self.encoding is None:

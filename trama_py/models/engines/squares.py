@@ -1,7 +1,5 @@
 """Least squares with an intercept, dropping collinear columns as R does."""
 
-from typing import Any
-
 import numpy as np
 
 # Cross-products lose as many digits as their condition number has. Past this, they give way to the slower QR.
@@ -14,11 +12,13 @@ def least_squares(x: np.ndarray, y: np.ndarray, scale: np.ndarray | None = None)
 
     `scale` is the root of the weights. Left to right, a predictor that the kept ones explain is dropped, and gets NaN.
     """
-    reduced: Any = _by_cross_products(x, y, scale)
+    reduced = _by_cross_products(x, y, scale)
     if reduced is None:
         columns = np.vstack([np.ones(len(y)), x, y])
         reduced = np.linalg.qr((columns if scale is None else columns * scale).T, mode="r")
-    norms, kept, triangle = np.linalg.norm(reduced, axis=0), list(range(len(x) + 1)), reduced
+    # `reduced` is a small triangle whose columns have the lengths and angles of the ones, the predictors and y.
+    norms = np.linalg.norm(reduced, axis=0)
+    kept, triangle = list(range(len(x) + 1)), reduced
     while True:
         rank = min(len(kept), len(triangle))
         explained = np.abs(np.diag(triangle)[:rank]) <= 1e-7 * norms[kept[:rank]]
@@ -35,7 +35,8 @@ def least_squares(x: np.ndarray, y: np.ndarray, scale: np.ndarray | None = None)
 def _by_cross_products(x: np.ndarray, y: np.ndarray, scale: np.ndarray | None) -> np.ndarray | None:
     """The triangle that a QR of the ones, `x` and `y` would give, but for its last row. None if it would be inexact."""
     weights = np.ones(len(y)) if scale is None else np.square(scale)
-    total, products = weights.sum(), np.zeros((len(x) + 1, len(x) + 1))
+    total = weights.sum()
+    products = np.zeros((len(x) + 1, len(x) + 1))
     with np.errstate(all="ignore"):
         means = np.r_[x @ weights, y @ weights] / total
         for start in range(0, len(y), _BLOCK_ROWS):
@@ -52,7 +53,9 @@ def _by_cross_products(x: np.ndarray, y: np.ndarray, scale: np.ndarray | None) -
     sizes = np.linalg.eigvalsh(correlations)
     if sizes[0] * _WORST_CONDITION < sizes[-1]:
         return None
-    lower, reduced = np.linalg.cholesky(correlations), np.zeros((len(x) + 1, len(x) + 2))
+    lower = np.linalg.cholesky(correlations)
+    reduced = np.zeros((len(x) + 1, len(x) + 2))
     reduced[0] = np.sqrt(total) * np.r_[1, means]
-    reduced[1:, 1:-1], reduced[1:, -1] = lower.T * spread, np.linalg.solve(lower, products[:-1, -1] / spread)
+    reduced[1:, 1:-1] = lower.T * spread
+    reduced[1:, -1] = np.linalg.solve(lower, products[:-1, -1] / spread)
     return reduced

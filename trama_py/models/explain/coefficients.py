@@ -112,7 +112,7 @@ def tr_models_coefficients(
     `exponenciar` gives a logistic's odds ratios; `escala="desvio padrão"`, the effect of one standard deviation.
     R's `intervalo` is refused: the limits are always the estimate plus or minus a quantile times the error.
     """
-    check_kind(modelo, ("linear",), "coeficientes", "Veja tr_models_importance_table(modelo).")
+    check_kind(modelo, ("linear",))
     by_deviation = choice("escala", escala, ("unidade", "desvio padrão")) != "unidade"
     refusal = to_say("`{name}` deve ser um número de 0.5 a menos de 1 (0.95 para 95%), mas veio {value}.")
     confidence = checked_number("confianca", confianca, lambda value: 0.5 <= value < 1, refusal)

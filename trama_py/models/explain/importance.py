@@ -27,8 +27,8 @@ def tr_models_importance_table(modelo: Model) -> pd.DataFrame:
     After a split by group, in space or in time, trees are judged on units that they did not see, and the column
     `no_treino` has R's figure, from the training rows.
     """
-    way_out = "Use sklearn.inspection.permutation_importance, em linhas que o modelo não viu."
-    check_kind(modelo, tuple(_MEASURES), "uma medida de importância", way_out)
+    way_out = say("Use sklearn.inspection.permutation_importance, em linhas que o modelo não viu.")
+    check_kind(modelo, tuple(_MEASURES), way_out)
     own = _MEASURES[modelo.modelo](modelo)
     if modelo.modelo == "linear" or not _has_dependent_rows(modelo):
         return _table(own)

@@ -8,9 +8,10 @@ import pandas as pd
 
 from ...display.plot import BLUE, decimal_commas, plain
 from ...errors import error, shown
+from ...language import say, to_say
 from ...mark.access import desmarcar
 from ...table.frames import AnyTable, as_frame, columns_of, find_column, names_of
-from ...table.kinds import KIND_NAMES
+from ...table.kinds import kind_name
 from ..appearance import refusing_appearance
 from ..model import Model
 from ..predict import check_model
@@ -33,7 +34,8 @@ class ResidualPlot(TablePlot):
         }
         ax.plot(self.dados[".previsto"], self.dados[".residuo"], "o", color=BLUE, markeredgewidth=0, **style)
         ax.axhline(0, color="black", linestyle="--", linewidth=0.8)
-        ax.set(title=f"Resíduos de {plain(self.resposta, 45)}", xlabel="previsto", ylabel="observado menos previsto")
+        title = say("Resíduos de {response}", response=plain(self.resposta, 45))
+        ax.set(title=title, xlabel=say("previsto"), ylabel=say("observado menos previsto"))
         ax.grid(alpha=0.25)
         decimal_commas(ax.xaxis, ax.yaxis)
 
@@ -42,9 +44,10 @@ def tr_models_residuals(modelo: Model) -> pd.DataFrame:
     """A regression's training rows, unmarked, with `ajustado` and `residuo` (observed minus fitted)."""
     check_model(modelo)
     if modelo.niveis:
-        message = "Uma classificação não tem resíduos. Veja os seus erros com tr_models_confusion(modelo)."
+        message = say("Uma classificação não tem resíduos. Veja os seus erros com tr_models_confusion(modelo).")
         raise error("not_applicable", message, "models")
-    table, fitted = desmarcar(modelo.dados), modelo.fitted.predict(modelo.dados).values
+    table = desmarcar(modelo.dados)
+    fitted = modelo.fitted.predict(modelo.dados).values
     observed = columns_of(table, [modelo.resposta])[modelo.resposta].numbers()
     for name, values in (("ajustado", fitted), ("residuo", observed - fitted)):
         while name in table:
@@ -57,20 +60,21 @@ def tr_models_residuals(modelo: Model) -> pd.DataFrame:
 def tr_ml_residuals(dados: AnyTable, resposta: str = "", predito: str = "previsto") -> ResidualPlot:
     """Observed minus predicted, against predicted. The table is `.dados`; `.plot()` draws it."""
     frame = as_frame(dados)
-    names = [find_column(*given, names_of(frame)) for given in (("resposta", resposta), ("predito", predito))]
-    if names[0] == names[1]:
-        message = f"`resposta` e `predito` são a mesma coluna, {shown(names[0])}. Informe a observada e a prevista."
-        raise error("bad_param", message)
+    response = find_column("resposta", resposta, names_of(frame))
+    prediction = find_column("predito", predito, names_of(frame))
+    if response == prediction:
+        message = to_say("`resposta` e `predito` são a mesma coluna, {name}. Informe a observada e a prevista.")
+        raise error("bad_param", say(message, name=shown(response)))
     if frame.empty:
-        raise error("empty_data", "`dados` não tem linhas. Confira os filtros aplicados à tabela.")
-    columns = columns_of(frame, names)
+        raise error("empty_data", say("`dados` não tem linhas. Confira os filtros aplicados à tabela."))
+    columns = columns_of(frame, [response, prediction])
     for name, column in columns.items():
         if column.kind != "number":
-            message = f"Os resíduos pedem números, mas {shown(name)} é {KIND_NAMES[column.kind]}."
-            raise error("not_applicable", f"{message} Para classes, use tr_models_confusion.")
+            message = to_say("Os resíduos pedem números, mas {name} é {kind}. Para classes, use tr_models_confusion.")
+            raise error("not_applicable", say(message, name=shown(name), kind=kind_name(column.kind)))
     for name, column in columns.items():
         if count := (~np.isfinite(column.numbers())).sum():
-            message = f"A coluna {shown(name)} tem {count} valor(es) ausente(s) ou infinito(s). Remova essas linhas."
-            raise error("bad_prediction", message)
-    observed, predicted = (column.numbers() for column in columns.values())
-    return ResidualPlot(pd.DataFrame({".previsto": predicted, ".residuo": observed - predicted}, frame.index), names[0])
+            message = to_say("A coluna {name} tem {count} valor(es) ausente(s) ou infinito(s). Remova essas linhas.")
+            raise error("bad_prediction", say(message, name=shown(name), count=count))
+    observed, predicted = columns[response].numbers(), columns[prediction].numbers()
+    return ResidualPlot(pd.DataFrame({".previsto": predicted, ".residuo": observed - predicted}, frame.index), response)

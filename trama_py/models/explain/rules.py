@@ -16,7 +16,7 @@ from .base import check_kind
 
 def tr_ml_rules(modelo: Model) -> pd.DataFrame:
     """A row for each leaf of a CART or FIGS model. `attrs["nota"]` says how to read the table."""
-    check_kind(modelo, ("cart", "figs"), "regras", "Veja tr_models_importance_table(modelo).", "ml")
+    check_kind(modelo, ("cart", "figs"), family="ml")
     return _cart_rules(modelo.ajuste) if isinstance(modelo.ajuste, Cart) else _figs_rules(modelo.ajuste)
 
 

@@ -38,7 +38,7 @@ def tr_ml_tree_plot(
     modelo: Model, arvore: int = 1, mostrar_n: bool = True, mostrar_impureza: bool = False, casas: int = 3
 ) -> TreePlot:
     """A CART, or tree number `arvore` of a FIGS model or a forest. The table is `.dados`; `.plot()` draws it."""
-    check_kind(modelo, ("cart", "figs", "forest"), "árvores a desenhar", "Veja tr_models_importance_table.", "ml")
+    check_kind(modelo, ("cart", "figs", "forest"), family="ml")
     with_rows, with_quality = flag("mostrar_n", mostrar_n), flag("mostrar_impureza", mostrar_impureza)
     number = partial(decimal, places=whole("casas", casas, 0, 6))
     chosen = _CHOOSERS[modelo.modelo](modelo, arvore)
