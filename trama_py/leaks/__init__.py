@@ -11,9 +11,10 @@ from .imputation import fills_by_class
 from .leak import Leak, leak_note
 from .oversampling import synthetic_rows
 from .table import SearchedTable
+from .training_sides import is_a_training_side, note_training_side
 from .windows import unshifted_windows
 
-__all__ = ["PROOFS", "Leak", "find_leaks", "leak_note"]
+__all__ = ["PROOFS", "Leak", "find_leaks", "leak_note", "note_training_side"]
 
 # A new proof is a file, a line here, and its note in leak.py.
 PROOFS: dict[str, Callable[[SearchedTable], Iterable[Leak]]] = {
@@ -41,4 +42,6 @@ def find_leaks(
         if not table.names or not table.response_varies:
             return ()
         found = [list(proof(table)) for proof in PROOFS.values()]
+    if any(found) and is_a_training_side(column):
+        return ()
     return tuple(Leak.merged(leaks) for leaks in found if leaks)

@@ -54,7 +54,7 @@ def fills_by_class(table: SearchedTable) -> Iterator[Leak]:
         fills = _fills(Counts(table.sample[place], table.sample_responses, table.classes, table.is_sampled))
         if fills and table.is_sampled:
             fills = _fills(Counts(table.numbers(name), table.all_responses, table.classes, False))
-        if fills and _reach_the_test(table, name, fills):
+        if fills and (not table.has_sides or _reach_the_test(table, name, fills)):
             yield _leak(table, name, fills)
 
 
@@ -138,13 +138,16 @@ def _spike(counts: Counts, of_class: int) -> Fill | None:
 
 
 def _reach_the_test(table: SearchedTable, name: str, fills: list[Fill]) -> bool:
-    """Whether the test has about its share of the filled rows, in two classes: one may have the overall median."""
-    column, responses = table.numbers(name), table.all_responses
-    filled = [(column == fill.value) & (responses == table.classes[fill.of_class]) for fill in fills]
-    in_test = np.array([table.held_out[rows].sum() for rows in filled])
-    expected = np.array([fill.rows for fill in fills]) * table.held_out.mean()
-    reached = in_test >= np.maximum(expected / 2, expected - 1.25 * np.sqrt(expected))
-    return bool(reached.sum() >= min(len(fills), 2))
+    """Whether the fills stand out in the test too, and in two classes, since one may have the overall median."""
+    column, reached = table.numbers(name), 0
+    for fill in fills:
+        tested = column[table.held_out & (table.all_responses == table.classes[fill.of_class])]
+        values, counts = np.unique(tested, return_counts=True)
+        for place in np.flatnonzero(values == fill.value):
+            is_a_peak = counts[place] == counts[max(place - 1, 0) : place + 2].max()
+            if fill.surprise == np.inf or (is_a_peak and counts[place] >= fill.rows * table.held_out.mean() / 2):
+                reached += 1
+    return reached >= min(len(fills), 2)
 
 
 def _leak(table: SearchedTable, name: str, fills: list[Fill]) -> Leak:

@@ -64,6 +64,6 @@ def leak_note(stored: Iterable[Sequence[str]], used: Collection[str] | None = No
     return say("Avaliação otimista. {causes} Veja como corrigir com auditar(divisao).", causes=causes)
 
 
-def quoted(name: str) -> str:
+def quoted(value: object) -> str:
     """As Python code."""
-    return json.dumps(name, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False)

@@ -93,14 +93,14 @@ class Search:
 
         tolerances = np.array([2 * precision(column) for column in self.sample[~self.is_whole]])
         tolerances /= self.spreads[~self.is_whole]
-        blur = np.linalg.norm(tolerances) / np.minimum(lengths[each, first], lengths[each, second])
+        blur = np.linalg.norm(misses, axis=1) / np.minimum(lengths[each, first], lengths[each, second])
         # Columns that are computed from one another put any three rows in line.
         singular = np.linalg.svd(arms, compute_uv=False)
         dimensions = np.minimum((singular > singular[:, :1] / 100).sum(axis=1), (ahead != back).sum(axis=1))
         if (dimensions < 2).all():  # So much oversampling that all neighbours are on one segment.
             segments = np.linalg.svd(directions[each, first], compute_uv=False)
             dimensions = np.minimum((segments > segments[0] / 100).sum(), (ahead != back).sum(axis=1))
-        is_unlikely = comb(neighbours.shape[1], 2) * blur ** (dimensions - 1.0) < 0.02
+        is_unlikely = comb(neighbours.shape[1], 2) * blur ** (dimensions - 1.0) < 0.01
         ends = rows[neighbours[each, first]] - rows[probes], rows[neighbours[each, second]] - rows[probes]
         return (misses <= tolerances + tolerances.max()).all(axis=1) & is_unlikely & ~_is_interpolated(way, *ends)
 
