@@ -22,10 +22,6 @@ def checked_number(name: str, value: object, fits: Callable[[float], bool], refu
     raise error("bad_param", say(refusal, name=name, value=shown(value), **values))
 
 
-def number(name: str, value: object, fits: Callable[[float], bool], wanted: str) -> float:
-    return checked_number(name, value, fits, "`{name}` deve ser {wanted}, mas veio {value}.", wanted=wanted)
-
-
 def whole(name: str, value: object, least: int, most: int = LARGEST_INTEGER) -> int:
     def fits(number: float) -> bool:
         return least <= number <= most and number.is_integer()

@@ -70,7 +70,7 @@ def check_distinct(names: list[str], argument: str = "", family: str = "ml") -> 
         return
     repeated = listed(name for name, count in Counter(names).items() if count > 1)
     message = to_say("A tabela repete o nome de coluna {columns}. Dê um nome próprio a cada coluna.")
-    if argument.isidentifier():
+    if argument:
         message = to_say("`{name}` repete o nome de coluna {columns}. Dê um nome próprio a cada coluna.")
     raise error("bad_columns", say(message, name=argument, columns=repeated), family)
 
