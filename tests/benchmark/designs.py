@@ -20,6 +20,8 @@ DESIGNS = {
     "a validation side": {"proporcao": 0.6, "validacao": 0.2},
     "a cut and a margin": {**IN_TIME, "corte": "2022-01-01", "margem": "14D"},
     "strata of a class and a number": {"estratos": ["y", "x0"]},
+    "groups": {"estrategia": "grupo", "grupo": "g"},
+    "stable ids": {"estrategia": "estavel", "grupo": "g"},
     "groups of two columns": {"estrategia": "grupo", "grupo": ["g", "n"]},
     "stratified groups": BALANCED,
     "stratified groups, with validation": {**BALANCED, "proporcao": 0.6, "validacao": 0.2},

@@ -131,9 +131,9 @@ def strategies():
     def cases():
         for rows in SIZES:
             table = standard(rows)
-            ours = partial(tr.tr_ml_split, table, "x0", grupo="g", ordem="dia")
-            yield f"grupo, {rows:,} rows", partial(ours, estrategia="grupo"), partial(by_group, table)
-            yield f"temporal, {rows:,} rows", partial(ours, estrategia="temporal"), partial(by_time, table)
+            ours = partial(tr.tr_ml_split, table, "x0")
+            yield f"grupo, {rows:,} rows", partial(ours, estrategia="grupo", grupo="g"), partial(by_group, table)
+            yield f"temporal, {rows:,} rows", partial(ours, estrategia="temporal", ordem="dia"), partial(by_time, table)
             yield (
                 f"unstratified, {rows:,} rows",
                 partial(ours, estrategia="aleatoria"),

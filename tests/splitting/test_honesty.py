@@ -175,8 +175,8 @@ TWO_CUTS, BALANCED = CALLS["dois cortes"], CALLS["grupo_estratificado"]
         ({**DESIGNS["temporal"], "corte": "2023-10-09", "validacao": 0.5}, "troque-a por um par", TWO_CUTS),
         ({**DESIGNS["temporal"], "margem": "3m"}, '"3mo"', {**DESIGNS["temporal"], "margem": "3mo"}),
         ({**DESIGNS["temporal"], "margem": "3min"}, "margem=0", {**DESIGNS["temporal"], "margem": 0}),
-        ({"pacote": "caret", "margem": 2}, "tire `pacote` e mude `estrategia`", {**DESIGNS["temporal"], "margem": 2}),
-        ({"pacote": "caret", "validacao": 0.1}, "tire `pacote`", {"validacao": 0.1}),
+        ({"pacote": "caret", "margem": 2}, "Tire `margem`", {"pacote": "caret"}),
+        ({"pacote": "caret", "validacao": 0.1}, "Tire `validacao`", {"pacote": "caret"}),
         ({**IN_SPACE, "grupo": "g"}, "Tire `ordem` e `grupo`", IN_SPACE),
         (
             {**DESIGNS["grupo"], "estratos": "h"},

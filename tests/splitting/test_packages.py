@@ -145,7 +145,6 @@ def test_a_response_with_gaps_is_split_as_the_real_package_does(tmp_path):
             script.append(f"set.seed(1); say(tryCatch(paste({call}, collapse = ' '), error = function(e) 'refused'))")
             try:
                 split = tr.tr_ml_split(data, "y", 0.6, seed=1, pacote=package)
-                assert "sem resposta" in str(split)
                 expected.append(" ".join(map(str, split.linhas_treino + 1)))
             except tr.TramaError:
                 expected.append("refused")

@@ -79,14 +79,8 @@ def with_options(recipe: Recipe, **options: Any) -> Recipe:
 def _check_taken(argument: str, recipe: Recipe) -> None:
     if argument in drawing_of(recipe).takes:
         return
-    if argument in design_of(recipe).takes:
-        message = say(
-            '`{argument}` não se aplica com pacote="{package}" e estrategia="{strategy}". Tire `{argument}`, ou tire '
-            "`pacote`.",
-            argument=argument,
-            package=recipe.pacote,
-            strategy=recipe.estrategia,
-        )
+    if recipe.pacote != OWN_PACKAGE:
+        message = say('pacote="{package}" não aceita `{name}`. Tire `{name}`.', name=argument, package=recipe.pacote)
         raise error("bad_option", message)
     *first, last = (f'estrategia="{name}"' for name, design in DESIGNS.items() if argument in design.takes)
     message = say(
@@ -95,13 +89,6 @@ def _check_taken(argument: str, recipe: Recipe) -> None:
         strategy=recipe.estrategia,
         others=say("{first} ou {last}", first=", ".join(first), last=last) if first else last,
     )
-    if recipe.pacote != OWN_PACKAGE:
-        message = say(
-            '`{argument}` não se aplica com pacote="{package}". Tire `{argument}`, ou tire `pacote` e mude '
-            "`estrategia`.",
-            argument=argument,
-            package=recipe.pacote,
-        )
     raise error("bad_option", message)
 
 

@@ -15,7 +15,7 @@ from ..display.plot import Plot
 from ..display.progress import progress
 from ..display.report import Block, Report
 from ..errors import error, shown, warn
-from ..language import local_number, say
+from ..language import local_number, say, to_say
 from ..rows.set_seed import stream_of
 from ..table.frames import AnyTable
 from .designs.base import Drawing, Seed
@@ -78,96 +78,62 @@ def repetir(
     times = whole("vezes", vezes, 2, _MOST_TIMES)
     splitter = Splitter.of(**split_arguments(dados=dados, resposta=resposta, **argumentos))
     _check_draws(splitter.design)
-    rows, warned, tests = [], set[str](), _Tests(splitter.design, len(splitter.response))
+    rows, warned, tests = [], set[str](), set[str]()
+    times_tested = np.zeros(len(splitter.response), np.int64)
     with progress(say("Divisões"), times) as bar:
         for seed in _seeds(splitter.seed, times):
             split, advice = splitter.split(seed)
             for subject in sorted(advice.keys() - warned):
                 warn(advice[subject])
             warned.update(advice)
-            tests.add(split.linhas_teste)
+            tests.add(xxh3_64_hexdigest(split.linhas_teste.tobytes()))
+            times_tested[split.linhas_teste] += 1
             rows.append({SEED: seed} | _figures(analise(*split)))
             bar.update()
-    doubts = tests.doubts()
+    doubts = _doubts(splitter.design, times_tested, times, distinct=len(tests))
     for doubt in doubts:
         warn(doubt)
     return Repetition(pd.DataFrame(rows), tuple(doubts))
 
 
-class _Tests:
-    """The tests of a repetition, which must vary, and reach every row, for the spread of a figure to mean much."""
+def _doubts(design: Drawing, times_tested: np.ndarray, times: int, distinct: int) -> list[str]:
+    """The tests must vary, and reach every row, for the spread of a figure to mean much."""
+    share = times_tested.mean() / times
+    # The share of one test's rows that are in another too. For independent draws, it is about `share`.
+    overlap = (times_tested * (times_tested - 1)).sum() / ((times - 1) * times_tested.sum())
+    are_alike = times >= _FEWEST_TO_JUDGE and overlap > (1 + share) / 2
+    doubts = []
+    if are_alike or distinct <= times / 2:
+        message = to_say(
+            "Os testes quase não variam: as {times} seeds deram só {count} teste(s) diferente(s), e dois testes têm em "
+            "média {overlap:.0%} das linhas em comum. Use folds()."
+        )
+        doubts.append(say(message, times=times, count=distinct, overlap=overlap))
+    never_tested = times_tested == 0
+    asked = 1 - (design.recipe.proporcao or 0) - design.recipe.validacao
+    if _is_beyond_chance(design, never_tested, chance=(1 - min(share, asked)) ** times):
+        message = to_say("{count} das {rows} linhas não estiveram em nenhum dos {times} testes. Use folds().")
+        doubts.append(say(message, count=never_tested.sum(), rows=len(never_tested), times=times))
+    return doubts
 
-    def __init__(self, design: Drawing, rows: int) -> None:
-        self._design = design
-        self._times_tested = np.zeros(rows, np.int64)
-        self._digests: list[str] = []
 
-    def add(self, rows: np.ndarray) -> None:
-        self._times_tested[rows] += 1
-        self._digests.append(xxh3_64_hexdigest(rows.tobytes()))
-
-    def doubts(self) -> list[str]:
-        times, distinct = len(self._digests), len(set(self._digests))
-        tested = self._times_tested
-        share = tested.mean() / times
-        # The share of one test's rows that are in another too. For independent draws, it is about `share`.
-        overlap = (tested * (tested - 1)).sum() / ((times - 1) * tested.sum())
-        doubts = []
-        if distinct <= times / 2:
-            doubts.append(
-                say(
-                    "As {times} seeds deram só {count} teste(s) diferente(s), e a variação diz pouco. Use folds().",
-                    times=times,
-                    count=distinct,
-                )
-            )
-        elif times >= _FEWEST_TO_JUDGE and overlap > (1 + share) / 2:
-            doubts.append(
-                say(
-                    "Os testes das {times} seeds quase não variam: dois deles têm em média {overlap:.0%} das linhas "
-                    "em comum, e a variação diz pouco. Use folds().",
-                    times=times,
-                    overlap=overlap,
-                )
-            )
-        if self._skips_rows(times, share):
-            doubts.append(
-                say(
-                    "{count} das {rows} linhas não estiveram em nenhum dos {times} testes, e as medidas não falam "
-                    "delas. folds() valida em todas.",
-                    count=np.count_nonzero(tested == 0),
-                    rows=len(tested),
-                    times=times,
-                )
-            )
-        return doubts
-
-    def _skips_rows(self, times: int, share: float) -> bool:
-        """Whether more groups, or rows, were never tested than fair draws would leave."""
-        never_tested, units = self._times_tested == 0, np.arange(len(self._times_tested))
-        if isinstance(self._design, ByGroup):
-            units = self._design.clusters()
-        recipe = self._design.recipe
-        share = min(share, 1 - (recipe.proporcao or 0) - recipe.validacao)
-        found = len(pd.unique(units[never_tested]))
-        expected = (units.max() + 1) * (1 - share) ** times
-        if found <= 2 * expected:
-            return False
-        # Chernoff's bound on the chance of so many.
-        return (math.e * expected / found * math.exp(-expected / found)) ** found < _BY_CHANCE
+def _is_beyond_chance(design: Drawing, never_tested: np.ndarray, chance: float) -> bool:
+    """Whether more groups, or rows, were never tested than fair draws leave, each with that `chance`."""
+    units = design.clusters() if isinstance(design, ByGroup) else np.arange(len(never_tested))
+    found, expected = len(pd.unique(units[never_tested])), (units.max() + 1) * chance
+    if found <= 2 * expected:
+        return False
+    chernoffs_bound = (expected / found * math.exp(1 - expected / found)) ** found
+    return chernoffs_bound < _BY_CHANCE
 
 
 def _check_draws(design: Drawing) -> None:
     if design.draws_at_random:
         return
-    message = say(
-        'Com estrategia="{strategy}" nada é sorteado, e toda seed daria a mesma divisão.',
-        strategy=design.recipe.estrategia,
-    )
+    sentences = [say("Esta divisão não sorteia nada, e toda seed daria a mesma.")]
     if "horizonte" in design.takes:
-        way_out = say('Para ver a variação no tempo, faça um backtesting: folds(treino, resposta, horizonte="30D").')
-        message = f"{message} {way_out}"
-    raise error("bad_option", message)
+        sentences.append(say('Para variar no tempo, faça um backtesting: folds(treino, resposta, horizonte="30D").'))
+    raise error("bad_option", " ".join(sentences))
 
 
 def _seeds(seed: Seed, count: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from inspect import signature
 from typing import Any, Self, cast
 
@@ -19,29 +19,21 @@ from ..mark.carrier import marked, origem
 from ..mark.facts import Recipe
 from ..mark.following import pass_trail
 from ..mark.mark import Mark
-from ..parallel import run_all
 from ..rows.copies import describe_copies
 from ..rows.set_seed import RandomStream, stream_of
 from ..table.frames import AnyTable, as_frame, check_complete, find_column
 from ..table.spellings import spelt
+from . import recipes
 from .designs import OWN_PACKAGE, asked_recipe, drawing_of
 from .designs.base import Advice, Drawing, Seed
 from .prepared import Prepared, rows_by_role
-from .recipes import (
-    check_not_in_index,
-    followed_recipe,
-    inherited_recipe,
-    package_named,
-    with_options,
-    with_unit,
-    with_unused_seed,
-)
 from .result import SplitResult
 from .strata import Response
 from .timeline import Cut, Length
 
 _USUAL_SHARE, _USUAL_SEED = 0.75, 42  # The defaults, which a call may not have written.
 _IN_THE_COLUMNS_SCALE = ("corte", "margem", "bloco", "coordenadas")
+_BAD_VALIDATION = to_say("`{name}` deve ser 0, ou um número entre 0 e 1 (0.2 para 20% do todo), mas veio {value}.")
 
 
 def tr_ml_split(
@@ -99,14 +91,6 @@ def split_arguments(**given: object) -> dict[str, Any]:
     return {name: given.get(name, parameter.default) for name, parameter in known.items()}
 
 
-def _validation_share(validacao: object) -> float | None:
-    """None for no validation side."""
-    if validacao is None:
-        return None
-    refusal = to_say("`{name}` deve ser 0, ou um número entre 0 e 1 (0.2 para 20% do todo), mas veio {value}.")
-    return arguments.checked_number("validacao", validacao, lambda share: 0 <= share < 1, refusal) or None
-
-
 @dataclass(frozen=True)
 class Splitter:
     """A checked call, ready for any number of seeds."""
@@ -144,24 +128,28 @@ class Splitter:
         if len(frame) < 2:
             message = say("`dados` tem {rows} linha(s). Para dividir, são precisas pelo menos 2.", rows=len(frame))
             raise error("empty_data", message)
-        package = package_named(pacote)
+        package = recipes.package_named(pacote)
         if package == OWN_PACKAGE:  # Another package has its own rule for gaps.
             check_complete(response, columns[response])
 
         asked = asked_recipe(estrategia, ordem, grupo)
         writes_lengths = any(options[name] is not None for name in _IN_THE_COLUMNS_SCALE)
-        design_columns = with_unit(columns, frame, inherited_recipe(parent), asked is not None, writes_lengths)
-        recipe = followed_recipe(asked, parent, design_columns)
+        inherited = recipes.inherited_recipe(parent)
+        design_columns = recipes.with_unit(columns, frame, inherited, asked is not None, writes_lengths)
+        recipe = recipes.followed_recipe(asked, parent, design_columns)
         if not stratify or package != OWN_PACKAGE:
             recipe = replace(recipe, estratos=())  # Those that were inherited.
         recipe = replace(recipe, resposta=response, proporcao=share, estratificar=stratify, pacote=package)
-        recipe = with_options(recipe, validacao=_validation_share(validacao), **options)
+        if validacao is not None:
+            validacao = arguments.checked_number("validacao", validacao, lambda share: 0 <= share < 1, _BAD_VALIDATION)
+        recipe = recipes.with_options(recipe, validacao=validacao or None, **options)
         if recipe.estratos and not stratify:
             message = say("`estratos` pede um sorteio estratificado. Tire estratificar=False, ou `estratos`.")
             raise error("bad_option", message)
         drawing = drawing_of(recipe)
-        _check_takes_stream(drawing, recipe, seed)
-        check_not_in_index(frame, recipe, design_columns)
+        if isinstance(seed, RandomStream) and drawing.draws_at_random and not drawing.draws_from_r:
+            raise error("bad_option", say("Esta divisão não usa o gerador do R. Passe um número em `seed`."))
+        recipes.check_not_in_index(frame, recipe, design_columns)
         design = drawing(recipe, design_columns)
         # A design that goes by the table's own columns starts a new record of the rows' units, in their present scale.
         starts_anew = bool(design.names) and design_columns is columns
@@ -177,8 +165,7 @@ class Splitter:
     def split(self, seed: Seed) -> tuple[SplitResult, Advice]:
         table, design, response = self.table, self.design, self.response
         recipe = _seeded(design.recipe, seed, table.parent)
-        draw = partial(design.draws, response, seed if recipe.seed is None else recipe.seed)
-        draws, _ = run_all([draw, lambda: (table.twins, response.near_identical)], table.frame.size)
+        draws = design.draws(response, seed if recipe.seed is None else recipe.seed)
         rows = rows_by_role(draws)
         recipe = replace(recipe, estratificada=draws[0].stratified)
         advice = design.advice(response, rows) | _unused_arguments(recipe)
@@ -203,33 +190,8 @@ class Splitter:
         if not self.design.draws_at_random and seed != _USUAL_SEED:
             notes.append(say("Esta divisão não sorteia nada, e `seed` não teve efeito."))
         if recipe.seed not in (None, seed):
-            notes.append(
-                say(
-                    "A seed {asked} já separou estas linhas de um teste, e por isso foi usada a {used}.",
-                    asked=seed,
-                    used=recipe.seed,
-                )
-            )
-        if recipe.pacote != OWN_PACKAGE and (gaps := self.response.column.missing().sum()):
-            notes.append(
-                say(
-                    "{count} linha(s) sem resposta foram divididas como o {package} faz. Remova-as antes de ajustar "
-                    "ou avaliar um modelo.",
-                    count=gaps,
-                    package=recipe.pacote,
-                )
-            )
+            notes.append(say("A seed {old} já dividiu estas linhas; foi usada a {new}.", old=seed, new=recipe.seed))
         return notes
-
-
-def _check_takes_stream(drawing: type[Drawing], recipe: Recipe, seed: Seed) -> None:
-    if isinstance(seed, RandomStream) and drawing.draws_at_random and not drawing.draws_from_r:
-        message = say(
-            'Com estrategia="{strategy}" e pacote="{package}", o gerador do R não é usado. Passe um número em `seed`.',
-            strategy=recipe.estrategia,
-            package=recipe.pacote,
-        )
-        raise error("bad_option", message)
 
 
 def _seeded(recipe: Recipe, seed: Seed, parent: Mark | None) -> Recipe:
@@ -237,7 +199,7 @@ def _seeded(recipe: Recipe, seed: Seed, parent: Mark | None) -> Recipe:
     if isinstance(seed, RandomStream):
         stream = stream_of(seed)
         return replace(recipe, seed=None, gerador=(stream.seed, stream.sample_kind, stream.used))
-    return with_unused_seed(replace(recipe, seed=seed), parent)
+    return recipes.with_unused_seed(replace(recipe, seed=seed), parent)
 
 
 def _unused_arguments(recipe: Recipe) -> Advice:

@@ -21,7 +21,6 @@ Cut = str | float | dt.date | np.datetime64 | pd.Period
 
 _SECONDS = {"date": 86400, "datetime": 1, **DURATIONS}  # In one unit of each kind.
 _OLD_UNITS = re.compile(r"^([\d. ]+)([dwHS])$")
-_LARGEST = 1e300  # Further than any instant, and still safe to add and subtract.
 _SHORTEST, _LONGEST = 1e-6, 9e9  # The seconds that a duration's text can hold.
 _MONTHS_TEXT = re.compile(r"\s*(\d{1,9})\s*(mo|y)\s*")
 _MINUTES_OR_MONTHS = re.compile(r"\d\s*[mM]\s*$")
@@ -98,25 +97,6 @@ def _in_months(months: int, argument: str, name: str, column: Column) -> Reading
     raise error("bad_param", message)
 
 
-def months_before(column: Column, row: int, months: int, keep_month_end: bool = False) -> float:
-    """The instant that many months before the row's, on the column's own clock and in its unit.
-
-    With `keep_month_end`, a month before the 30th of June is the 31st of May.
-    """
-    time = column.values[row]
-    try:
-        earlier = time.tz_localize(None) - pd.DateOffset(months=months)
-        if keep_month_end and time.is_month_end:
-            earlier += pd.offsets.MonthEnd(0)
-        return _as_instant(earlier.tz_localize(time.tz, ambiguous=True, nonexistent="shift_forward"), column)
-    except (ValueError, OverflowError):  # It is before any date that pandas can hold.
-        return -_LARGEST
-
-
-def _as_instant(time: pd.Timestamp, column: Column) -> float:
-    return Column(pd.array([time]), column.kind).numbers().item()
-
-
 def cut_of(given: object, name: str, column: Column) -> Reading:
     dtype = column.values.dtype
     if isinstance(dtype, pd.PeriodDtype):
@@ -124,7 +104,8 @@ def cut_of(given: object, name: str, column: Column) -> Reading:
         return Reading(period.start_time.isoformat().removesuffix("T00:00:00"), period.ordinal)
     if column.kind in TIMES:
         time = _in_zone(_timestamp(given, name), name, getattr(dtype, "tz", None))
-        return Reading(time.isoformat().removesuffix("T00:00:00"), _as_instant(time, column))
+        value = Column(pd.array([time]), column.kind).numbers().item()
+        return Reading(time.isoformat().removesuffix("T00:00:00"), value)
     if (number := as_number(given)) is not None:
         return Reading(number, number)
     if column.kind in DURATIONS and (seconds := _seconds(given)) is not None:

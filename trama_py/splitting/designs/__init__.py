@@ -65,22 +65,25 @@ def design_names(recipe: Recipe) -> tuple[str, ...]:
 
 def asked_recipe(estrategia: str | None, ordem: str, grupo: object) -> Recipe | None:
     """What the caller asked for, or None for nothing. The design checks the columns."""
-    has_columns = bool(several(ordem) or several(grupo))
-    if estrategia is None:
-        if has_columns:
-            fault = say("Falta `estrategia`: sem ela o sorteio ignoraria essa coluna.")
-            raise error("bad_option", f"{fault} {_how_to_use(ordem, grupo)}")
-        return None
-    recipe = Recipe(choice("estrategia", estrategia, DESIGNS), ordem, several(grupo))
-    if has_columns:
+    if estrategia is not None:
+        recipe = Recipe(choice("estrategia", estrategia, DESIGNS), ordem, several(grupo))
         _check_spare_columns(recipe)
-    return recipe
+        return recipe
+    ways_out = []
+    if several(ordem):
+        ways_out.append(say('Passe estrategia="temporal" para usar ordem={order}.', order=shown(ordem)))
+    if several(grupo):
+        ways_out.append(say('Passe estrategia="grupo" para usar grupo={group}.', group=shown(grupo)))
+    if ways_out:
+        fault = say("Falta `estrategia`: sem ela o sorteio ignoraria essa coluna.")
+        raise error("bad_option", " ".join([fault, *ways_out]))
+    return None
 
 
 def _check_spare_columns(recipe: Recipe) -> None:
     """R ignores an `ordem` or a `grupo` that the strategy does not go by. A call that R takes gets a warning."""
     design = design_of(recipe)
-    if design is InSpace:
+    if design is InSpace and (several(recipe.ordem) or recipe.grupo):
         raise error("bad_option", say("A divisão espacial vai por `coordenadas`. Tire `ordem` e `grupo`."))
     if several(recipe.ordem) and design is not InTime:
         message = say(
@@ -98,23 +101,6 @@ def _check_spare_columns(recipe: Recipe) -> None:
             strategy=recipe.estrategia,
         )
         warn(message)
-
-
-def _how_to_use(ordem: object, grupo: object) -> str:
-    if not several(grupo):
-        return say('Passe estrategia="temporal" para usar ordem={order}.', order=_as_typed(ordem))
-    if not several(ordem):
-        return say('Passe estrategia="grupo" para usar grupo={group}.', group=_as_typed(grupo))
-    return say(
-        'Passe estrategia="temporal" para usar ordem={order} ou estrategia="grupo" para usar grupo={group}.',
-        order=_as_typed(ordem),
-        group=_as_typed(grupo),
-    )
-
-
-def _as_typed(given: object) -> str:
-    names = several(given)
-    return shown(names[0] if len(names) == 1 else list(names))
 
 
 def several(given: object) -> tuple:

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...errors import error
 from ...language import say
+from ...mark.units import months_before
 from ...rows.stream import Stream
-from ..timeline import Reading, length_of, months_before
+from ..timeline import Reading, length_of
 from .base import Fold
 from .in_time import InTime
 

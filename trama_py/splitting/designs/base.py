@@ -134,12 +134,6 @@ class Design(Drawing, Folding):
         clusters = self.clusters()
         return clusters is None or not np.isin(clusters[validation], clusters[training]).any()
 
-    @staticmethod
-    def title(recipe: Recipe, stratified: bool) -> str:
-        from ..writeup import writeup_of
-
-        return writeup_of(recipe).title(stratified).partition(" ")[2]
-
 
 def shares_of(recipe: Recipe) -> tuple[float, float]:
     """All that is not the test, and training's part of that. They add as a person would: 0.7 + 0.1 is 0.8."""

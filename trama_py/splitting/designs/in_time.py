@@ -17,7 +17,7 @@ from ...table.kinds import NUMERIC, kind_name
 from .. import r_rules
 from ..prepared import Draw
 from ..strata import Response
-from ..timeline import cut_of, length_of, months_before
+from ..timeline import cut_of, length_of
 from .advice import absent_classes
 from .base import Advice, Design, Fold, FoldLimit, RowsByRole, Seed
 
@@ -111,11 +111,9 @@ class InTime(Design):
         return draw
 
     def _period(self, held_out: np.ndarray) -> Period:
-        first = held_out[self.instants[held_out].argmin()]
-        start = np.asarray(self.instants[first]).item()
-        if months := self._margin.months:
-            return Period(self.names, start=start, margin=start - months_before(self.column, first, months))
-        return Period(self.names, start=start, margin=self._margin.value)
+        period = Period(self.names, margin=self._margin.value, months=self._margin.months)
+        first = held_out[[self.instants[held_out].argmin()]]
+        return period.starting_with({self.recipe.ordem: self.column.take(first)})
 
     def _with_margin(self, draw: Draw, cause: str, way_out: str) -> Draw:
         if self.recipe.margem:
@@ -137,10 +135,7 @@ class InTime(Design):
         return replace(period, inner_end=end_before_validation)
 
     def advice(self, response: Response, sides: RowsByRole) -> Advice:
-        if self._cuts:
-            way_out = say("Mude `corte`, ou use um período mais longo.")
-        else:
-            way_out = say("Mude `proporcao`, ou use um período mais longo.")
+        way_out = say("Mude `{name}`, ou use um período mais longo.", name="corte" if self._cuts else "proporcao")
         return absent_classes(self.recipe, response, sides, way_out)
 
     def clusters(self) -> None:

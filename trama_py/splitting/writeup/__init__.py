@@ -2,11 +2,8 @@
 
 from ...arguments import exact_choice
 from ...mark.facts import Recipe
-from .at_random import RandomWriteup
 from .base import Writeup
-from .by_group import GroupWriteup, StableWriteup, StratifiedGroupWriteup
-from .in_space import SpaceWriteup
-from .in_time import TimeWriteup
+from .strategies import GroupWriteup, RandomWriteup, SpaceWriteup, StableWriteup, StratifiedGroupWriteup, TimeWriteup
 
 WRITEUPS: dict[str, type[Writeup]] = {
     "aleatoria": RandomWriteup,
