@@ -13,7 +13,7 @@ from ..errors import error, listed, shown, warn
 from ..guards.fitting import check_split
 from ..guards.looks import count_split
 from ..language import say, to_say
-from ..leaks import Leak, find_leaks
+from ..leaks import Leak, find_leaks, note_training_side
 from ..mark.access import typed_columns
 from ..mark.carrier import marked, origem
 from ..mark.facts import Recipe
@@ -177,6 +177,7 @@ class Splitter:
                 classes=spelt(response.near_identical),
             )
         advice |= {str(leak.stored): leak.mensagem for leak in self.leaks}
+        note_training_side(response.column, draws[-1].train)
         sides, mark = table.sides(draws, recipe, design.unit, tuple(leak.stored for leak in self.leaks))
         if copied := [facts for facts in mark.splits[-len(draws) :] if facts.copies]:
             advice["copies"] = describe_copies(copied[0].copies, copied[0].test_size)

@@ -78,7 +78,7 @@ def _months(given: object) -> int | None:
         months = given.n * (12 * parts.get("years", 0) + parts.get("months", 0))
         return int(months) if months % 1 == 0 else None
     if isinstance(given, pd.offsets.BaseOffset) and given.freqstr.lstrip("0123456789").startswith(_ANCHORED):
-        return given.n * _MONTHS_IN[given.name[0]]
+        return given.n * _MONTHS_IN[given.rule_code[0]]
     return None
 
 
