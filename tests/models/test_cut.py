@@ -74,7 +74,7 @@ def test_a_cut_that_cannot_be_obeyed_is_refused():
         (lambda: tr.tr_ml_cart(table, "x", corte=0.1), "duas classes"),
         (lambda: tr.tr_ml_cart(tr.tr_ml_example("iris"), "Species", corte="youden"), "duas classes"),
         (lambda: tr.tr_ml_fit(table, "y", modelo=LinearSVC(), corte=0.1), "não dá probabilidades"),
-        (lambda: tr.tr_ml_fit(table, "y", "x", search, corte="youden"), "sem `cv`"),
+        (lambda: tr.tr_ml_fit(table, "y", "x", search, corte="youden"), "sem `cv` fixo"),
         (lambda: tr.tr_ml_linear(table, "y", corte="melhor"), "youden"),
     ):
         with raises("tr_ml_error_bad_param", words):

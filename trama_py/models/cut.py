@@ -18,27 +18,17 @@ def check_cut(sample: Sample, settings: Settings) -> None:
     if not settings.has_cut:
         return
     if len(sample.levels or ()) != 2:
-        message = say(
-            "`corte` só vale para uma resposta de duas classes. Tire `corte`, ou, se os números da resposta são "
-            'classes, passe tarefa="classificacao".'
-        )
+        message = say('`corte` pede duas classes. Tire-o, ou, se os números são classes, passe tarefa="classificacao".')
         raise error("bad_param", message)
-    if not isinstance(settings.modelo, str) and not hasattr(settings.modelo, "predict_proba"):
-        message = say(
-            "`corte` é uma probabilidade, e {name} não dá probabilidades. Tire `corte`, ou ponha o estimador dentro "
-            "de um CalibratedClassifierCV.",
-            name=settings.name,
-        )
+    if settings.is_estimator and not hasattr(settings.modelo, "predict_proba"):
+        message = say("O estimador não dá probabilidades. Tire `corte`, ou ponha-o num CalibratedClassifierCV.")
         raise error("bad_param", message)
 
 
 def folds_for_cut(sample: Sample, settings: Settings) -> list[Fold]:
     """The folds of `validacao="cruzada"`, but for those that have one class alone to learn from."""
     if settings.has_fixed_folds:
-        message = say(
-            'corte="youden" refaz o ajuste em cada fold, onde as posições do `cv` deste estimador não valem. '
-            "Passe um número em `corte`, ou um estimador sem `cv`."
-        )
+        message = say('corte="youden" refaz o ajuste em cada fold. Passe um número, ou um estimador sem `cv` fixo.')
         raise error("bad_param", message)
     design = sample.own_design
     if isinstance(design, TramaError):
@@ -49,10 +39,7 @@ def folds_for_cut(sample: Sample, settings: Settings) -> list[Fold]:
     folds = [(training, validation) for training, validation in folds if np.ptp(sample.y[training])]
     validated_classes = {level for _, validation in folds for level in np.unique(sample.y[validation])}
     if len(validated_classes) < 2:
-        message = say(
-            'corte="youden" aprende o corte por validação cruzada, e estas linhas não dão folds com as duas classes. '
-            "Passe um número em `corte`."
-        )
+        message = say('corte="youden" pede folds com as duas classes, e estas linhas não os dão. Passe um número.')
         raise error("bad_folds", message)
     return folds
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..display.report import Block
 from ..errors import TramaError, error, listed, shown
-from ..language import local_number, say
+from ..language import local_number, say, to_say
 from ..table.column import Column
 from ..table.frames import Columns, columns_of
 from ..table.kinds import CLASSES, kind_name
@@ -38,19 +38,10 @@ class Number:
         out[np.isnan(out)] = self.fill
 
     def _refusal(self, name: str) -> TramaError:
-        values = {"name": shown(name), "kind": kind_name(self.kind)}
+        fault = to_say("Para prever, {name} deve ser {kind}, como no ajuste, sem infinitos. Corrija esses valores.")
+        message = say(fault, name=shown(name), kind=kind_name(self.kind))
         if self.fill is None:
-            message = say(
-                "Para prever, {name} deve ser {kind}, como no ajuste, sem infinitos nem ausentes. Converta ou corrija "
-                "esses valores. Para que o modelo preencha os ausentes, ajuste-o com preparar=True.",
-                **values,
-            )
-        else:
-            message = say(
-                "Para prever, {name} deve ser {kind}, como no ajuste, sem infinitos. Converta ou corrija esses "
-                "valores.",
-                **values,
-            )
+            message = f"{message} {say('Para que o modelo aceite ausentes, ajuste-o com preparar=True.')}"
         return error("bad_newdata", message)
 
 
@@ -84,10 +75,8 @@ class Encoding:
         else:
             encoding = cls({name: Number(column.kind, None) for name, column in columns.items()})
         if not encoding.terms:
-            message = say(
-                "Nas linhas do ajuste, {names} tem uma só categoria. Use outros preditores.", names=listed(columns)
-            )
-            raise error("no_predictors", message)
+            message = to_say("Nas linhas do ajuste, {names} tem uma só categoria. Use outros preditores.")
+            raise error("no_predictors", say(message, names=listed(columns)))
         return encoding
 
     @cached_property
@@ -153,14 +142,9 @@ class Encoding:
                 expected = [*expected, *(level for level in levels if level.lower() in _WAYS_TO_SAY_NO)]
             new = codes[(codes >= 0) & (recoded(codes, levels, expected) < 0)]
             if len(new) > _USUAL_NEW_SHARE * len(table):
-                sentence = say(
-                    "{count} linha(s) de {name} têm {levels}, e contam como {fill}.",
-                    count=len(new),
-                    name=shown(name),
-                    levels=listed(levels[code] for code in np.unique(new)),
-                    fill=shown(part.fill),
-                )
-                sentences.append(sentence)
+                found = listed(levels[code] for code in np.unique(new))
+                sentence = to_say("{count} linha(s) de {name} têm {levels}, e contam como {fill}.")
+                sentences.append(say(sentence, count=len(new), name=shown(name), levels=found, fill=shown(part.fill)))
         if not sentences:
             return None
         return " ".join([say("Há categorias que o ajuste não viu."), *sentences, say("Confira a grafia.")])
@@ -182,14 +166,10 @@ def _learnt_category(name: str, column: Column) -> Category:
     sizes = np.bincount(codes[codes >= 0], minlength=len(levels))
     seen = [level for level, size in zip(levels, sizes, strict=True) if size]
     if len(seen) > MOST_LEVELS:
-        message = say(
-            "A coluna {name} tem {count} categorias, e preparar=True vai até {most}. Agrupe-as, ou tire-a de "
-            "`preditores`.",
-            name=shown(name),
-            count=len(seen),
-            most=MOST_LEVELS,
+        message = to_say(
+            "A coluna {name} tem {count} categorias, e preparar=True vai até {most}. Agrupe-as, ou tire-a."
         )
-        raise error("bad_columns", message)
+        raise error("bad_columns", say(message, name=shown(name), count=len(seen), most=MOST_LEVELS))
     if not seen:
         return Category([""], "")
     commonest = levels[sizes.argmax()]

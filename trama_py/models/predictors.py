@@ -44,16 +44,12 @@ def named_predictors(columns: Columns, response: str, given: object) -> list[str
     if isinstance(given, str):
         given = [given] if given in columns else given.strip().removesuffix(",").split(",")
     if not isinstance(given, Iterable):
-        message = say(
-            "`preditores` deve ser uma lista de nomes, ou nomes entre vírgulas, mas veio {value}.", value=shown(given)
-        )
-        raise error("bad_param", message)
+        message = to_say("`preditores` deve ser uma lista de nomes, ou nomes entre vírgulas, mas veio {value}.")
+        raise error("bad_param", say(message, value=shown(given)))
     names = [str(name) if str(name) in columns else str(name).strip() for name in given]
     if "" in names or len(set(names)) < len(names):
-        message = say(
-            "`preditores` tem um nome vazio ou repetido: {names}. Cite cada coluna uma vez.", names=listed(names)
-        )
-        raise error("bad_columns", message)
+        message = to_say("`preditores` tem um nome vazio ou repetido: {names}. Cite cada coluna uma vez.")
+        raise error("bad_columns", say(message, names=listed(names)))
     for name in names:
         find_column("preditores", name, columns)
     if response in names:

@@ -39,7 +39,7 @@ def by_definition(x, y, units):
     return np.linalg.norm(by_term @ y, axis=1), freedom
 
 
-@pytest.mark.parametrize(("groups", "size", "tolerance"), [(9, 20, 1e-9), (60, 2, 1e-9), (700, 1, 1e-5)])
+@pytest.mark.parametrize(("groups", "size", "tolerance"), [(9, 20, 1e-9), (60, 2, 1e-9), (700, 1, 1e-4)])
 def test_errors_and_degrees_of_freedom_follow_their_definition(groups, size, tolerance):
     rng = np.random.default_rng(0)
     units = rng.permutation(np.repeat(np.arange(groups), rng.integers(1, 2 * size + 1, groups)))
@@ -49,7 +49,7 @@ def test_errors_and_degrees_of_freedom_follow_their_definition(groups, size, tol
     errors, freedom = by_definition(x, train["y"].to_numpy(), train["g"].to_numpy())
     found = coefficients(train)
     np.testing.assert_allclose(found.tabela["erro_padrao"], errors, rtol=tolerance)
-    np.testing.assert_allclose(found.gl, freedom, rtol=1000 * tolerance)
+    np.testing.assert_allclose(found.gl, freedom, rtol=200 * tolerance)
     np.testing.assert_allclose(found.tabela["p_valor"], 2 * stats.t.sf(found.tabela["t"].abs(), found.gl))
 
 

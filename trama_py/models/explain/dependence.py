@@ -1,12 +1,10 @@
 """The variances of a linear fit under its design: which rows go together, and when no grouping of them will do."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
-from ...errors import listed
-from ...language import say
+from ...errors import listed, shown
+from ...language import say, to_say
 from ...splitting.designs.base import Design
 from ...splitting.designs.in_space import InSpace
 from ...splitting.designs.in_time import InTime
@@ -25,9 +23,7 @@ _WEAK_CORRELATION = 0.1
 _FEWEST_REGIONS = 5
 
 
-class Clustered(NamedTuple):
-    variances: Variances | None  # None if no term can be tested.
-    notes: list[str]
+Clustered = tuple[Variances | None, list[str]]  # None if no term can be tested; and what to tell the reader.
 
 
 def clustered(sandwich: Sandwich, design: Design, subjects: dict[str, np.ndarray]) -> Clustered:
@@ -35,49 +31,42 @@ def clustered(sandwich: Sandwich, design: Design, subjects: dict[str, np.ndarray
         return _in_time(sandwich, design, subjects)
     if isinstance(design, InSpace):
         return _in_space(sandwich, design)
-    groups, distinct = pd.factorize(np.asarray(design.clusters()))
+    groups = np.asarray(design.clusters())
+    note = to_say("Erros robustos (CR2) por {count} linhas distintas, cada uma com as suas cópias.")
     if design.names:
-        note = say("Erros robustos por {count} grupos de {names}.", count=len(distinct), names=listed(design.names))
-    else:
-        note = say("Erros robustos por {count} linhas distintas, cada uma com as suas cópias.", count=len(distinct))
-    return Clustered(sandwich.by_units(groups), [note])
+        note = to_say("Erros robustos (CR2) por {count} grupos de {names}.")
+    return sandwich.by_units(groups), [say(note, count=groups.max() + 1, names=listed(design.names))]
 
 
 def _in_time(sandwich: Sandwich, design: InTime, subjects: dict[str, np.ndarray]) -> Clustered:
-    ranks, distinct = pd.factorize(design.instants, sort=True)
+    distinct, ranks = np.unique(design.instants, return_inverse=True)
     instants = len(distinct)
     pieces = min(instants, _PIECES)
     correlation = _serial_correlation(sandwich.residuals, ranks * pieces // instants)
-    doubt = None
+    doubts = []
     if instants < _FEWEST_INSTANTS:
-        doubt = say(
-            "Não há testes para o que varia no tempo: são precisos {least} instantes, e o treino tem {count}.",
-            least=_FEWEST_INSTANTS,
-            count=instants,
-        )
+        doubt = to_say("Não há testes para o que varia no tempo: são precisos {least} instantes, e há {count}.")
+        doubts.append(say(doubt, least=_FEWEST_INSTANTS, count=instants))
     elif pieces * (1 - correlation) < _FEWEST_MEMORIES:
-        doubt = say(
+        doubt = to_say(
             "Não há testes para o que varia no tempo: os resíduos vagueiam como um passeio aleatório, e um preditor "
             "sem efeito pareceria ter. Modele a variação de um instante ao seguinte, ou inclua a resposta anterior."
         )
-    if doubt and not subjects:
-        return Clustered(None, [doubt])
-    units = ranks * _FEWEST_STRETCHES // instants if correlation > _LONG_MEMORY else stretches(ranks)
-    units, distinct = pd.factorize(units)
+        doubts.append(say(doubt))
+    if doubts and not subjects:
+        return None, doubts
+    if correlation > _LONG_MEMORY or instants <= _FEWEST_STRETCHES:
+        units = ranks * min(instants, _FEWEST_STRETCHES) // instants
+    else:
+        units = stretches(ranks)
     variances = sandwich.by_units(units)
-    if not subjects:
-        return Clustered(variances, [say("Erros robustos por {count} trechos de tempo.", count=len(distinct))])
-    [(name, of_row)] = subjects.items()
-    variances = _two_way(variances, sandwich.by_units(pd.factorize(of_row)[0]), sandwich.by_rows())
-    note = say(
-        "Erros robustos por {count} trechos de tempo e por {name}, cujos valores voltam de um instante a outro.",
-        count=len(distinct),
-        name=listed([name]),
-    )
-    if not doubt:
-        return Clustered(variances, [note])
-    values = np.where(_shared_by_instant(sandwich.influence, ranks) > _MOST_SHARED, np.nan, variances.values)
-    return Clustered(Variances(values, variances.freedom), [note, doubt])
+    notes = [say("Erros robustos (CR2) por {count} trechos de tempo.", count=units.max() + 1)]
+    for name, of_row in subjects.items():
+        variances = _two_way(variances, sandwich.by_units(of_row), sandwich.by_rows())
+        notes.append(say("Também por {name}, cujos valores voltam de um instante a outro.", name=shown(name)))
+    if doubts:
+        variances.values[_shared_by_instant(sandwich.influence().T, ranks) > _MOST_SHARED] = np.nan
+    return variances, [*notes, *doubts]
 
 
 def _serial_correlation(residuals: np.ndarray, pieces: np.ndarray) -> float:
@@ -105,9 +94,11 @@ def _shared_by_instant(influence: np.ndarray, ranks: np.ndarray) -> np.ndarray:
 
 def _in_space(sandwich: Sandwich, design: InSpace) -> Clustered:
     """While neighbouring blocks have like residuals, they are merged four at a time."""
-    places = np.floor(np.array([design.points.real, design.points.imag]) / design.recipe.bloco)
-    places -= places.min(axis=1, keepdims=True)
-    units, cells = pd.factorize(places[0] + 1j * places[1])
+    units = design.clusters()
+    points = np.empty(units.max() + 1, complex)
+    points[units] = design.points  # One of each block.
+    across, up = np.floor(points.real / design.recipe.bloco), np.floor(points.imag / design.recipe.bloco)
+    cells = (across - across.min()) + 1j * (up - up.min())
     correlation, pairs = _neighbour_correlation(sandwich.residuals, units, cells)
     if correlation * np.sqrt(pairs) < 1.3:  # Chance gives as much one time in ten.
         correlation = 0
@@ -121,18 +112,13 @@ def _in_space(sandwich: Sandwich, design: InSpace) -> Clustered:
                 "Não há testes: os resíduos se parecem de um bloco a outro por quase todo o mapa, e um preditor sem "
                 "efeito pareceria ter. Inclua preditores que expliquem essa tendência, como as coordenadas."
             )
-            return Clustered(None, [note])
+            return None, [note]
         # Few regions measure it poorly. At twice the distance, it falls to about its square.
         correlation = max(_neighbour_correlation(sandwich.residuals, units, cells)[0], correlation**2)
-    if side == 1:
-        note = say("Erros robustos por {count} blocos do mapa.", count=len(cells))
-    else:
-        note = say(
-            "Erros robustos por {count} regiões de {side} × {side} blocos, pois blocos vizinhos se parecem.",
-            count=len(cells),
-            side=side,
-        )
-    return Clustered(sandwich.by_units(units), [note])
+    note = to_say("Erros robustos (CR2) por {count} blocos do mapa.")
+    if side > 1:
+        note = to_say("Erros robustos (CR2) por {count} regiões de {side} × {side} blocos, pois vizinhos se parecem.")
+    return sandwich.by_units(units), [say(note, count=len(cells), side=side)]
 
 
 def _neighbour_correlation(residuals: np.ndarray, units: np.ndarray, cells: np.ndarray) -> tuple[float, int]:

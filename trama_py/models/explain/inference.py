@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import TramaError, listed
-from ...language import say
+from ...language import say, to_say
 from ...splitting.designs import design_names
 from ...splitting.designs.base import Design
 from ...splitting.designs.in_time import InTime
@@ -42,29 +42,21 @@ class Inference:
 
 def inference_of(model: Model) -> Inference:
     """Filled gaps would pass for observed, and a confounder with gaps would be only partly adjusted for."""
-    sample, fit = model.sample, model.ajuste
-    encoding = model.fitted.encoding
-    rows = encoding.complete_rows(model.dados) if encoding and model.preparar else np.arange(model.n)
-    if len(rows) == model.n:
-        return _following_design(model, fit, sample, [])
-    counts = {"complete": len(rows), "count": model.n}
+    sample, encoding = model.sample, model.fitted.encoding
+    rows = encoding.complete_rows(model.dados) if encoding and model.preparar else None
+    if rows is None or len(rows) == model.n:
+        return _following_design(model, model.ajuste, sample, [])
     try:
         complete = sample.subset(rows)
         is_estimable = len(rows) > len(complete.problem.predictors) + 1
     except TramaError:  # They have a single class, or a single level.
         is_estimable = False
     if not is_estimable:
-        note = say(
-            "Não há testes: só {complete} das {count} linhas são completas. Estas estimativas vêm dos ausentes "
-            "preenchidos. Tire de `preditores` as colunas com muitos ausentes.",
-            **counts,
-        )
-        return _without_tests(fit, sample, [note])
-    note = say(
-        "Estimado nas {complete} linhas completas, de {count}, como no R. As previsões vêm do ajuste em todas.",
-        **counts,
-    )
-    return _following_design(model, fit_linear(complete.problem, quietly=True), complete, [note])
+        note = to_say("Não há testes: só {rows} das {count} linhas são completas. Use preditores com menos ausentes.")
+        return _without_tests(model.ajuste, sample, [say(note, rows=len(rows), count=model.n)])
+    note = to_say("Estimado nas {rows} linhas completas, de {count}, como no R. As previsões vêm do ajuste em todas.")
+    fit = fit_linear(complete.problem, quietly=True)
+    return _following_design(model, fit, complete, [say(note, rows=len(rows), count=model.n)])
 
 
 def _following_design(model: Model, fit: Linear, sample: Sample, notes: list[str]) -> Inference:
@@ -75,53 +67,35 @@ def _following_design(model: Model, fit: Linear, sample: Sample, notes: list[str
         return _without_tests(fit, sample, notes)
     design = sample.own_design
     if isinstance(design, InTime) or (isinstance(design, Design) and design.clusters() is not None):
-        return _robust(fit, sample, design, model.subjects, notes)
+        return _robust(model, fit, sample, design, notes)
     if names := design_names(model.recipe):
-        note = say(
-            "Não há testes: a divisão foi por {names}, e sem isso na tabela do ajuste não se sabe quais linhas vão "
-            "juntas. Mantenha essa coluna, e escolha as outras em `preditores`.",
-            names=listed(names),
-        )
-        return _without_tests(fit, sample, [*notes, note])
-    estimates = fit.coefficients.dropna()
+        note = to_say("Não há testes: sem {names}, não se sabe quais linhas vão juntas. Mantenha essa coluna.")
+        return _without_tests(fit, sample, [*notes, say(note, names=listed(names))])
     errors = fit.errors[fit.coefficients.notna()]
-    return Inference(estimates, errors, np.full(len(errors), fit.freedom), False, notes, sample)
+    return Inference(fit.coefficients.dropna(), errors, np.full(len(errors), fit.freedom), False, notes, sample)
 
 
-def _robust(
-    fit: Linear, sample: Sample, design: Design, subjects: dict[str, np.ndarray], notes: list[str]
-) -> Inference:
+def _robust(model: Model, fit: Linear, sample: Sample, design: Design, notes: list[str]) -> Inference:
+    subjects = model.subjects
     if sample.positions is not None:
-        subjects = {name: of_row[sample.positions] for name, of_row in subjects.items()}
+        subjects = {name: pd.factorize(of_row[sample.positions])[0] for name, of_row in subjects.items()}
     x, estimates = sample.problem.x, fit.coefficients.dropna()
     with np.errstate(all="ignore"):
         variances, design_notes = clustered(Sandwich(fit, x, sample.y), design, subjects)
+    notes = [*notes, *design_notes]
     if variances is None:
-        return _without_tests(fit, sample, [*notes, *design_notes])
-    notes = [*notes, *design_notes, say("O método é o CR2, com os graus de liberdade de Bell e McCaffrey.")]
-    if (alone := np.isnan(variances.freedom)).any():
-        note = say(
-            "Não há teste para {terms}: o efeito depende de um só grupo, bloco ou trecho, e se confunde com ele.",
-            terms=listed(estimates.index[alone]),
-        )
-        notes.append(note)
+        return _without_tests(fit, sample, notes)
+    if terms := listed(estimates.index[np.isnan(variances.freedom)]):
+        notes.append(say("Não há teste para {terms}: o efeito se confunde com um só grupo ou trecho.", terms=terms))
     errors = np.sqrt(variances.values)
-    if fit.levels and (separating := _separating(fit, x)).any():
-        # Their residuals are nearly 0, so a robust error would be tiny where the true one is huge.
-        errors[separating] = np.nan
-        note = say(
-            "Não há teste para {terms}: ali as classes se separam por completo, e a estimativa não tem limite.",
-            terms=listed(estimates.index[separating]),
-        )
-        notes.append(note)
+    if fit.levels:
+        # Such a term leaves residuals of nearly 0, so its robust error would be tiny where the true one is huge.
+        last_moves = np.abs(fit.last_step) * np.r_[1, np.ptp(x, axis=1)]
+        separates = last_moves[fit.coefficients.notna()] > _LARGEST_LAST_STEP
+        errors[separates] = np.nan
+        if terms := listed(estimates.index[separates]):
+            notes.append(say("Não há teste para {terms}: ali as classes se separam por completo.", terms=terms))
     return Inference(estimates, errors, np.where(np.isnan(errors), np.nan, variances.freedom), True, notes, sample)
-
-
-def _separating(fit: Linear, x: np.ndarray) -> np.ndarray:
-    """Which of a logistic's kept terms were still growing when it stopped."""
-    ranges = np.r_[1, np.ptp(x, axis=1)]
-    is_growing = np.abs(fit.last_step) * ranges > _LARGEST_LAST_STEP
-    return is_growing[fit.coefficients.notna()]
 
 
 def _without_tests(fit: Linear, sample: Sample, notes: list[str]) -> Inference:
