@@ -89,6 +89,7 @@ CASES = {
     "400 rows, about 8 positive and few flagged": Case(independent, 400, 0.02, cut=0.15),
     "150 rows, heavy-tailed errors": Case(independent, 150, 0, errors=heavy),
     "150 rows, lognormal errors": Case(independent, 150, 0, signal=0.3, errors=skewed),
+    "30 rows, lognormal errors": Case(independent, 30, 0, signal=0.3, errors=skewed),
     "12 groups of 7 rows": Case(grouped, 12, 0.4),
     "35 groups of unequal size": Case(partial(grouped, unequal=True), 35),
     "60 groups of near copies, about 8 positive": Case(partial(grouped, between=0.98), 60, 0.13),

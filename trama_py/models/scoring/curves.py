@@ -151,20 +151,9 @@ def _scores(
 ) -> tuple[np.ndarray, list[str], Scores, np.ndarray]:
     """Over the complete rows: the true levels, and the scores of each level that gets a curve. Last, those rows."""
     real, levels = scored.classes()
-    positive = positive_level(positiva, levels)
-    names = probability_names(levels)
-    if not is_blank(probabilidade):
-        name = _probability_column(scored, probabilidade, names)
-        level = _level_named_by(name, levels) if is_blank(positiva) or positive is None else positive
-        wanted = {level: name}
-    elif positive is not None:
-        wanted = {positive: names[positive]}
-    else:
-        known = len(scored.model.niveis or ()) if scored.model else len(levels)  # A model has no score for a new class.
-        wanted = {level: names[level] for level in np.unique(real).tolist() if 0 <= level < known}
-
+    wanted = _score_columns(scored, real, levels, probabilidade, positiva)
     scores = {level: _numbers(scored, name) for level, name in wanted.items()}
-    scored.count_look({name if name in names else "probability": name for name in wanted.values()})
+    scored.count_look({name if name.startswith("prob_") else "probability": name for name in wanted.values()})
     complete = real >= 0
     for values in scores.values():
         complete &= ~np.isnan(values)
@@ -174,13 +163,22 @@ def _scores(
     return real, levels, {level: values[complete] for level, values in scores.items()}, complete
 
 
-def _probability_column(scored: Scored, probabilidade: object, names: list[str]) -> str:
+def _score_columns(
+    scored: Scored, real: np.ndarray, levels: list[str], probabilidade: object, positiva: object
+) -> dict[int, str]:
+    positive, names = positive_level(positiva, levels), probability_names(levels)
+    if is_blank(probabilidade):
+        if positive is not None:
+            return {positive: names[positive]}
+        known = len(scored.model.niveis or ()) if scored.model else len(levels)  # A model has no score for a new class.
+        return {level: names[level] for level in np.unique(real).tolist() if 0 <= level < known}
     if scored.model and probabilidade not in names:
-        message = say(
-            "Com um modelo, as probabilidades são as dele. Tire `probabilidade`, ou passe só `dados` e `resposta`."
-        )
+        message = say("Com um modelo, as probabilidades são as dele. Tire `probabilidade`, ou tire `modelo`.")
         raise error("bad_option", message, "models")
-    return scored.find("probabilidade", probabilidade)
+    name = scored.find("probabilidade", probabilidade)
+    if positive is None or is_blank(positiva):
+        positive = _level_named_by(name, levels)
+    return {positive: name}
 
 
 def _level_named_by(column: str, levels: list[str]) -> int:
