@@ -55,7 +55,7 @@ class Units:
 
     @classmethod
     def in_time(cls, instants: np.ndarray, name: str) -> Self:
-        ranks, distinct = pd.factorize(instants, sort=True)
+        distinct, ranks = np.unique(instants, return_inverse=True)
         if len(distinct) < FEWEST_INSTANTS:
             return cls.too_few(say("{count} instantes", count=len(distinct)), FEWEST_INSTANTS)
         of_row = stretches(ranks)
@@ -136,7 +136,7 @@ class Units:
 
 def stretches(instants: np.ndarray) -> np.ndarray:
     """Runs of equally many instants. They are few, so that each is long beside the memory of the series."""
-    ranks, distinct = pd.factorize(instants, sort=True)
+    distinct, ranks = np.unique(instants, return_inverse=True)
     return ranks * max(_FEWEST_STRETCHES, int(np.cbrt(len(distinct)))) // len(distinct)
 
 
