@@ -16,6 +16,7 @@ from ...mark.units import Groups, Unit, ends_of, pack
 from ...rows.hashes import group_hashes
 from ...rows.stream import Stream
 from ...table.frames import Columns, check_complete, find_column
+from ...table.kinds import NUMERIC
 from ...table.spellings import Respelt, respelling, respelt
 from .. import r_rules
 from ..balance import MOST_STRATA
@@ -129,7 +130,7 @@ class ByGroup(Design):
         """Whether this very call would run with estrategia="grupo_estratificado"."""
         if not self.recipe.estratificar or self.recipe.pacote != Recipe.pacote:
             return False
-        return len(response.strata.sizes) <= MOST_STRATA
+        return response.column.kind in NUMERIC or len(response.classes.sizes) <= MOST_STRATA
 
     def _are_uneven(self, sides: RowsByRole, rows: int) -> bool:
         """Whether training's share of the rows is far from its share of the groups."""
