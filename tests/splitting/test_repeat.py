@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import trama_py as tr
-from trama_py.splitting import prepared
+from trama_py.splitting import prepared, split
 
 from ..generated import DESIGNS, study
 from ..recordings import raises
@@ -86,3 +86,12 @@ def test_tests_that_differ_only_in_small_groups_are_pointed_out():
 @pytest.mark.parametrize("times", [2, 10, 30])
 def test_fair_draws_that_miss_some_rows_by_chance_are_not(args, times):
     assert tr.repetir(mean_of_test, study(), "y", times, **args).notas == ()
+
+
+def test_a_leak_made_before_the_split_is_sought_once_and_warned_of_once(monkeypatch):
+    calls, original = [], split.find_leaks
+    monkeypatch.setattr(split, "find_leaks", lambda *given: calls.append(1) or original(*given))
+    data = study().assign(media=lambda d: d.groupby("g")["v"].transform("mean"))
+    with pytest.warns(tr.TramaWarning, match="media") as caught:
+        tr.repetir(mean_of_test, data, "v", 5)
+    assert (len(calls), len(caught)) == (1, 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from inspect import signature
 from typing import Any, Self, cast
 
@@ -19,6 +19,7 @@ from ..mark.carrier import marked, origem
 from ..mark.facts import Recipe
 from ..mark.following import pass_trail
 from ..mark.mark import Mark
+from ..parallel import run_all
 from ..rows.copies import describe_copies
 from ..rows.set_seed import RandomStream, stream_of
 from ..table.frames import AnyTable, as_frame, check_complete, find_column
@@ -165,7 +166,8 @@ class Splitter:
     def split(self, seed: Seed) -> tuple[SplitResult, Advice]:
         table, design, response = self.table, self.design, self.response
         recipe = _seeded(design.recipe, seed, table.parent)
-        draws = design.draws(response, seed if recipe.seed is None else recipe.seed)
+        draw = partial(design.draws, response, seed if recipe.seed is None else recipe.seed)
+        draws, _ = run_all([draw, lambda: (table.twins, self.leaks)], table.frame.size)
         rows = rows_by_role(draws)
         recipe = replace(recipe, estratificada=draws[0].stratified)
         advice = design.advice(response, rows) | _unused_arguments(recipe)
