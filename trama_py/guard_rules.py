@@ -64,7 +64,9 @@ def whole_sides_share_labels(hits: int, rows: int) -> bool:
 
 def may_be_deduplicated_twins(hits: int, same_label: int, rows: int, renumbered: bool) -> bool:
     """Dropping duplicates on each side leaves twins across them and no sign of repeats, but under other labels."""
-    return same_label < MAJORITY * hits and (not renumbered or hits < MAJORITY * rows)
+    if renumbered and hits >= MAJORITY * rows:
+        return False
+    return same_label < MAJORITY * hits
 
 
 def repeats_are_the_tables_own(hits: int, rows: int, fitted_rows: int, fitted_repeated: float) -> bool:
@@ -72,9 +74,11 @@ def repeats_are_the_tables_own(hits: int, rows: int, fitted_rows: int, fitted_re
 
     Those reach across it as often as within a side, and only a small test shows none. Later copies do neither.
     """
-    across, within = fitted_repeated * rows, fitted_repeated * rows * rows / fitted_rows
-    as_often = 0 < across <= REPEAT_MARGIN * hits + 1 and hits <= REPEAT_MARGIN * across + FEW_ROWS
-    return as_often and within < REPEAT_MARGIN * FEW_ROWS
+    expected_hits = fitted_repeated * rows
+    expected_in_test = expected_hits * rows / fitted_rows
+    has_enough_hits = 0 < expected_hits <= REPEAT_MARGIN * hits + 1
+    has_too_many_hits = hits > REPEAT_MARGIN * expected_hits + FEW_ROWS
+    return has_enough_hits and not has_too_many_hits and expected_in_test < REPEAT_MARGIN * FEW_ROWS
 
 
 def fitted_the_test_alone(hits: int, fitted_distinct: int, repeated: float) -> bool:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ..guards.memory import Memory
+from ..mark.access import marked
 from ..mark.arrays import ArrayRows, known_rows
-from ..mark.carrier import marked, origem
+from ..mark.carrier import origem
 from ..mark.following import set_trail
 from ..table.frames import Table, columns_of
 

@@ -1,7 +1,6 @@
 """A meta-estimator that answers as its estimator would, while it fits a copy and leaves the original alone."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from copy import deepcopy
 from inspect import ismethod
 from typing import Any, ClassVar, Self
@@ -55,8 +54,8 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
         if name.startswith("__") or name in self._own or "estimador" not in vars(self):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
         value = getattr(self._inner, name)
-        is_method = ismethod(value) or (callable(value) and hasattr(type(self._inner), name) and name[-1] != "_")
-        return Method(self, name) if is_method or isinstance(value, Method) else value
+        is_callable_of_class = callable(value) and hasattr(type(self._inner), name) and not name.endswith("_")
+        return Method(self, name) if ismethod(value) or is_callable_of_class or isinstance(value, Method) else value
 
     def __setattr__(self, name: str, value: object) -> None:
         if name == "estimador":
@@ -115,11 +114,12 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
         return deepcopy(get_tags(self._inner))
 
     def __sklearn_is_fitted__(self) -> bool:
-        with suppress(NotFittedError):
+        try:
             if "estimador_" not in vars(self):
                 check_is_fitted(self.estimador)
-            return True
-        return False
+        except NotFittedError:
+            return False
+        return True
 
     @property
     def _inner(self) -> BaseEstimator:
@@ -147,7 +147,8 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
         for name, value in self.estimador.get_params().items():
             if isinstance(value, Iterator):  # `cv=splitter.split(...)` cannot be copied.
                 self.estimador.set_params(**{name: list(value)})
-        fresh = (deepcopy if continues or _holds_prefit(self.estimador) else unfitted_copy)(self.estimador)
+        keeps_what_it_learnt = continues or _holds_prefit(self.estimador)
+        fresh = deepcopy(self.estimador) if keeps_what_it_learnt else unfitted_copy(self.estimador)
         if context := getattr(self.estimador, "_parent_callback_ctx", None):  # An outer estimator's, for this fit.
             fresh._parent_callback_ctx = context
         return fresh, False

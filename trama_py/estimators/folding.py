@@ -25,7 +25,7 @@ from . import steps
 from .array_fit import stand_in
 from .delegate import Delegate
 from .holdout import Holdout
-from .tables import Given, row_count
+from .tables import CallArguments, row_count
 
 _CHAINS = ClassifierChain | RegressorChain
 _CROSS_FITTERS = StackingClassifier | StackingRegressor | TargetEncoder | _CHAINS
@@ -52,7 +52,9 @@ class SplitFolds:
         return say('<{count} folds da divisão, com estrategia="{name}">', count=self.n_splits, name=self.estrategia)
 
 
-def follow_split(estimator: BaseEstimator, given: Given, mark: Mark | None, beneath_folds: bool = False) -> None:
+def follow_split(
+    estimator: BaseEstimator, given: CallArguments, mark: Mark | None, beneath_folds: bool = False
+) -> None:
     """Set or judge every `cv` in an estimator that is about to be fitted.
 
     Beneath outer folds, which keep the score honest, one that cannot follow the split is left as it is.
@@ -72,7 +74,7 @@ def follow_split(estimator: BaseEstimator, given: Given, mark: Mark | None, bene
             _allow_inside(folder, given, _set_or_judge(folder, holdout, given))
 
 
-def _set_or_judge(folder: BaseEstimator, holdout: Holdout, given: Given) -> list[Fold]:
+def _set_or_judge(folder: BaseEstimator, holdout: Holdout, given: CallArguments) -> list[Fold]:
     """Returns the folds that the fit will get, as far as they are known."""
     cv = folder.cv
     if cv is None or isinstance(cv, Real):
@@ -92,7 +94,7 @@ def _set_or_judge(folder: BaseEstimator, holdout: Holdout, given: Given) -> list
     return folds
 
 
-def _allow_inside(folder: BaseEstimator, given: Given, folds: list[Fold]) -> None:
+def _allow_inside(folder: BaseEstimator, given: CallArguments, folds: list[Fold]) -> None:
     """Protected parts of a stack would refuse its whole periods, each of which is predicted from later ones too."""
     if _is_crossed(folder) and any(isinstance(part, Delegate) for part in folder.get_params().values()):
         for table in given.tables:
@@ -107,7 +109,8 @@ def _folders(
         yield estimator, beneath, before
     for part in steps.parts_of(estimator):
         yield from _folders(part, beneath or folds, before)
-        before += (part,) if hasattr(estimator, "steps") else ()
+        if hasattr(estimator, "steps"):
+            before = (*before, part)
 
 
 def _makes_folds(estimator: BaseEstimator) -> bool:
@@ -125,6 +128,7 @@ def _is_search(estimator: BaseEstimator) -> bool:
 
 
 def _is_crossed(estimator: BaseEstimator) -> bool:
+    """Whether its folds must predict every row once, and give no score."""
     if isinstance(estimator, CalibratedClassifierCV):
         return not estimator.ensemble
     return isinstance(estimator, _CROSS_FITTERS)
@@ -149,22 +153,19 @@ def _check_steps_before(folder: BaseEstimator, before: tuple[BaseEstimator, ...]
 
 
 def _split_folds(folder: BaseEstimator, holdout: Holdout, y: object) -> SplitFolds:
-    is_share = isinstance(folder.cv, float)  # One fold, that validates on this share of the rows.
-    count = max(2, round(1 / folder.cv)) if is_share else folder.cv or 5
     classifies = is_classifier(folder) or is_classifier(getattr(folder, "estimator", None) or folder)
     classes = classifies and type_of_target(y) in ("binary", "multiclass")
-    folds = holdout.folds(count, classes, _is_crossed(folder))[-1 if is_share else 0 :]
-    shuffle = isinstance(folder, TargetEncoder)
-    if is_share:
+    if isinstance(folder.cv, float):  # One fold, that validates on this share of the rows.
+        folds = holdout.folds(max(2, round(1 / folder.cv)), classes, _is_crossed(folder))[-1:]
         replaced = ShuffleSplit(1, test_size=folder.cv, random_state=0)
     else:
-        replaced = (StratifiedKFold if classes else KFold)(
-            len(folds), shuffle=shuffle, random_state=0 if shuffle else None
-        )
+        folds = holdout.folds(folder.cv or 5, classes, _is_crossed(folder))
+        shuffling = {"shuffle": True, "random_state": 0} if isinstance(folder, TargetEncoder) else {}
+        replaced = StratifiedKFold(len(folds), **shuffling) if classes else KFold(len(folds), **shuffling)
     return SplitFolds(folds, holdout.rows, holdout.recipe.estrategia, replaced)
 
 
-def _folds_made(cv: object, given: Given, groups: object) -> list[Fold]:
+def _folds_made(cv: object, given: CallArguments, groups: object) -> list[Fold]:
     """The folds that the fit will get; none if the splitter fails here, as it will there."""
     state = np.random.get_state()
     try:

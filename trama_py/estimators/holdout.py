@@ -16,7 +16,7 @@ from ..splitting.designs.base import Design, Fold, leaving_each_out
 from ..splitting.designs.in_time import InTime
 from ..splitting.folds import fold_design, inherited_recipe
 from ..table.frames import Columns, Table, columns_of
-from .tables import Given, row_count
+from .tables import CallArguments, row_count
 
 _SEED = 42  # That of `folds`.
 
@@ -24,7 +24,7 @@ _SEED = 42  # That of `folds`.
 class Holdout:
     """`design` is None where the rows' units are not known. `crossed` folds predict every row once, and score none."""
 
-    def __init__(self, given: Given, mark: Mark) -> None:
+    def __init__(self, given: CallArguments, mark: Mark) -> None:
         self.recipe = inherited_recipe(mark)
         self.names = mark.unit.names if mark.unit else ()
         self.rows = row_count(given.X)

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from ..mark.access import marked
 from ..mark.arrays import remember_array
-from ..mark.carrier import MARK, REMARKS, SUPERVISED, current_mark, marked
+from ..mark.carrier import MARK, REMARKS, SUPERVISED, current_mark
 from ..mark.following import set_trail, trail_of
 from ..mark.stored import encode, needs_following
 from ..mark.tracing import positions_by_hash
@@ -15,6 +16,7 @@ from ..rows.hashes import row_hashes
 from ..table.frames import Table, columns_of
 from . import steps
 from .array_fit import stand_in
+from .tables import row_count
 
 
 def transformed_like(result: object, X: object, remarks: Mapping[str, str]) -> object:
@@ -33,7 +35,7 @@ def resampled_like(results: tuple[object, ...], X: object, remarks: Mapping[str,
 
 def _positions_by_value(result: object, X: object) -> np.ndarray:
     if not (isinstance(result, Table) and isinstance(X, Table)):
-        return np.full(np.shape(result)[0], -1)  # type: ignore[arg-type]
+        return np.full(row_count(result), -1)
     ours, theirs = (row_hashes(columns_of(table).values(), len(table)) for table in (result, X))
     return positions_by_hash(ours, theirs)
 
@@ -54,7 +56,7 @@ def _handed_on(
         set_trail(result, trail)
     elif isinstance(result, np.ndarray) or issparse(result):
         text = encode(mark)
-        if trail and trail.rows == np.shape(result)[0] and needs_following(text):  # type: ignore[arg-type]
+        if trail and trail.rows == row_count(result) and needs_following(text):
             remember_array(result, attrs | {MARK: text}, trail)
         else:
             remember_array(result, attrs if SUPERVISED in attrs else {}, None)

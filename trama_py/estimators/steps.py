@@ -58,8 +58,10 @@ def added_rows(sampler: BaseEstimator) -> bool:
 def stopped_early(estimator: BaseEstimator) -> bool:
     """False where the fitted estimator shows that it only watched its validation tables."""
     estimator = bare(estimator)
-    if hasattr(estimator, "best_estimator_") or hasattr(estimator, "steps"):
-        return stopped_early(getattr(estimator, "best_estimator_", None) or estimator.steps[-1][1])
+    if hasattr(estimator, "best_estimator_"):
+        return stopped_early(estimator.best_estimator_)
+    if hasattr(estimator, "steps"):
+        return stopped_early(estimator.steps[-1][1])
     if hasattr(estimator, "evals_result_"):  # XGBoost, and then LightGBM.
         return hasattr(estimator, "best_iteration") or bool(getattr(estimator, "best_iteration_", 0))
     return getattr(estimator, "do_early_stopping_", True)

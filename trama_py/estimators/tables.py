@@ -15,7 +15,7 @@ from ..table.frames import Table, as_frame, is_table
 from .delegate import Arguments, Keywords
 
 
-class Given(NamedTuple):
+class CallArguments(NamedTuple):
     """A call's arguments, however they were passed."""
 
     X: object
@@ -43,11 +43,16 @@ class Given(NamedTuple):
         return self.y if table is None and isinstance(self.y, Table) and current_mark(self.y) else table
 
 
+Given = CallArguments
+
+
 def as_table(X: object) -> Table | None:
-    return X if isinstance(X, Table) else as_frame(X, "X") if is_table(X) else None
+    if isinstance(X, Table):
+        return X
+    return as_frame(X, "X") if is_table(X) else None
 
 
-def checked(given: Given) -> tuple[Mark | None, list[Table]]:
+def check_tables(given: CallArguments) -> tuple[Mark | None, list[Table]]:
     """Run the fit guard on every table. Returns the mark of the fitted rows, and the tables that may stop the fit."""
     marks = [check_fit(given.X), check_fit(given.y)]
     watched = []
@@ -62,7 +67,7 @@ def checked(given: Given) -> tuple[Mark | None, list[Table]]:
     return next(filter(None, marks), None), watched
 
 
-def memory_of(given: Given, mark: Mark | None) -> Memory:
+def memory_of(given: CallArguments, mark: Mark | None) -> Memory:
     table = given.rows
     if table is None:
         return Memory.of({}, pd.RangeIndex(row_count(given.X)), mark)
@@ -73,7 +78,10 @@ def memory_of(given: Given, mark: Mark | None) -> Memory:
 
 
 def row_count(X: object) -> int:
-    return len(X) if isinstance(X, list | tuple) else (getattr(X, "shape", None) or (0,))[0]
+    if isinstance(X, list | tuple):
+        return len(X)
+    shape = getattr(X, "shape", None)
+    return shape[0] if shape else 0
 
 
 def _tables_in(value: object) -> Iterator[Table]:

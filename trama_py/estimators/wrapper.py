@@ -22,9 +22,9 @@ from .array_fit import ArrayFit, stand_in
 from .delegate import Arguments, Delegate, Keywords, unfitted_copy
 from .folding import follow_split
 from .outputs import resampled_like, transformed_like
-from .tables import Given, as_table, checked, memory_of, row_count
+from .tables import CallArguments, as_table, check_tables, memory_of, row_count
 
-_NOTHING = Given(None, None, {})
+_NOTHING = CallArguments(None, None, {})
 # These fit under another name: those of trees and linear paths, and then CatBoost's.
 _OTHER_FITS = ("cost_complexity_pruning_path", "path", "grid_search", "randomized_search", "select_features")
 _PREDICTIONS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
@@ -37,7 +37,7 @@ class Protegido(Delegate):
     _own = Delegate._own | {"permitir_treino", "_batches", "_y", *_NOT_PICKLED}
     _array_fit: ArrayFit | None = None
     _best: "Protegido | None" = None
-    _given: Given | None = None
+    _given: CallArguments | None = None
     _y: tuple[Hashable, list[object] | None] | None = None  # Its name, and its categories if it had them.
 
     def __init__(self, estimador: BaseEstimator, permitir_treino: bool = False) -> None:
@@ -97,7 +97,7 @@ class Protegido(Delegate):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         batches = map(Memory.from_plain, state["_batches"])
-        vars(self).update(state, _batches={_batch_key(memory): memory for memory in batches}, _memory=None)
+        self.__dict__.update(state, _batches={_batch_key(memory): memory for memory in batches}, _memory=None)
 
     def _call(self, name: str, args: Arguments, kwargs: Keywords) -> Any:
         if name in ("fit", "partial_fit") or name.startswith("fit_"):
@@ -107,7 +107,7 @@ class Protegido(Delegate):
         if name.removeprefix("staged_") in _PREDICTIONS:
             return self._predict(name, args, kwargs)
         if name in _OTHER_FITS:
-            checked(Given.to(getattr(self._inner, name), args, kwargs))
+            check_tables(CallArguments.to(getattr(self._inner, name), args, kwargs))
         elif name != "inverse_transform":
             self._check_tests(args, kwargs)
         result = super()._call(name, args, kwargs)
@@ -119,8 +119,8 @@ class Protegido(Delegate):
         return result
 
     def _fit(self, method: str, args: Arguments, kwargs: Keywords) -> Any:
-        given = Given.to(getattr(self._inner, method), args, kwargs)
-        mark, watched = checked(given)
+        given = CallArguments.to(getattr(self._inner, method), args, kwargs)
+        mark, watched = check_tables(given)
         inner, continues = self._to_fit(method)
         follow_split(inner, given, mark)
         memory = memory_of(given, mark)  # Now, since a fit may overwrite X.
@@ -130,7 +130,7 @@ class Protegido(Delegate):
         result = getattr(inner, method)(*args, **{name: steps.bare(value) for name, value in kwargs.items()})
 
         if watched and steps.stopped_early(inner):
-            frames = (Given(table, None, {}) for table in watched if table.ndim == 2)
+            frames = (CallArguments(table, None, {}) for table in watched if table.ndim == 2)
             memory = memory.stopped_on(*(memory_of(frame, current_mark(frame.X)) for frame in frames))
         self._remember(memory, continues, kwargs)
         self._given, self._y, self._array_fit, self._best = given, _described(given.y), array_fit, None
@@ -154,7 +154,7 @@ class Protegido(Delegate):
         return result
 
     def _score(self, method: str, args: Arguments, kwargs: Keywords) -> Any:
-        given = Given.to(getattr(self._inner, method), args, kwargs)
+        given = CallArguments.to(getattr(self._inner, method), args, kwargs)
         check_readable(given.X)
         self._check_supervised_array(given.X)
         table = given.rows
@@ -178,7 +178,7 @@ class Protegido(Delegate):
         return result
 
     def _first_argument(self, method: str, args: Arguments, kwargs: Keywords) -> object:
-        return args[0] if args else Given.to(getattr(self._inner, method), args, kwargs).X
+        return args[0] if args else CallArguments.to(getattr(self._inner, method), args, kwargs).X
 
     def _check_tests(self, args: Arguments, kwargs: Keywords) -> None:
         for value in (*args, *kwargs.values()):
@@ -188,10 +188,9 @@ class Protegido(Delegate):
     def _check_fold(self, X: object) -> None:
         """Judge X as another part of the side that the model was fitted on, by whatever is known of its rows."""
         memory = self.memory
-        if self._array_fit and not (memory.part and isinstance(X, Table)):
+        goes_by_the_table = memory.part is not None and isinstance(X, Table)
+        if self._array_fit and self._array_fit.memory.part and not goes_by_the_table:
             memory = self._array_fit.memory
-        if memory.part is None:
-            memory = self.memory
         if memory.part is None:
             return
         table = stand_in(X, self._array_fit)
@@ -210,7 +209,7 @@ class Protegido(Delegate):
         """Another estimator that the last fit made, protected as this one is."""
         other = Protegido(fitted, self.permitir_treino)
         if "estimador_" in vars(self):
-            vars(other).update(vars(self), estimador=unfitted_copy(fitted), _batches=dict(self._batches))
+            other.__dict__.update(vars(self), estimador=unfitted_copy(fitted), _batches=dict(self._batches))
             other._keep(fitted)
         return other
 

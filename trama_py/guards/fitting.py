@@ -129,7 +129,7 @@ def _test_rows_of_stack(rows: int, mark: Mark) -> str:
         count = min(rows, mark.split.test_size)
         found = say("A tabela tem até {count} linha(s) de teste da divisão {id}.", count=count, id=mark.divisao)
     else:
-        count = np.count_nonzero(roles == TEST_ROW)
+        count = int((roles == TEST_ROW).sum())
         found = say("A tabela tem {count} linha(s) de teste da divisão {id}.", count=count, id=mark.divisao)
     cause = say("Elas entraram quando o teste foi empilhado (concat, rbind) com outras linhas.")
     return " ".join([found, cause, *(split.unit.explain() for split in mark.tested if split.unit)])
@@ -149,7 +149,8 @@ def _may_hold_more(table: Table, mark: Mark, split: SplitFacts) -> bool:
     """Whether the table has enough rows to be the training side and more. If not, no fingerprint is needed."""
     if split.train_size is None or split.train_distinct is None:
         return mark.mixed and mark.grown and has_columns(table, split)
-    if len(table) <= (split.train_distinct if mark.mixed else split.train_size) or not has_columns(table, split):
+    honest_rows = split.train_distinct if mark.mixed else split.train_size
+    if len(table) <= honest_rows or not has_columns(table, split):
         return False
     if mark.mixed and len(table) >= split.train_size + split.test_size:
         return True

@@ -12,7 +12,6 @@ from ..mark.access import typed_columns
 from ..mark.following import trail_of
 from ..mark.mark import Mark
 from ..mark.stored import decode, encode
-from ..parallel import run_all
 from ..rows.duplicates import are_continuous
 from ..rows.fingerprints import fingerprints
 from ..rows.hashes import repeated_share, row_hashes, with_labels
@@ -45,47 +44,42 @@ class Memory:
         ordered = dict(sorted(predictors.items()))
         labels = index if ordered else index[:0]
         hashes = row_hashes(ordered.values(), len(labels))
-        jobs = [lambda: np.sort(hashes), lambda: np.sort(with_labels(hashes, labels))]
-        ranked, labelled = run_all(jobs, len(hashes) * len(ordered))
         names = {name for table in whole for name in names_of(table)}
+        has_the_splits_columns = mark is not None and names >= set(mark.colunas)
         tables = [table.copy(deep=not PANDAS_3) for table in whole]
         return cls(
-            len(index),
-            is_numbered(index),
-            mark and mark.without_rows(),
-            mark.split.twins if mark else 0,
-            {name: column.kind for name, column in ordered.items()},
-            are_continuous(ordered.values()),
-            ranked,
-            labelled,
-            mark.colunas if mark and names >= set(mark.colunas) else sorted(names),
-            [tables],
+            rows=len(index),
+            numbered=is_numbered(index),
+            mark=mark.without_rows() if mark else None,
+            twins=mark.split.twins if mark else 0,
+            kinds={name: column.kind for name, column in ordered.items()},
+            continuous=are_continuous(ordered.values()),
+            hashes=np.sort(hashes),
+            labelled_hashes=np.sort(with_labels(hashes, labels)),
+            print_names=mark.colunas if mark and has_the_splits_columns else sorted(names),
+            printed=[tables],
             unmarked=tables[0] if tables and not mark else None,
             part=_part_of(mark, whole),
         )
 
     @classmethod
     def of_batches(cls, batches: Sequence["Memory"]) -> "Memory":
-        """One memory of the fits that built on each other."""
-        marks = [batch.mark for batch in batches]
-        mark = next(filter(None, marks), None)
-        if mark and len(set(marks)) > 1:
-            mark = mark.met_outsiders().pooled_with(set().union(*(other.identities for other in marks if other)))
+        """One memory of the fits that built on each other. The first that had columns says which ones count."""
         kinds = next((batch.kinds for batch in batches if batch.kinds), {})
         names = next((batch.print_names for batch in batches if batch.print_names), [])
         alike = [batch for batch in batches if batch.kinds == kinds]
         return cls(
-            sum(batch.rows for batch in batches),
-            any(batch.numbered for batch in batches),
-            mark,
-            max(batch.twins for batch in batches),
-            kinds,
-            all(batch.continuous for batch in alike),
-            np.sort(np.concatenate([batch.hashes for batch in alike])),
-            np.sort(np.concatenate([batch.labelled_hashes for batch in alike])),
-            names,
-            [part for batch in batches if batch.print_names == names for part in batch.printed],
-            tuple(stopped for batch in batches for stopped in batch.stopped),
+            rows=sum(batch.rows for batch in batches),
+            numbered=any(batch.numbered for batch in batches),
+            mark=_joint_mark([batch.mark for batch in batches]),
+            twins=max(batch.twins for batch in batches),
+            kinds=kinds,
+            continuous=all(batch.continuous for batch in alike),
+            hashes=np.sort(np.concatenate([batch.hashes for batch in alike])),
+            labelled_hashes=np.sort(np.concatenate([batch.labelled_hashes for batch in alike])),
+            print_names=names,
+            printed=[part for batch in batches if batch.print_names == names for part in batch.printed],
+            stopped=tuple(stopped for batch in batches for stopped in batch.stopped),
             part=FittedPart.of_batches([batch.part for batch in batches]),
         )
 
@@ -104,9 +98,13 @@ class Memory:
         return np.asarray(self.printed[0])
 
     @cached_property
-    def repeats(self) -> tuple[float, bool]:
-        """The share of rows with a twin, and whether labels tell twins apart."""
-        return repeated_share(self.hashes), not repeated_share(self.labelled_hashes)
+    def repeated(self) -> float:
+        """The share of rows with a twin."""
+        return repeated_share(self.hashes)
+
+    @cached_property
+    def labels_tell_twins_apart(self) -> bool:
+        return not repeated_share(self.labelled_hashes)
 
     def _prints_of(self, part: np.ndarray | Sequence[Table]) -> np.ndarray:
         if isinstance(part, np.ndarray):
@@ -119,16 +117,24 @@ class Memory:
         kept = self.without_tables()
         plain = {field.name: getattr(kept, field.name) for field in fields(kept)}
         stopped = [memory.as_plain() for memory in self.stopped]
-        return plain | {"mark": encode(self.mark), "stopped": stopped, "part": kept.part and vars(kept.part)}
+        return plain | {"mark": encode(self.mark), "stopped": stopped, "part": vars(kept.part) if kept.part else None}
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Memory":
-        mark = decode(plain["mark"]) if plain["mark"] else None
-        part = FittedPart(**plain["part"]) if plain["part"] else None
-        return cls(**plain | {"mark": mark, "stopped": tuple(map(cls.from_plain, plain["stopped"])), "part": part})
+        values: dict[str, Any] = dict(plain, stopped=tuple(map(cls.from_plain, plain["stopped"])))
+        values["mark"] = decode(plain["mark"]) if plain["mark"] else None
+        values["part"] = FittedPart(**plain["part"]) if plain["part"] else None
+        return cls(**values)
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self.without_tables())  # A pickled model holds none of the other columns.
+
+
+def _joint_mark(marks: Sequence[Mark | None]) -> Mark | None:
+    first = next(filter(None, marks), None)
+    if first is None or len(set(marks)) == 1:
+        return first
+    return first.met_outsiders().pooled_with(identity for mark in marks if mark for identity in mark.identities)
 
 
 def _part_of(mark: Mark | None, tables: Sequence[Table]) -> FittedPart | None:

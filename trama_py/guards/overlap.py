@@ -62,8 +62,8 @@ class Overlap:
         if self._seen_by_label(split):
             return True
         fitted, rows = len(self._memory.hashes), len(self._hashes)
-        own_repeats = self._repeated * max(1, fitted / rows)
-        repeated = max(self._memory.repeats[0], own_repeats, split.twin_share if split else 0)
+        own_repeats = self._repeated * max(1, fitted / rows)  # A small table shows fewer repeats than a large one.
+        repeated = max(self._memory.repeated, own_repeats, split.twin_share if split else 0)
         hits, trials = self._distinct_hits, len(run_lengths(self._ranked))
         if split and hits == trials:
             repeats = max(self._repeated, split.twin_share)
@@ -73,43 +73,52 @@ class Overlap:
 
     def _seen_by_label(self, split: SplitFacts | None) -> bool:
         memory, hits, rows = self._memory, int(self.by_label.sum()), len(self._index)
-        if not hits or not memory.repeats[1] or repeated_share(np.sort(self._labelled_hashes)):
+        if not hits or not memory.labels_tell_twins_apart or repeated_share(np.sort(self._labelled_hashes)):
             return False
-        as_split = split is not None and rows == split.test_size and not is_numbered(self._index)
-        whole_sides = split is not None and as_split and memory.rows == split.train_size and not memory.numbered
-        if whole_sides and rules.whole_sides_share_labels(hits, rows):
+        is_whole_test = split is not None and rows == split.test_size and not is_numbered(self._index)
+        is_whole_training = split is not None and memory.rows == split.train_size and not memory.numbered
+        if is_whole_test and is_whole_training and rules.whole_sides_share_labels(hits, rows):
             return True
-        # A label meets the same values by chance as often as those values are common.
-        chances = np.maximum(self._copies / len(memory.hashes), copies_in(self._ranked, self._hashes) / rows)
-        if not rules.improbable(hits, rows, np.exp(np.log(chances).mean()) if hits == rows else chances.mean()):
+        if not rules.improbable(hits, rows, self._chance_of_a_label(all_match=hits == rows)):
             return False
+        kept_its_labels = is_whole_test or self._index.dtype.kind not in "iu"
+        if kept_its_labels and not memory.numbered:
+            return True
         # A side that was renumbered lines up with the other by itself where the data is sorted or periodic.
-        if (as_split or self._index.dtype.kind not in "iu") and not memory.numbered:
-            return True
         return hits == rows and (rows == len(memory.hashes) or not is_numbered(self._index))
 
-    def holds_sure_rows(self, mark: Mark | None) -> bool:
-        """Whether rows of continuous measures match, however few, that the twins of the split do not explain.
+    def _chance_of_a_label(self, all_match: bool) -> float:
+        """A label meets the same values by chance as often as those values are common, in either table."""
+        among_fitted = self._copies / len(self._memory.hashes)
+        chances = np.maximum(among_fitted, copies_in(self._ranked, self._hashes) / len(self._index))
+        return np.exp(np.log(chances).mean()) if all_match else chances.mean()
 
-        Between pristine sides they were near copies all along (one case under two ids), unless labels match too.
-        """
+    def holds_sure_rows(self, mark: Mark | None) -> bool:
+        """Whether rows of continuous measures match, however few, that the twins of the split do not explain."""
         memory, fitted, hits = self._memory, self._memory.mark, self._distinct_hits
-        if not memory.continuous or hits <= (mark.split.twins if mark else memory.twins):
+        twins_of_split = mark.split.twins if mark else memory.twins
+        if not memory.continuous or hits <= twins_of_split:
             return False
         if self._shares_labels():
             return True
-        # With no mark on the test, only a fit that took rows from outside is under suspicion.
-        if not ((fitted and fitted.mixed) or (mark and not (mark.pristine and fitted and fitted.pristine))):
+        if not _could_have_exchanged_rows(fitted, mark):
+            return False  # They were near copies all along, such as one case under two ids.
+        has_own_repeats = self._repeated and not (mark and mark.grown)
+        if memory.repeated and has_own_repeats:
             return False
-        repeated = memory.repeats[0]
-        if repeated and self._repeated and not (mark and mark.grown):
-            return False
-        multiplied = fitted.grown if fitted else bool(mark and memory.rows > (mark.split.train_size or memory.rows))
-        return multiplied or not rules.repeats_are_the_tables_own(hits, len(self._hashes), memory.rows, repeated)
+        if fitted:
+            was_multiplied = fitted.grown
+        else:
+            was_multiplied = mark is not None and memory.rows > (mark.split.train_size or memory.rows)
+        if was_multiplied:
+            return True
+        return not rules.repeats_are_the_tables_own(hits, len(self._hashes), memory.rows, memory.repeated)
 
     def seen_unmarked(self) -> bool:
         """`seen`, for a table whose split is not known."""
-        return bool(self.by_value.any()) and (self.holds_sure_rows(None) or (self.seen() and not self._may_be_twins()))
+        if not self.by_value.any():
+            return False
+        return self.holds_sure_rows(None) or (self.seen() and not self._may_be_twins())
 
     def is_mostly_new(self) -> bool:
         return self.by_label.sum() < rules.MAJORITY * len(self._index) and not self.seen()
@@ -132,3 +141,10 @@ class Overlap:
         """The share of a few-valued table's possible rows that were fitted."""
         counts = [len(pd.unique(cell_hashes(column))) for column in self._columns.values()]
         return len(self._memory.hashes) / math.prod(counts) if rules.is_few_valued(max(counts), len(self._index)) else 0
+
+
+def _could_have_exchanged_rows(fitted: Mark | None, scored: Mark | None) -> bool:
+    """With no mark on the scored table, only a fit that took rows from outside is under suspicion."""
+    if scored is None:
+        return fitted is not None and fitted.mixed
+    return fitted is None or not (fitted.pristine and scored.pristine)

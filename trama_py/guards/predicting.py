@@ -11,9 +11,11 @@ from ..mark.carrier import SUPERVISED
 from ..mark.facts import SplitFacts
 from ..mark.following import unit_columns
 from ..mark.mark import TEST, TRAIN, Mark
-from ..mark.matching import has_columns, in_unit, is_proven, leaked_prints, prints_under, with_index_as_columns
+from ..mark.matching import has_columns, in_unit, is_proven, leaked_prints, prints_under
+from ..mark.trail import unit_arrays
 from ..mark.units import Period, StableIds
-from ..table.frames import Table, columns_of
+from ..table.column import Column
+from ..table.frames import Table
 from .fitting import THREE_SIDES, check_folds
 from .memory import Memory
 from .overlap import overlap_of
@@ -102,20 +104,19 @@ def check_supervised_part(memory: Memory, table: Table) -> None:
 def rows_seen(memory: Memory, table: Table, mark: Mark) -> int:
     """How many of these held-out rows the model was fitted on, beyond the twins that the draw put on both sides."""
     split, overlap = mark.split, overlap_of(memory, table)
-    if overlap and not overlap.by_value.any():
+    matches = int(overlap.by_value.sum()) if overlap else 0
+    if overlap and not matches:
         return 0
-    pristine = mark.pristine and memory.mark is not None and memory.mark.pristine
-    # Among many twins the fingerprints prove nothing of a table that met no other, and they are costly.
-    if not pristine or rules.twins_are_rare(split.twin_share):
+    both_pristine = mark.pristine and memory.mark is not None and memory.mark.pristine
+    # Among many twins the fingerprints prove nothing of tables that met no other, and they are costly.
+    if not both_pristine or rules.twins_are_rare(split.twin_share):
         leaked, sure = _leaked_into(memory, split)
         if is_proven(leaked, sure or memory.continuous, table):
             if not has_columns(table, split):
-                return int(overlap.by_value.sum()) if overlap else 0
+                return matches
             if count := np.isin(prints_under(table, split), leaked).sum():
                 return int(count)
-    if overlap and (overlap.seen(split) or overlap.holds_sure_rows(mark)):
-        return int(overlap.by_value.sum())
-    return 0
+    return matches if overlap and (overlap.seen(split) or overlap.holds_sure_rows(mark)) else 0
 
 
 def walks_forward(memory: Memory, table: Table, mark: Mark) -> bool:
@@ -132,8 +133,9 @@ def walks_forward(memory: Memory, table: Table, mark: Mark) -> bool:
 @lru_cache(maxsize=2)
 def _last_fitted(memory: Memory, split: SplitFacts) -> np.ndarray:
     assert memory.unmarked is not None and split.unit
-    table = with_index_as_columns(memory.unmarked, split.unit.names)
-    return split.unit.condensed(split.unit.places(columns_of(table, split.unit.names, split.kinds)))
+    arrays = unit_arrays(memory.unmarked, split.unit.names)
+    columns = {name: Column(values, split.kinds.get(name)) for name, values in arrays.items()}
+    return split.unit.condensed(split.unit.places(columns))
 
 
 @lru_cache(maxsize=2)  # Predicting row by row asks the same question each time.
@@ -157,7 +159,7 @@ def _other_split(fitted: Mark, test: Mark) -> str:
     same = test.split.identity in fitted.identities or any(test.divisao == split.id for split in fitted.tested)
     if same or _divides_validation(fitted, test):
         return ""
-    if _comes_after(fitted, test.split) or holds_out_its_ids(fitted, test):
+    if _comes_after(fitted, test) or holds_out_its_ids(fitted, test):
         return ""
     return test.divisao
 
@@ -174,20 +176,26 @@ def holds_out_its_ids(fitted: Mark, test: Mark) -> bool:
 
 def _divides_validation(fitted: Mark, test: Mark) -> bool:
     """Whether the test's split may be of the model's validation side. The model's memory then has the last word."""
-    own, divided = fitted.splits[-1], test.split.test_size + (test.split.train_size or 0)
-    beside = own.is_validation and fitted.papel == TRAIN and not fitted.met_validation
-    ours, theirs = ([split.identity for split in mark.splits[:-1]] for mark in (fitted, test))
-    return beside and ours == theirs and divided <= own.test_size
+    validation = fitted.splits[-1]
+    if not validation.is_validation or fitted.papel != TRAIN or fitted.met_validation:
+        return False
+    our_parents, their_parents = ([split.identity for split in mark.splits[:-1]] for mark in (fitted, test))
+    divided_rows = test.split.test_size + (test.split.train_size or 0)
+    return our_parents == their_parents and divided_rows <= validation.test_size
 
 
-def _comes_after(fitted: Mark, test: SplitFacts) -> bool:
+def _comes_after(fitted: Mark, test: Mark) -> bool:
     """Whether the test's period, margin included, begins after all that the model was fitted on."""
-    later = test.unit
-    for split in () if fitted.pooled else fitted.tested:
-        own = split.unit
-        if isinstance(own, Period) and isinstance(later, Period) and own.names == later.names:
+    later = test.split.unit
+    if fitted.pooled or not isinstance(later, Period):
+        return False
+    name = later.names[0]
+    if fitted.kinds.get(name) != test.kinds.get(name):
+        return False
+    for own in (split.unit for split in fitted.tested):
+        if isinstance(own, Period) and own.names == later.names:
             # Rows from outside may have come right up to the model's own held-out period.
             last = np.nextafter(float(own.start - own.margin), -np.inf) if fitted.mixed else own.ends[1]
-            if fitted.kinds.get(own.names[0]) == test.kinds.get(own.names[0]) and not later.reaches(np.asarray(last)):
+            if not later.reaches(np.asarray(last)):
                 return True
     return False

@@ -7,7 +7,8 @@ from .. import guard_rules as rules
 from ..errors import TrainEvalError, warn
 from ..language import say, to_say
 from ..leaks import leak_note
-from ..mark.carrier import OPTIMISTIC, marked
+from ..mark.access import marked
+from ..mark.carrier import OPTIMISTIC
 from ..mark.mark import TEST, TRAIN, VALIDATION, Mark
 from ..mark.matching import has_columns, prints_under
 from ..table.frames import Table, names_of
@@ -66,9 +67,9 @@ def _verdict(memory: Memory, table: Table, mark: Mark | None) -> tuple[Mark | No
         mark = mark.predicted(_IS_UNSEEN[mark.papel](memory, table, mark))
     if mark and not _may_be_scored(mark):
         return mark, ""
-    # A test with no twins was asked the same when it was predicted.
-    asked = mark is not None and mark.papel == TEST and not mark.split.twin_share
-    if not asked and (overlap := overlap_of(memory, table)) and overlap.seen_unmarked():
+    # `check_predict` already looked for seen rows in a test with no twins.
+    was_checked = mark is not None and mark.papel == TEST and not mark.split.twin_share
+    if not was_checked and (overlap := overlap_of(memory, table)) and overlap.seen_unmarked():
         message = to_say("Avaliação no treino é otimista: o modelo viu {count} das {rows} linha(s) avaliadas.")
         return mark, f"{say(message, count=overlap.by_value.sum(), rows=len(table))} {say(_REPORT_THE_TEST)}"
     if any(_stopped_on(stopped, table, mark) for stopped in memory.stopped):
@@ -105,38 +106,45 @@ def _ways_out(mark: Mark) -> list[str]:
 
 def _is_unseen_fold(memory: Memory, table: Table, mark: Mark) -> bool:
     """Whether these training rows are a fold that the model was fitted without."""
-    fitted, side = memory.mark, mark.side_size
+    fitted = memory.mark
     if fitted and not fitted.identities & mark.identities:
         return False
     if fitted and fitted.papel == VALIDATION:  # It calibrates a model that the training side made.
         return False
     # Row counts say something only while no step has added rows.
-    countable = side and not mark.grown and not (fitted and fitted.grown)
-    if countable and len(table) == side:
+    has_grown = mark.grown or (fitted is not None and fitted.grown)
+    side_size = None if has_grown else mark.side_size
+    if len(table) == side_size:
         return False
     overlap = overlap_of(memory, table)
     if overlap is None:
-        return not countable or memory.rows + len(table) <= (side or 0)
-    if countable and memory.rows == side and overlap.by_value.all():
+        return not side_size or memory.rows + len(table) <= side_size
+    if memory.rows == side_size and overlap.by_value.all():
         return False
     return not (overlap.by_label.all() or overlap.holds_every_fitted_row() or overlap.seen(mark.split))
 
 
 def _is_unseen_validation(memory: Memory, table: Table, mark: Mark) -> bool:
-    fitted, parent = memory.mark, mark.tested[-1]
-    if fitted and fitted.met_validation:
+    if memory.mark and _had_the_validation_side(memory.mark, memory.rows, mark, len(table)):
         return False
-    if fitted and parent.identity not in fitted.identities and not holds_out_its_ids(fitted, mark):
-        return False
-    if fitted and fitted.papel == VALIDATION and not fitted.grown and memory.rows + len(table) > mark.split.test_size:
-        return False
-    if fitted and fitted.splits[-1].identity == parent.identity:  # Training and validation, put together.
-        beyond_training = fitted.pristine and memory.rows > (mark.split.train_size or memory.rows)
-        if beyond_training or memory.rows == parent.train_size:
-            return False
     return walks_forward(memory, table, mark) or not (
         rows_seen(memory, table, mark) or rows_in_unit(memory, mark.split)
     )
+
+
+def _had_the_validation_side(fitted: Mark, fitted_rows: int, mark: Mark, rows: int) -> bool:
+    """Whether the marks and the row counts alone leave that possible."""
+    parent = mark.tested[-1]
+    is_related = parent.identity in fitted.identities or holds_out_its_ids(fitted, mark)
+    if fitted.met_validation or not is_related:
+        return True
+    if fitted.papel == VALIDATION and not fitted.grown and fitted_rows + rows > mark.split.test_size:
+        return True
+    if fitted.splits[-1].identity != parent.identity:
+        return False
+    # Training and validation were put together, and perhaps filtered.
+    is_beyond_training = fitted.pristine and fitted_rows > (mark.split.train_size or fitted_rows)
+    return is_beyond_training or fitted_rows == parent.train_size
 
 
 def _lost_its_copies(memory: Memory, table: Table, mark: Mark) -> bool:
@@ -144,7 +152,8 @@ def _lost_its_copies(memory: Memory, table: Table, mark: Mark) -> bool:
     overlap = overlap_of(memory, table)
     if overlap is None:
         return False
-    copies, (prints, _, n_train) = overlap.by_value, mark.split.rows
+    copies = overlap.by_value
+    prints, _, n_train = mark.split.rows
     if has_columns(table, mark.split) and np.isin(own := prints_under(table, mark.split), prints).any():
         copies = copies & np.isin(own, prints[n_train > 0])  # Few predictors coincide where whole rows do not.
     return not rules.copies_matter(int(copies.sum()), len(table))

@@ -3,7 +3,6 @@
 pandas' own rules for `attrs` drop it in a concat or a merge, and swap it in arithmetic between the sides.
 """
 
-import sys
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from functools import partial, wraps
@@ -42,7 +41,7 @@ def _taking_cells(name: str, other_at: int = 0) -> Callable[..., Any]:
 
     def method(self: Any, *args: Any, **kwargs: Any) -> Any:
         result = getattr(super(_Carrier, self), name)(*args, **kwargs)
-        other = kwargs.get("other", args[other_at] if len(args) > other_at else None)
+        other = args[other_at] if len(args) > other_at else kwargs.get("other")
         _note_outside_cells(self if result is None else result, self, other, self.index)
         return result
 
@@ -93,7 +92,6 @@ class _Attrs(dict[Any, Any]):
 
 class _Carrier:
     _attrs: dict[Any, Any]
-    _from_mgr: Any
     _tr_ml_trail: Trail | None = None
     sort_values, sort_index = _sorting("sort_values"), _sorting("sort_index")
     combine, combine_first = _taking_cells("combine"), _taking_cells("combine_first")
@@ -110,23 +108,13 @@ class _Carrier:
         object.__setattr__(self, "_attrs", _Attrs(value))
 
     def __finalize__(self: Any, other: Any, method: str | None = None, **kwargs: Any) -> Any:
+        """pandas calls this on each result, with what it was made from. A step inside may have marked it already."""
         own = dict(self._attrs)
         super().__finalize__(other, method, **kwargs)  # type: ignore[misc]
-        if isinstance(other, Table):  # pandas has copied its remarks.
-            text = own.get(MARK) or other.attrs.get(MARK)
-            if not isinstance(text, str) or operations.spans_columns(self, other, text):
-                _store(self, None)  # A mean is no row, and `table - treino.mean()` must not become training.
-            else:
-                _store(self, own.get(MARK) or operations.inherited(self, other, text, method))
-                if self._tr_ml_trail is None:
-                    set_trail(self, following.from_one(other, self, method))
+        if isinstance(other, Table):
+            _inherit(self, other, own.get(MARK), method)
         elif inputs := operations.inputs_of(other):
-            parts = [(table, current_mark(table)) for table in inputs]
-            settled = method != "merge" and own.get(MARK)  # Inside pandas 2's merge, a concat has marked it already.
-            _store(self, settled or encode(operations.combined(self, parts, method)))
-            set_trail(self, following.from_several(inputs, self, method))
-            for table in reversed(inputs):
-                _keep_remarks(self, table.attrs)
+            _combine(self, inputs, own.get(MARK), method)
         if own:
             _keep_remarks(self, own)
         return self
@@ -136,9 +124,12 @@ class _Carrier:
         text = self.attrs.get(MARK)
         if axis not in (0, "index") or not isinstance(text, str):
             return super().take(indices, axis, **kwargs)  # type: ignore[misc]
-        source: Any = super(_Carrier, marked(self, None) if is_stack(text) else self)
-        result = source.take(indices, **kwargs)
-        _store(result, operations.taken(text, len(self), np.asarray(indices, np.intp)))
+        source = self
+        if is_stack(text):  # Without its mark, `__finalize__` does not search for the rows.
+            source = self.copy(deep=False)
+            store_mark(source, None)
+        result = super(_Carrier, source).take(indices, **kwargs)  # type: ignore[misc]
+        store_mark(result, operations.taken(text, len(self), np.asarray(indices, np.intp)))
         pass_trail(self, result, indices)
         return result
 
@@ -155,7 +146,7 @@ class _Carrier:
     def _update_inplace(self: Any, result: Any, *args: Any, **kwargs: Any) -> None:
         """pandas swaps the rows here and calls no `__finalize__`."""
         if isinstance(text := self.attrs.get(MARK), str):
-            _store(self, operations.inherited(result, self, text, "inplace"))
+            store_mark(self, operations.inherited(result, self, text, "inplace"))
             set_trail(self, vars(result).get(following.TRAIL) or following.from_one(self, result, "inplace"))
         super()._update_inplace(result, *args, **kwargs)  # type: ignore[misc]
 
@@ -175,13 +166,6 @@ class MarkedFrame(_Carrier, pd.DataFrame):  # type: ignore[misc]
     @property
     def _constructor_sliced(self) -> type:
         return MarkedSeries
-
-    # pandas would build each result twice for a subclass.
-    def _constructor_from_mgr(self, mgr: Any, axes: Any) -> Any:
-        return MarkedFrame._from_mgr(mgr, axes=axes)
-
-    def _constructor_sliced_from_mgr(self, mgr: Any, axes: Any) -> Any:
-        return _series_from(mgr, axes)
 
     def __array__(self, *args: Any, **kwargs: Any) -> np.ndarray:
         return self._remembering(super().__array__(*args, **kwargs))
@@ -222,12 +206,6 @@ class MarkedSeries(_Carrier, pd.Series):  # type: ignore[misc]
     def _constructor_expanddim(self) -> type:
         return MarkedFrame
 
-    def _constructor_from_mgr(self, mgr: Any, axes: Any) -> Any:
-        return _series_from(mgr, axes)
-
-    def _constructor_expanddim_from_mgr(self, mgr: Any, axes: Any) -> Any:
-        return MarkedFrame._from_mgr(mgr, axes=mgr.axes)
-
 
 # XGBoost, imbalanced-learn and others know a pandas table by its class's name and module, and would take a side for
 # a bare array.
@@ -247,22 +225,10 @@ def origem(tabela: object) -> Mark | None:
 
 
 def marked(table: Carried, mark: Mark | None) -> Carried:
-    """The same data, not copied, in a carrier of `mark`."""
-    if is_geographic(table):
-        from .geo import MarkedGeoFrame
+    """It has moved to `access`."""
+    from . import access
 
-        carrier: Table = MarkedGeoFrame.of(table)
-    else:
-        carrier = MarkedSeries(table) if isinstance(table, pd.Series) else MarkedFrame(table)
-    carrier.attrs = table.attrs
-    _store(carrier, encode(mark))
-    if mark:
-        set_trail(carrier, trail_of(table))
-    return cast(Carried, carrier)
-
-
-def is_geographic(table: object) -> bool:
-    return isinstance(table, getattr(sys.modules.get("geopandas"), "GeoDataFrame", ()))
+    return access.marked(table, mark)
 
 
 def current_mark(table: object) -> Mark | None:
@@ -270,20 +236,14 @@ def current_mark(table: object) -> Mark | None:
     mark = origem(table)
     if mark is None or isinstance(table, _Carrier) or not isinstance(table, Table):
         return mark
-    shrunk_stack = mark.stack and len(table) <= (mark.split.train_size or 0)
-    outgrown_test = mark.papel == TEST and not mark.grown and len(table) > mark.split.test_size
-    if shrunk_stack or outgrown_test:
+    is_shrunk_stack = mark.stack and len(table) <= (mark.split.train_size or 0)
+    is_outgrown_test = mark.papel == TEST and not mark.grown and len(table) > mark.split.test_size
+    if is_shrunk_stack or is_outgrown_test:
         return stacks.by_counts(table, mark.as_stack())
     return mark.as_stack() if mark.stack else mark.met_outsiders()
 
 
-def _series_from(mgr: Any, axes: Any) -> MarkedSeries:
-    series = MarkedSeries._from_mgr(mgr, axes=axes)
-    object.__setattr__(series, "_name", None)
-    return series
-
-
-def _store(table: Table, text: str | None) -> None:
+def store_mark(table: Table, text: str | None) -> None:
     if text:
         table.attrs[MARK] = text
     else:
@@ -294,10 +254,37 @@ def _keep_remarks(table: Table, attrs: Mapping[Any, Any]) -> None:
     table.attrs.update({name: attrs[name] for name in REMARKS if name in attrs})
 
 
+def _inherit(result: Any, source: Table, own_text: str | None, method: str | None) -> None:
+    """Mark a table that was made from one other. pandas has copied the remarks."""
+    text = own_text or source.attrs.get(MARK)
+    if not isinstance(text, str) or operations.spans_columns(result, source, text):
+        store_mark(result, None)  # A mean is no row, and `table - treino.mean()` must not become training.
+        return
+    store_mark(result, own_text or operations.inherited(result, source, text, method))
+    if result._tr_ml_trail is None:
+        set_trail(result, following.from_one(source, result, method))
+
+
+def _combine(result: Table, inputs: list[Table], own_text: str | None, method: str | None) -> None:
+    """Mark the result of a concat or a merge."""
+    if own_text and method != "merge":  # In pandas 2, a merge has a concat inside, whose mark does not count.
+        store_mark(result, own_text)
+    else:
+        parts = [(table, current_mark(table)) for table in inputs]
+        store_mark(result, encode(operations.combined(result, parts, method)))
+    set_trail(result, following.from_several(inputs, result, method))
+    for table in reversed(inputs):
+        _keep_remarks(result, table.attrs)
+
+
 def _note_outside_cells(result: Table, source: Table, other: object, before: pd.Index) -> None:
+    """Mark a table that had the labels `before`, and was given cells or rows by `other`."""
     text = source.attrs.get(MARK)
-    foreign = pd.api.types.is_list_like(other) and not (isinstance(other, Table) and other.attrs.get(MARK) == text)
-    if isinstance(text, str) and (foreign or len(result) > len(before)):
-        if len(result) <= len(before):  # Its rows may have moved, and its own mark has followed them.
-            text = result.attrs.get(MARK, text)
-        _store(result, encode(operations.filled(result, before, decode(text), other, current_mark(other))))
+    has_same_mark = isinstance(other, Table) and other.attrs.get(MARK) == text
+    is_foreign = pd.api.types.is_list_like(other) and not has_same_mark
+    has_grown = len(result) > len(before)
+    if not isinstance(text, str) or not (is_foreign or has_grown):
+        return
+    if not has_grown:  # Its rows may have moved, and its own mark has followed them.
+        text = result.attrs.get(MARK, text)
+    store_mark(result, encode(operations.filled(result, before, decode(text), other, current_mark(other))))

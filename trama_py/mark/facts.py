@@ -75,12 +75,15 @@ class SplitFacts:
 
     @classmethod
     def of(cls, rows: TestRows, kinds: Mapping[str, str], id: str = "", gap: str = "") -> Self:
-        counts = np.array([rows.n_test, rows.n_train], "<u4")
-        content = mix(rows.prints.copy(), rows.n_test.astype(np.uint64) << np.uint64(32) | counts[1]).sum()
-        digest = xxh3_64_hexdigest(json.dumps([sorted(kinds), int(content)]).encode()) if counts.size else id
-        packed = base64.b64encode(rows.prints.astype("<u8").tobytes() + zlib.compress(counts.tobytes(), 1))
-        text = f"{len(rows.prints)}:{packed.decode()}" if counts.size else ""
-        facts = cls(id, digest, dict(sorted(kinds.items())), int(rows.n_test.sum()), text, gap=gap)
+        """`id` is R's, for a mark that R made."""
+        facts = cls(id, id, dict(sorted(kinds.items())), int(rows.n_test.sum()), gap=gap)
+        if len(rows.prints):
+            counts = np.array([rows.n_test, rows.n_train], "<u4")
+            both_counts = rows.n_test.astype(np.uint64) << np.uint64(32) | counts[1]
+            content = int(mix(rows.prints.copy(), both_counts).sum())
+            digest = xxh3_64_hexdigest(json.dumps([sorted(kinds), content]).encode())
+            packed = base64.b64encode(rows.prints.astype("<u8").tobytes() + zlib.compress(counts.tobytes(), 1))
+            facts = replace(facts, digest=digest, packed=f"{len(rows.prints)}:{packed.decode()}")
         return replace(facts, id=id or facts.identity)
 
     @property
@@ -110,7 +113,7 @@ class SplitFacts:
         return int(np.count_nonzero(self.rows.n_train))
 
     def without_rows(self) -> Self:
-        return replace(self, packed="", unit=self.unit and replace(self.unit, packed=""))
+        return replace(self, packed="", unit=replace(self.unit, packed="") if self.unit else None)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}  # Not the unpacked copy.

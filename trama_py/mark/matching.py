@@ -9,8 +9,10 @@ from .. import guard_rules as rules
 from ..rows.duplicates import are_continuous
 from ..rows.fingerprints import fingerprints
 from ..rows.hashes import copies_in, run_lengths
+from ..table.column import Column
 from ..table.frames import Table, columns_of, names_of
 from .facts import SplitFacts
+from .trail import unit_arrays
 
 
 def has_columns(table: Table, split: SplitFacts) -> bool:
@@ -29,21 +31,26 @@ def all_test_rows(ranked: np.ndarray, split: SplitFacts, strict: bool = True) ->
     copies = copies_in(ranked, prints)
     if copies.sum() < len(ranked) or (copies > n_test).any():
         return False
-    rare = rules.twins_are_rare(split.twin_share) and bool(copies[n_train == 0].any())
-    return not strict or rare or rules.is_the_whole_test(copies, n_test, n_train)
+    if not strict:
+        return True
+    has_rows_of_the_test_alone = bool(copies[n_train == 0].any())
+    if rules.twins_are_rare(split.twin_share) and has_rows_of_the_test_alone:
+        return True
+    return rules.is_the_whole_test(copies, n_test, n_train)
 
 
 def leaked_prints(ranked: np.ndarray, split: SplitFacts, by_counts: bool = True) -> tuple[np.ndarray, bool]:
     """The test fingerprints that the sorted `ranked` seems to have taken from the test, and whether that is sure."""
     prints, n_test, n_train = split.rows
     copies = copies_in(ranked, prints)
-    both_sides = len(ranked) >= split.test_size + (split.train_size or 0) and (copies == n_test + n_train).all()
-    if (by_counts and both_sides) or all_test_rows(ranked, split):
+    is_long_enough = len(ranked) >= split.test_size + (split.train_size or 0)
+    holds_both_sides = by_counts and is_long_enough and (copies == n_test + n_train).all()
+    if holds_both_sides or all_test_rows(ranked, split):
         return prints[copies > 0], True
-    # Imputing replaces a distinct row; a row from the test adds one.
     test_only = prints[(copies > 0) & (n_train == 0)]
-    added = split.train_distinct is None or len(run_lengths(ranked)) == split.train_distinct + len(test_only)
-    return test_only, added and rules.twins_are_rare(split.twin_share)
+    # An imputed row that equals a test row replaces a distinct row. A row from the test adds one.
+    were_added = split.train_distinct is None or len(run_lengths(ranked)) == split.train_distinct + len(test_only)
+    return test_only, were_added and rules.twins_are_rare(split.twin_share)
 
 
 def is_proven(suspects: np.ndarray, sure: bool, table: Table) -> bool:
@@ -53,9 +60,10 @@ def is_proven(suspects: np.ndarray, sure: bool, table: Table) -> bool:
 
 def beyond_counts(prints: np.ndarray, split: SplitFacts, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """R's counts: which rows are known to the mark, and which come after their `allowed` copies."""
-    known = pd.Series(allowed, split.rows.prints)
-    limit = known[~known.index.duplicated()].reindex(prints).to_numpy()
-    return ~np.isnan(limit), pd.Series(prints).groupby(prints, sort=False).cumcount().to_numpy() >= limit
+    limits = pd.Series(allowed, split.rows.prints)
+    limit = limits[~limits.index.duplicated()].reindex(prints).to_numpy()
+    earlier_copies = pd.Series(prints).groupby(prints, sort=False).cumcount().to_numpy()
+    return ~np.isnan(limit), earlier_copies >= limit
 
 
 def with_index_as_columns(table: Table, names: Iterable[str]) -> Table:
@@ -67,10 +75,11 @@ def with_index_as_columns(table: Table, names: Iterable[str]) -> Table:
 def in_unit(table: Table, split: SplitFacts, rows: np.ndarray | None = None) -> np.ndarray:
     """Which rows fall in what the split holds out: among `rows`, or else among all, if the columns are intact."""
     unit, found = split.unit, np.zeros(len(table), bool)
-    if unit and set(unit.names) <= set(names_of(table := with_index_as_columns(table, unit.names))):
-        columns = columns_of(table, unit.names, split.kinds)
-        if rows is not None:
-            found[rows] = unit.covers({name: column.take(rows) for name, column in columns.items()})
-        elif unit.is_intact(columns):
-            return unit.covers(columns)
+    arrays = unit_arrays(table, unit.names) if unit else {}
+    if not (unit and arrays):
+        return found
+    columns = {name: Column(values, split.kinds.get(name)) for name, values in arrays.items()}
+    if rows is None:
+        return unit.covers(columns) if unit.is_intact(columns) else found
+    found[rows] = unit.covers({name: column.take(rows) for name, column in columns.items()})
     return found

@@ -37,26 +37,31 @@ def spans_columns(result: Table, source: Table, text: str) -> bool:
 
 def taken(text: str, rows: int, positions: np.ndarray) -> str:
     """The mark of the rows at `positions` of a table of `rows` rows."""
-    copies = not (positions[1:] > positions[:-1]).all() and np.bincount(positions % rows).max() > 1
-    if not (copies or is_stack(text)):
+    is_ascending = (positions[1:] > positions[:-1]).all()
+    has_copies = not is_ascending and np.bincount(positions % rows).max() > 1
+    if not (has_copies or is_stack(text)):
         return text
-    mark = decode(text).multiplied() if copies else decode(text)
+    mark = decode(text).multiplied() if has_copies else decode(text)
     return encode(stacks.taken(mark, rows, positions) if mark.stack else mark)
 
 
 def filled(result: Table, before: pd.Index, mark: Mark, other: object, other_mark: Mark | None) -> Mark | None:
     """The mark of a table that had the labels `before`, and was given cells, and perhaps rows, by another."""
-    has_test_rows = any(found and (found.stack or found.papel == TEST) for found in (mark, other_mark))
-    if len(result) <= len(before) or not (has_test_rows and isinstance(other, Table) and other.ndim == result.ndim):
+    has_test_rows = any(found.stack or found.papel == TEST for found in (mark, other_mark) if found)
+    has_grown = len(result) > len(before)
+    if not (has_grown and has_test_rows and isinstance(other, Table) and other.ndim == result.ndim):
         return stacks.with_rows_from_outside(result, mark.multiplied(), before)  # Cells can copy a row.
     # It is a stack of the two, in which the table's own row stays where both have a label.
     labels = before.append(other.index)
     both = stacks.stacked(pd.DataFrame(index=labels), [(pd.DataFrame(index=before), mark), (other, other_mark)])
-    if both is None or not both.stack:
-        return both and both.met_outsiders()
+    if both is None:
+        return None
+    if not both.stack:
+        return both.met_outsiders()
+    if not (before.is_unique and other.index.is_unique):
+        return both.as_stack()
     first = np.flatnonzero(~labels.duplicated())
-    known = before.is_unique and other.index.is_unique
-    return stacks.taken(both, len(labels), first[labels[first].get_indexer(result.index)] if known else None)
+    return stacks.taken(both, len(labels), first[labels[first].get_indexer(result.index)])
 
 
 def inputs_of(operation: Any) -> list[Table]:
@@ -68,15 +73,22 @@ def inputs_of(operation: Any) -> list[Table]:
 
 def combined(result: Table, parts: stacks.Parts, method: str | None) -> Mark | None:
     """The mark of a concat or a merge."""
-    with_rows = [part for part in parts if len(part[0])]
+    with_rows = [(table, mark) for table, mark in parts if len(table)]
+    if not with_rows:
+        return parts[0][1]
     if not any(mark for _, mark in with_rows):
-        return None if with_rows else parts[0][1]
-    if len(with_rows) == 1 and len(with_rows[0][0]) == len(result) and method == "concat":
-        return with_rows[0][1]
-    if method == "concat" and len(result) == sum(len(table) for table, _ in parts):
-        return stacks.stacked(result, with_rows)
-    if method == "concat" and all(result.index.equals(table.index) for table, _ in parts):
-        parts = [part for part in parts if part[1]]  # New columns for the same rows bring no row in.
-    elif method == "merge" and result.axes[1].equals(parts[0][0].axes[-1]) and (union := stacks.union(result, parts)):
+        return None
+    if method == "concat":
+        return _concatenated(result, parts, with_rows)
+    left, _ = parts[0]
+    if method == "merge" and result.axes[1].equals(left.axes[-1]) and (union := stacks.union(result, parts)):
         return union
+    return stacks.side_by_side(result, parts)
+
+
+def _concatenated(result: Table, parts: stacks.Parts, with_rows: stacks.Parts) -> Mark | None:
+    if len(result) == sum(len(table) for table, _ in parts):  # One below the other.
+        return with_rows[0][1] if len(with_rows) == 1 else stacks.stacked(result, with_rows)
+    if all(result.index.equals(table.index) for table, _ in parts):  # New columns for the same rows bring no row in.
+        return stacks.side_by_side(result, [(table, mark) for table, mark in parts if mark])
     return stacks.side_by_side(result, parts)

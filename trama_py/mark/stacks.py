@@ -28,30 +28,34 @@ def stacked(table: Table, parts: Parts) -> Mark | None:
     """The mark of `table`, made of the parts laid one below the other. At least one is marked, and none is empty."""
     first = next(mark for _, mark in parts if mark)
     marks = [mark or _recognised(part, first) for part, mark in parts]
-    root = first.splits[0].identity
-    related = [mark is not None and mark.splits[0].identity == root for mark in marks]
-    depth = _shared_depth([mark for mark, own in zip(marks, related, strict=True) if mark and own])
-    sizes = [len(part) for part, _ in parts]
+    own_marks = [mark if mark and mark.splits[0].identity == first.splits[0].identity else None for mark in marks]
+    depth = _shared_depth(list(filter(None, own_marks)))
     result = _joint_history(Mark(TRAIN if len(first.splits) > depth else first.papel, first.splits[:depth]), marks)
-    roles = [
-        np.full(size, TRAIN_ROW, np.int8) if mark and own and len(mark.splits) > depth else row_roles(mark, size)
-        for mark, own, size in zip(marks, related, sizes, strict=True)
-    ]
-    known = [part for part in roles if part is not None]
-    if len(known) < len(roles):
-        return result.as_stack()
-    every_role = np.concatenate(known)
 
-    def repeats_labels() -> bool:
-        return not parts[0][0].index.append([part.index for part, _ in parts[1:]]).is_unique
+    sizes = [len(part) for part, _ in parts]
+    roles_by_part = []
+    for mark, own, size in zip(marks, own_marks, sizes, strict=True):
+        is_inner_side = own is not None and len(own.splits) > depth  # Either one is of the parent's training side.
+        roles_of_part = np.full(size, TRAIN_ROW, np.int8) if is_inner_side else row_roles(mark, size)
+        if roles_of_part is None:
+            return result.as_stack()
+        roles_by_part.append(roles_of_part)
+    roles = np.concatenate(roles_by_part)
 
     # A test that a merge had already grown may be cut up and put together again.
-    regrouped = result.grown and all(mark.grown for mark in marks if mark) and not repeats_labels()
-    if len(table) > (result.side_size or len(table)) or (TEST_ROW not in every_role and repeats_labels()):
+    is_regrouped = all(mark.grown for mark in marks if mark) and not _repeats_labels(parts)
+    has_outgrown_its_side = len(table) > (result.side_size or len(table))
+    if has_outgrown_its_side or (TEST_ROW not in roles and _repeats_labels(parts)):
         result = result.multiplied()
-    own_training = np.repeat(related, sizes) & (every_role == TRAIN_ROW)
-    result = _with_outsiders(table, result, every_role, own_training) if result.mixed else result
-    return _settled(result, every_role, repeats_test=not result.pooled and not regrouped)
+    if result.mixed:
+        own_training = np.repeat([own is not None for own in own_marks], sizes) & (roles == TRAIN_ROW)
+        result = _with_outsiders(table, result, roles, own_training)
+    return _settled(result, roles, repeats_test=not result.pooled and not is_regrouped)
+
+
+def _repeats_labels(parts: Parts) -> bool:
+    first, *others = (part.index for part, _ in parts)
+    return not first.append(others).is_unique
 
 
 def union(result: Table, parts: Parts) -> Mark | None:
@@ -60,13 +64,15 @@ def union(result: Table, parts: Parts) -> Mark | None:
     roles = row_roles(own, len(left))
     if not (own and other) or roles is None or other.stack or own.splits[0] != other.splits[0]:
         return None
-    added = TEST_ROW if other.papel == TEST else TRAIN_ROW
-    if len(result) <= len(left) or (roles == added).all():
+    added_role = TEST_ROW if other.papel == TEST else TRAIN_ROW
+    if len(result) <= len(left) or (roles == added_role).all():
         return None
     found, known = (pd.Index(row_hashes(columns_of(table).values(), len(table))) for table in (result, left))
-    first = ~known.duplicated()
-    roles = np.append(roles[first], added)[known[first].get_indexer(found)]
-    return _settled((own if own.stack or own.papel == TEST else other).met_outsiders(), roles, repeats_test=False)
+    is_first = ~known.duplicated()
+    positions = known[is_first].get_indexer(found)
+    roles = np.where(positions < 0, added_role, roles[is_first][positions])
+    leading = own if own.stack or own.papel == TEST else other
+    return _settled(leading.met_outsiders(), roles, repeats_test=False)
 
 
 def with_rows_from_outside(table: Table, mark: Mark, before: pd.Index) -> Mark:
@@ -75,9 +81,10 @@ def with_rows_from_outside(table: Table, mark: Mark, before: pd.Index) -> Mark:
         return mark.met_outsiders()
     mark = mark.met_outsiders().multiplied()
     if mark.stack:
-        roles, added = row_roles(mark, len(before)), np.full(len(table) - len(before), OTHER_ROW)
-        appended = roles is not None and table.index[: len(before)].equals(before)
-        return mark.as_stack(_pack(np.r_[roles, added]) if appended else "")
+        roles = row_roles(mark, len(before))
+        if roles is None or not table.index[: len(before)].equals(before):
+            return mark.as_stack()
+        return mark.as_stack(_pack(np.append(roles, np.full(len(table) - len(before), OTHER_ROW))))
     if mark.papel == TEST:
         return mark
     if mark.papel == TRAIN and any(in_unit(table, split).any() for split in mark.splits if split.is_validation):
@@ -88,15 +95,18 @@ def with_rows_from_outside(table: Table, mark: Mark, before: pd.Index) -> Mark:
 
 def side_by_side(result: Table, parts: Parts) -> Mark | None:
     """The mark of a merge or a join: a stack's, else the outermost test's, else the first."""
-    table, mark = max(
-        ((table, mark) for table, mark in parts if mark),
-        key=lambda part: (part[1].stack, part[1].papel == TEST and 1 / len(part[1].splits)),
-    )
+    table, mark = max(((table, mark) for table, mark in parts if mark), key=lambda part: _precedence(part[1]))
     if mark.stack:
         return followed(result, table, mark.multiplied() if len(result) > len(table) else mark)
     if any(other != mark for _, other in parts):
         return with_rows_from_outside(result, mark, table.index)
     return mark.multiplied() if len(result) > len(table) else mark
+
+
+def _precedence(mark: Mark) -> tuple[bool, bool, int]:
+    """A stack comes before a test, and an outer test before an inner one."""
+    is_test = mark.papel == TEST
+    return mark.stack, is_test, -len(mark.splits) if is_test else 0
 
 
 def followed(result: Table, source: Table, mark: Mark) -> Mark | None:
@@ -122,42 +132,60 @@ def by_counts(table: Table, mark: Mark) -> Mark:
     if mark.papel == TEST:
         known, beyond = beyond_counts(prints, split, split.rows.n_test)
         # Scaling or imputing the test leaves its size, or none of its rows, as it was.
-        rewritten = len(table) == split.test_size or (len(table) < split.test_size and not known.any())
-        roles = np.where(rewritten | known & ~beyond, TEST_ROW, OTHER_ROW)
+        is_rewritten = len(table) == split.test_size or (len(table) < split.test_size and not known.any())
+        roles = np.where(is_rewritten | (known & ~beyond), TEST_ROW, OTHER_ROW)
     else:
-        roles = np.where(beyond_counts(prints, split, split.rows.n_train)[1], TEST_ROW, TRAIN_ROW)
-    if (roles == (TEST_ROW if mark.papel == TEST else TRAIN_ROW)).all():
+        _, beyond = beyond_counts(prints, split, split.rows.n_train)
+        roles = np.where(beyond, TEST_ROW, TRAIN_ROW)
+    if (roles == _role_of_side(mark)).all():
         return mark.as_side(mark.papel).met_outsiders()
     return mark.as_stack(_pack(roles))
 
 
 def row_roles(mark: Mark | None, rows: int) -> np.ndarray | None:
     """Each row's role, or None for a stack whose rows were lost track of."""
-    if mark is None or not mark.stack:
-        return np.full(rows, OTHER_ROW if mark is None else TEST_ROW if mark.papel == TEST else TRAIN_ROW, np.int8)
+    if mark is None:
+        return np.full(rows, OTHER_ROW, np.int8)
+    if not mark.stack:
+        return np.full(rows, _role_of_side(mark), np.int8)
     return _unpack(mark.row_roles, rows) if mark.row_roles else None
 
 
+def _role_of_side(mark: Mark) -> int:
+    return TEST_ROW if mark.papel == TEST else TRAIN_ROW
+
+
 def _joint_history(result: Mark, marks: Sequence[Mark | None]) -> Mark:
+    """`result`, with all that had happened to any of its parts."""
     marked = [mark for mark in marks if mark]
-    spent = {mark.splits[-1].identity for mark in marked if mark.papel != result.papel}
-    own = {split.identity for mark in marked if mark.splits[0] == result.splits[0] for split in mark.splits}
-    pooled = set().union(*(mark.identities for mark in marked)) - spent
-    # The training side of an inner split, beside the rest of its parent's, is no longer that split's.
-    result = result.pooled_with(pooled - own if result.papel == TRAIN else pooled)
-    for happened, transition in (
-        (any(mark.grown for mark in marked), Mark.multiplied),
-        (any(mark is None or mark.mixed for mark in marks), Mark.met_outsiders),
-        (any(mark.met_validation for mark in marked), Mark.met_validation_unit),
-    ):
-        result = transition(result) if happened else result
-    return result.predicted(True) if all(mark and mark.unseen for mark in marks) else result
+    has_unmarked = len(marked) < len(marks)
+    result = result.pooled_with(_other_splits(result, marked))
+    if any(mark.grown for mark in marked):
+        result = result.multiplied()
+    if has_unmarked or any(mark.mixed for mark in marked):
+        result = result.met_outsiders()
+    if any(mark.met_validation for mark in marked):
+        result = result.met_validation_unit()
+    if not has_unmarked and all(mark.unseen for mark in marked):
+        result = result.predicted(True)
+    return result
+
+
+def _other_splits(result: Mark, marks: Sequence[Mark]) -> set[str]:
+    """The identities of the splits that gave the result a side of its own role."""
+    identities = {identity for mark in marks for identity in mark.identities}
+    identities -= {mark.splits[-1].identity for mark in marks if mark.papel != result.papel}
+    if result.papel == TRAIN:  # An inner training side, beside the rest of its parent's, is no longer that split's.
+        identities -= {split.identity for mark in marks if mark.splits[0] == result.splits[0] for split in mark.splits}
+    return identities
 
 
 def _with_outsiders(table: Table, mark: Mark, roles: np.ndarray, own_training: np.ndarray) -> Mark:
     """A row from outside that falls in the held-out unit counts as a test row. `roles` is changed in place."""
     outsiders = np.flatnonzero(~own_training & (roles != TEST_ROW))
-    for split in mark.splits if own_training.any() and len(outsiders) else ():
+    if not own_training.any() or not len(outsiders):
+        return mark
+    for split in mark.splits:
         inside = in_unit(table, split, outsiders)
         # No training row falls there, unless the column was scaled or recoded and no longer tells.
         if inside.any() and not in_unit(table, split, np.flatnonzero(own_training)).any():
@@ -174,17 +202,20 @@ def _shared_depth(marks: Sequence[Mark]) -> int:
     while all(len(m.splits) > depth and m.splits[depth].identity == marks[0].splits[depth].identity for m in marks):
         depth += 1
     roles = {TRAIN if len(mark.splits) > depth else mark.papel for mark in marks}
-    return depth - (depth > 1 and len(roles) > 1)
+    return depth - 1 if depth > 1 and len(roles) > 1 else depth
 
 
 def _settled(mark: Mark, roles: np.ndarray, repeats_test: bool) -> Mark | None:
     """The mark for rows of these roles. If `repeats_test`, more rows than the test has make a stack."""
     train, test, other = (np.count_nonzero(roles == role) for role in (TRAIN_ROW, TEST_ROW, OTHER_ROW))
-    if test and (train or other or (repeats_test and test > mark.split.test_size)):
+    is_repeated = repeats_test and test > mark.split.test_size
+    if test and (train or other or is_repeated):
         return mark.as_stack(_pack(roles))
+    if test:
+        return mark.as_side(TEST)
     if other and not train:
         return None
-    return mark.as_side(TEST if test else TRAIN if train and mark.papel == TEST else mark.papel)
+    return mark.as_side(TRAIN if train and mark.papel == TEST else mark.papel)
 
 
 def _recognised(table: Table, beside: Mark) -> Mark | None:
@@ -210,5 +241,5 @@ def _unpack(packed: str, rows: int) -> np.ndarray | None:
         return None
     with reading_a_mark():
         bits = np.frombuffer(zlib.decompressobj().decompress(base64.b64decode(text), rows + 1), np.uint8)
-        test, other = np.unpackbits(bits)[: 2 * rows].reshape(2, rows)
-        return (test * TEST_ROW + other * OTHER_ROW).astype(np.int8)
+        is_test, is_other = np.unpackbits(bits)[: 2 * rows].reshape(2, rows).view(bool)
+        return np.select([is_test, is_other], np.array([TEST_ROW, OTHER_ROW], np.int8), np.int8(TRAIN_ROW))

@@ -68,7 +68,7 @@ def decode(text: str) -> Mark:
         elif header["formato"] != FORMAT:
             message = to_say("A marca está no formato {found}, e esta versão lê até o {known}. Atualize o trama_py.")
             raise error("bad_mark", say(message, found=repr(header["formato"]), known=FORMAT))
-        elif lines.pop() != xxh3_64_hexdigest(text[:-17].encode()):
+        elif lines.pop() != xxh3_64_hexdigest(text[: text.rfind("\n")].encode()):
             raise ValueError
         splits = tuple(_split(*parts) for parts in zip(_stored_splits(header), lines[::2], lines[1::2], strict=True))
         mark = _restored(Mark, header, splits=splits)
@@ -113,7 +113,8 @@ def _stored_splits(header: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 @lru_cache(maxsize=4)  # Equal marks share one text, which is then neither hashed nor parsed again.
 def _joined(header: str, *lines: str) -> str:
-    (checksum := xxh3_64(header.encode())).update(_below_header(lines))
+    checksum = xxh3_64(header.encode())
+    checksum.update(_below_header(lines))
     return "\n".join((header, *lines, checksum.hexdigest()))
 
 
@@ -145,7 +146,9 @@ def _with_tuples(value: object) -> object:
 
 
 def _split(stored: Mapping[str, Any], rows: str, unit_rows: str) -> SplitFacts:
-    unit = (found := stored.get("unidade")) and _restored(UNIT_TYPES[found["tipo"]], found, packed=unit_rows)
+    unit = None
+    if stored_unit := stored.get("unidade"):
+        unit = _restored(UNIT_TYPES[stored_unit["tipo"]], stored_unit, packed=unit_rows)
     return _restored(SplitFacts, stored, packed=rows, recipe=_restored(Recipe, stored.get("desenho", {})), unit=unit)
 
 

@@ -20,15 +20,12 @@ def positions_in(result: Table, source: Table) -> np.ndarray | None:
             return guess
     if len(source) > 100 * len(result) + 1000:
         return None  # A loop over many small groups must not read the whole stack each time.
-    if isinstance(result, pd.DataFrame) and isinstance(source, pd.DataFrame):
-        shared = sorted(set(names_of(result)) & set(names_of(source)))
-        ours, theirs = columns_of(result, shared), columns_of(source, shared)
-    else:
-        ours, theirs = (columns_of(table) if result.ndim == source.ndim else {} for table in (result, source))
-    if not ours or ours.keys() != theirs.keys():
+    if result.ndim != source.ndim:
         return None
-    hashes = row_hashes(ours.values(), len(result))
-    source_hashes = row_hashes(theirs.values(), len(source))
+    shared = sorted(set(names_of(result)) & set(names_of(source)))
+    if not shared:
+        return None
+    hashes, source_hashes = (row_hashes(columns_of(table, shared).values(), len(table)) for table in (result, source))
     labelled = paired(with_labels(hashes, result.index), with_labels(source_hashes, source.index))
     return paired(hashes, source_hashes) if labelled is None else labelled
 
@@ -94,11 +91,13 @@ def paired(hashes: np.ndarray, source: np.ndarray) -> np.ndarray | None:
     """Pair rows by hash. Identical rows are interchangeable, so they are paired in order and in proportion."""
     order, source_order = np.argsort(hashes, kind="stable"), np.argsort(source, kind="stable")
     sought, ranked = hashes[order], source[source_order]
-    first, own_first = np.searchsorted(ranked, sought), np.searchsorted(sought, sought)
+    first = np.searchsorted(ranked, sought)
     copies = np.searchsorted(ranked, sought, "right") - first
     if not copies.all():
         return None
+    own_first = np.searchsorted(sought, sought)
     own_copies = np.searchsorted(sought, sought, "right") - own_first
+    turn = np.arange(len(hashes)) - own_first  # 0 for a row's first copy, 1 for its second.
     positions = np.empty(len(hashes), np.intp)
-    positions[order] = source_order[first + (np.arange(len(hashes)) - own_first) * copies // own_copies]
+    positions[order] = source_order[first + turn * copies // own_copies]
     return positions

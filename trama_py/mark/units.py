@@ -66,8 +66,10 @@ class Unit:
     def is_intact(self, columns: Columns) -> bool:
         """Whether training's values still stand in the columns. Once scaled or recoded, they place no row."""
         ordered = [values for name in self.names if (values := positions_on(columns[name])) is not None]
-        pairs = zip(ordered, self.ends[::2], self.ends[1::2], strict=False)
-        return len(self.ends) == 2 * len(ordered) and all((v == a).any() and (v == b).any() for v, a, b in pairs)
+        if len(self.ends) != 2 * len(ordered):
+            return False
+        ranges = zip(ordered, self.ends[::2], self.ends[1::2], strict=True)
+        return all(least in values and greatest in values for values, least, greatest in ranges)
 
 
 @dataclass(frozen=True)
@@ -91,8 +93,9 @@ class StableIds(Unit):
 
     def holds_all_of(self, other: Unit | None) -> bool:
         """Whether this one holds out every id that `other` does."""
-        same_hash = isinstance(other, StableIds) and (other.names, other.seed) == (self.names, self.seed)
-        return same_hash and isinstance(other, StableIds) and self.start <= other.start
+        if not isinstance(other, StableIds):
+            return False
+        return (other.names, other.seed) == (self.names, self.seed) and self.start <= other.start
 
 
 @dataclass(frozen=True)
@@ -161,11 +164,12 @@ class Blocks(Unit):
         x, y = (columns[name] for name in self.names)
         if x.kind != "number" or y.kind != "number":
             return np.zeros(len(x), bool)
-        points, (hashes, _, outer) = points_of(x, y), self.packed.partition(":")
+        points = points_of(x, y)
+        hashes, _, edge_points = self.packed.partition(":")
         inside = pd.Index(block_hashes(points, self.side)).isin(unpack(hashes, "<u8"))
-        if outer:
+        if edge_points:
             rest = np.flatnonzero(~inside & np.isfinite(points))
-            inside[rest] = near(points[rest], unpack(outer, "<c16"), self.margin)
+            inside[rest] = near(points[rest], unpack(edge_points, "<c16"), self.margin)
         return inside
 
     def places(self, columns: Columns) -> np.ndarray:
@@ -218,7 +222,7 @@ def months_before(column: Column, row: int, months: int, keep_month_end: bool = 
             earlier += pd.offsets.MonthEnd(0)
         earlier = earlier.tz_localize(time.tz, ambiguous=True, nonexistent="shift_forward")
     except (ValueError, OverflowError):  # It is before any date that pandas can hold.
-        return -1e18
+        return -1e300
     return Column(pd.array([earlier]), column.kind).numbers().item()
 
 
