@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 import trama_py as tr
+from trama_py.guards.looks import forget_looks
 
 from .simulation import Inert
 
@@ -124,6 +125,7 @@ def chain(seed):
     data = data.assign(id=range(rows), k=rng.integers(0, 4, rows), y=rng.choice(["sim", "não"], rows))
     sides = list(tr.tr_ml_split(data, "y", seed=seed))
     story = []
+    forget_looks()
     fitted = made(int(rng.random() < 0.15), sides, rng, story)
     # A test row that was written over keeps its label, and perhaps its response: no fit on it is clean.
     tainted = "(over test rows)" in story

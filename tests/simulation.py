@@ -13,12 +13,20 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectKBest
-from sklearn.model_selection import GridSearchCV, KFold, train_test_split
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.feature_selection import RFECV, SelectKBest
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    TimeSeriesSplit,
+    TunedThresholdClassifierCV,
+    cross_val_score,
+    train_test_split,
+)
 
 import trama_py as tr
 from trama_py import desmarcar as bare
+from trama_py.guards.looks import forget_looks
 
 X = ["a", "b", "c", "d"]
 
@@ -27,10 +35,21 @@ class Inert(BaseEstimator):
     """The guards do not depend on the model, so this one costs nothing."""
 
     def fit(self, X, y, eval_set=None):
+        self.coef_ = np.ones(np.shape(X)[1])
         return self
+
+    def predict(self, X):
+        return np.zeros(len(X))
 
     def score(self, X, y):
         return 0.0
+
+
+class InertClassifier(ClassifierMixin, Inert):
+    classes_ = np.array(["não", "sim"])
+
+    def predict_proba(self, X):
+        return np.linspace([0, 1], [1, 0], len(X))
 
 
 def some_repeats(rng, n):
@@ -238,7 +257,95 @@ def like(side, rng):
 
 
 def search(train, cv):
-    tr.proteger(GridSearchCV(Inert(), {}, cv=cv, error_score="raise")).fit(train[[*X, "g", "t"]], train["y"])
+    tr.proteger(GridSearchCV(Inert(), {}, cv=cv, error_score="raise")).fit(train[X], train["y"])
+
+
+def only_predicts(model, X, y):
+    """As every `scoring` does, it calls no `score`."""
+    return model.predict(X).mean()
+
+
+def cross_validate(train, cv, **options):
+    model = tr.proteger(Inert())
+    cross_val_score(model, train[X], train["y"], cv=cv, scoring=only_predicts, error_score="raise", **options)
+
+
+def by_hand(train, cv):
+    features, y = train[X].reset_index(drop=True), train["y"].reset_index(drop=True)
+    for fitted, held in cv.split(features):
+        tr.proteger(Inert()).fit(features.iloc[fitted], y.iloc[fitted]).predict(features.iloc[held])
+
+
+def tune_threshold(train, cv):
+    tuned = TunedThresholdClassifierCV(tr.proteger(InertClassifier()), scoring="accuracy", thresholds=3, cv=cv)
+    tuned.fit(train[X], train["y"].mask(np.arange(len(train)) < 2, np.resize(["sim", "não"], len(train))))
+
+
+def eliminate_features(train, cv):
+    RFECV(tr.proteger(Inert()), step=3, cv=cv).fit(train[X], train["b"])
+
+
+# Each is run on shuffled folds, which leak, and on the split's own.
+FOLDERS = {
+    "a search": search,
+    "a search with a list": lambda train, cv: search(train, list(cv.split(train))),
+    "other processes": lambda train, cv: cross_validate(train, cv, n_jobs=2),
+    "a loop by hand": by_hand,
+    "TunedThresholdClassifierCV": tune_threshold,
+    "RFECV": eliminate_features,
+}
+
+
+def own_folds(train, **options):
+    return tr.folds(train, "a", 2, tarefa="regressao", **options)
+
+
+def after_shuffling(train, rng, as_positions):
+    folds = own_folds(train)
+    cross_validate(train.sample(frac=1, random_state=rng), list(folds) if as_positions else folds)
+
+
+def panel(data, by):
+    shops = data.assign(loja=np.arange(len(data)) % 3).iloc[: len(data) // 12 * 12]
+    train = tr.tr_ml_split(shops, "y", corte=len(shops) // 4, **DESIGNS[1]).treino
+    search(train.sort_values(by, kind="stable"), TimeSeriesSplit(2))
+
+
+def in_metres(data, rng, cv):
+    """`cv` is made after the coordinates were rescaled."""
+    sites = rng.uniform(0, 50, (len(data) // 3, 2))
+    points = data.join(pd.DataFrame(np.resize(sites, (len(data), 2)), columns=["e", "n"]) + rng.random((len(data), 2)))
+    design = {"estrategia": "espacial", "coordenadas": ["e", "n"], "bloco": 10, "margem": 0.1}
+    train = tr.tr_ml_split(points, "y", **design).treino
+    train = train.assign(e=train["e"] * 1000, n=train["n"] * 1000)
+    cross_validate(train, list(cv(train)))
+
+
+def blocks_of_the_old_size(train):
+    return own_folds(bare(train).assign(g=train["e"] // 10 * 1e6 + train["n"] // 10), estrategia="grupo", grupo="g")
+
+
+def walk_forward(data, overlap):
+    train, test = tr.tr_ml_split(data, "y", 0.5, margem=1, **DESIGNS[1])
+    start = int(test["t"].median())
+    run(data[data["t"] < start - 1 + overlap], test[test["t"] >= start], [*X, "t"])
+
+
+def best_of_a_search(fitted, test):
+    search = tr.proteger(GridSearchCV(Inert(), {}, cv=2)).fit(fitted[[*X, "g", "t"]], fitted["y"])
+    search.best_estimator_.score(test[[*X, "g", "t"]], test["y"])
+
+
+def bootstrap(data):
+    for design in ({}, DESIGNS[0]):
+        train = tr.tr_ml_split(data, "y", **design).treino
+        cross_validate(train, own_folds(train, bootstrap=True))
+
+
+def in_a_pool(side):
+    from catboost import Pool
+
+    return Pool(side[X], side["y"])
 
 
 def earlier_model(data, train, test, rng):
@@ -254,11 +361,30 @@ UNIT_HONEST = {
     "split again": lambda data, train, test, rng: run(*tr.tr_ml_split(train, "y"), X),
     "search in the split's folds": lambda data, train, test, rng: search(train, 2),
     "an earlier model": earlier_model,
+    "folds find their rows in a shuffled X": lambda data, train, test, rng: after_shuffling(train, rng, False),
+    "random folds, by name": lambda data, train, test, rng: cross_validate(
+        train, own_folds(train, estrategia="aleatoria")
+    ),
+    "a bootstrap": lambda data, train, test, rng: bootstrap(data),
+    "a panel in order of time": lambda data, train, test, rng: panel(data, "t"),
+    "folds after rescaling": lambda data, train, test, rng: in_metres(data, rng, own_folds),
+    "walk forward": lambda data, train, test, rng: walk_forward(data, 0),
+    "a search's best model": lambda data, train, test, rng: best_of_a_search(train, test),
 }
 UNIT_LEAKS = {
     "append the test's units": lambda data, train, test, rng: run(pd.concat([train, like(test, rng)]), test, X),
-    "search in shuffled folds": lambda data, train, test, rng: search(train, KFold(2, shuffle=True)),
+    "bare positions in a shuffled X": lambda data, train, test, rng: after_shuffling(train, rng, True),
+    "a panel in order of shop": lambda data, train, test, rng: panel(data, "loja"),
+    "old blocks after rescaling": lambda data, train, test, rng: in_metres(data, rng, blocks_of_the_old_size),
+    "walk forward into the margin": lambda data, train, test, rng: walk_forward(data, 1),
+    "the best model of a search on all rows": lambda data, train, test, rng: best_of_a_search(data, test),
+    "fit on a Pool": lambda data, train, test, rng: tr.proteger(Inert()).fit(in_a_pool(test), None),
+    "stop on a Pool": lambda data, train, test, rng: tr.proteger(Inert()).fit(train[X], train["y"], in_a_pool(test)),
 }
+for name, folder in FOLDERS.items():
+    UNIT_HONEST[f"the split's folds in {name}"] = lambda data, train, test, rng, f=folder: f(train, own_folds(train))
+    UNIT_LEAKS[f"shuffled folds in {name}"] = lambda data, train, test, rng, f=folder: f(train, KFold(2, shuffle=True))
+BY_VALUES_ALONE = "shuffled folds in RFECV"  # The model gets arrays, whose rows must differ to be known.
 LEAKS = CAUGHT_BY_R | AMONG_REPEATS | BLIND_SPOTS | BACK_DOORS | UNIT_LEAKS
 
 
@@ -271,6 +397,7 @@ def objects(shape, workflow, marked, seed, largest):
     by_unit = (UNIT_HONEST | UNIT_LEAKS).get(workflow)
     if by_unit:
         data = data.assign(g=np.arange(rows) // 5, t=np.arange(rows) // 3)
+    forget_looks()
     np.random.seed(seed)  # For scikit-learn's shuffles.
     try:
         with warnings.catch_warnings(action="error", category=tr.TramaWarning):

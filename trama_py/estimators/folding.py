@@ -53,14 +53,14 @@ class SplitFolds:
 
 
 def follow_split(
-    estimator: BaseEstimator, given: CallArguments, mark: Mark | None, beneath_folds: bool = False
+    estimator: BaseEstimator, given: CallArguments, mark: Mark | None
 ) -> None:
     """Set or judge every `cv` in an estimator that is about to be fitted.
 
     Beneath outer folds, which keep the score honest, one that cannot follow the split is left as it is.
     """
     holdout = None
-    for folder, beneath, before in _folders(estimator, beneath_folds, ()):
+    for folder, beneath, before in _folders(estimator, False, ()):
         if _is_search(folder) and not beneath:
             check_folds(stand_in(given.X))
         if mark is None:
