@@ -401,7 +401,9 @@ def objects(shape, workflow, marked, seed, largest):
     np.random.seed(seed)  # For scikit-learn's shuffles.
     try:
         with warnings.catch_warnings(action="error", category=tr.TramaWarning):
-            warnings.filterwarnings("ignore", "Nem toda classe|.* uma só classe")  # Advice, and no guard's.
+            warnings.filterwarnings(
+                "ignore", "Nem toda classe|.* uma só classe|.* longe de proporcao"
+            )  # Advice, and no guard's.
             # Its repeats are copies made before the split, and saying so is right.
             if shape == "some repeats" and workflow != "load the table twice":
                 warnings.filterwarnings("ignore", ".* são cópias de linhas do treino")

@@ -9,6 +9,7 @@ import pytest
 
 import trama_py as tr
 from trama_py import desmarcar as bare
+from trama_py.guards.overlap import overlap_of
 
 from ..recordings import GOLDEN, table
 from ..simulation import make_table, run
@@ -190,7 +191,7 @@ def test_three_sides_in_two_steps_are_refused_with_lines_that_work():
     ):
         with pytest.raises(tr.TramaError, match="três lados") as refusal:
             call()
-    lines = re.findall(r"(?:treino, )?validacao, teste = \w+\(.*?\)(?=[.,] [PAe]|\. \[)", str(refusal.value))
+    lines = re.findall(r"(?:treino, )?validacao, teste = \w+\(.*?\)(?=[.,] [PRe])", str(refusal.value))
     assert len(lines) == 3
     for steps in (lines[:1], lines[1:]):
         names = vars(tr) | {name: getattr(tr, name) for name in ("tr_ml_split", "desmarcar", "marcar")}
@@ -205,3 +206,34 @@ def test_a_fit_on_the_tests_predictions_points_to_the_report(sides):
     predictions = tr.tr_models_predict(tr.tr_ml_linear(sides.treino, "Species"), sides.teste)
     with pytest.raises(tr.LeakError, match="relatorio"):
         tr.tr_ml_linear(predictions, "Species", "prob_virginica")
+
+
+def test_a_join_of_two_tests_is_the_outer_one(sides):
+    """An inner test may stop a fit, and the outer one may not."""
+    inner = tr.tr_ml_split(sides.treino, "Species").teste
+    for left, right in ((inner, sides.teste), (sides.teste, inner)):
+        assert tr.origem(left.merge(right, on="Species")).divisao == tr.origem(sides.teste).divisao
+
+
+def test_rows_from_outside_may_reach_into_a_later_splits_test():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 2)), columns=["a", "y"])
+    data["t"] = np.r_[:50, 60:110]
+
+    def by_time(table, cut):
+        return tr.tr_ml_split(table, "y", estrategia="temporal", ordem="t", corte=cut)
+
+    train = by_time(data, 60).treino
+    between = data.head(10).assign(t=np.r_[50:60], a=data["a"].head(10) + 1)
+    test = by_time(pd.concat([data, between.assign(a=between["a"] + 1)]), 55).teste
+    assert "nota" not in tr.tr_models_evaluate(tr.tr_ml_linear(train, "y", "a"), test)
+    with pytest.raises(tr.SplitMismatchError):
+        tr.tr_models_predict(tr.tr_ml_linear(pd.concat([train, between]), "y", "a"), test)
+
+
+def test_a_small_tables_repeats_count_for_more_beside_a_large_fit():
+    """With 2% of its own 100 rows repeated, a table can match many of 5,000 by chance."""
+    fitted = pd.DataFrame({"a": np.arange(5000), "y": 0.5})
+    scored = pd.DataFrame({"a": np.r_[:40, 9000:9059, 9000], "y": 0.5}, index=np.arange(6000, 6100))
+    memory = tr.tr_ml_linear(fitted, "y", "a").memory
+    assert not overlap_of(memory, scored).seen()
+    assert overlap_of(memory, scored.iloc[:-1]).seen()

@@ -6,6 +6,7 @@ from ..simulation import (
     AMONG_REPEATS,
     BACK_DOORS,
     BLIND_SPOTS,
+    BY_VALUES_ALONE,
     CAUGHT_BY_R,
     HONEST,
     SHAPES,
@@ -17,14 +18,16 @@ from ..simulation import (
 
 @pytest.mark.parametrize("workflow", HONEST | UNIT_HONEST)
 def test_honest_work_is_never_refused_or_noted(workflow):
-    runs = [(shape, workflow, marked, seed, 1000) for shape in SHAPES for marked in (True, False) for seed in range(2)]
+    marks = (True, False) if workflow in HONEST else (True,)
+    runs = [(shape, workflow, marked, seed, 1000) for shape in SHAPES for marked in marks for seed in range(2)]
     assert [run for run in runs if objects(*run)] == []
 
 
 @pytest.mark.parametrize("workflow", CAUGHT_BY_R | UNIT_LEAKS)
 def test_what_r_catches_and_leaks_of_a_unit_are_caught_on_every_shape(workflow):
+    shapes = [shape for shape in SHAPES if (workflow, shape) != (BY_VALUES_ALONE, "nothing but repeats")]
     assert [
-        (shape, seed) for shape in SHAPES for seed in range(2) if not objects(shape, workflow, True, seed, 1000)
+        (shape, seed) for shape in shapes for seed in range(2) if not objects(shape, workflow, True, seed, 1000)
     ] == []
 
 

@@ -204,3 +204,13 @@ def test_walking_forward_through_the_test(margin):
             tr.tr_models_evaluate(fit(data[data["t"] <= start - margin]), month)
     with pytest.raises(tr.LeakError, match="avançar no tempo"):
         fit(pd.concat([treino, teste[teste["t"] < 25]]))
+
+
+def test_a_margin_of_a_month_is_a_month_at_every_step_forward():
+    data = visits(0, pd.date_range("2025-07-01", "2026-04-30"))
+    month = pd.DateOffset(months=1)
+    teste = tr.tr_ml_split(data, "y", corte="2026-01-01", margem=month, **DESIGNS["t"]).teste
+    march = teste[teste["t"].dt.month == 3]
+    assert "nota" not in tr.tr_models_evaluate(fit(data[data["t"] < "2026-02-01"]), march)
+    with pytest.raises(tr.LeakError):
+        tr.tr_models_evaluate(fit(data[data["t"] <= "2026-02-01"]), march)

@@ -52,9 +52,7 @@ class SplitFolds:
         return say('<{count} folds da divisão, com estrategia="{name}">', count=self.n_splits, name=self.estrategia)
 
 
-def follow_split(
-    estimator: BaseEstimator, given: CallArguments, mark: Mark | None
-) -> None:
+def follow_split(estimator: BaseEstimator, given: CallArguments, mark: Mark | None) -> None:
     """Set or judge every `cv` in an estimator that is about to be fitted.
 
     Beneath outer folds, which keep the score honest, one that cannot follow the split is left as it is.

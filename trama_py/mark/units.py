@@ -33,9 +33,6 @@ class Unit:
         """A sentence on the rows that count as the test's."""
         return say("Toda linha dos grupos do teste, por {names}, conta como de teste.", names=listed(self.names))
 
-    def describe(self) -> str:
-        return f"no que o teste reserva, por {listed(self.names)}"
-
     def places(self, columns: Columns) -> np.ndarray:
         """Each row's place, as `is_shared` compares them: here, the hash of its group."""
         return group_hashes((columns[name] for name in self.names), len(columns[self.names[0]]))
