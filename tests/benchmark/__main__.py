@@ -9,11 +9,11 @@ from importlib.metadata import version
 import trama_py as tr
 
 from .. import live
-from . import audit, blocks, designs, explaining, files, folds, splits
+from . import audit, blocks, designs, explaining, files, folds, scoring, splits
 
 OF_SPLITS = [splits.sizes, splits.shapes, splits.strategies, splits.footprint, designs.designs, designs.packages]
 OF_GUARDS = [blocks.mark, blocks.guarding, audit.audit, audit.spellings]
-OF_MODELS = [folds.folds, blocks.models, blocks.functions, explaining.explaining, explaining.engines]
+OF_MODELS = [folds.folds, scoring.report, blocks.models, blocks.functions, explaining.explaining, explaining.engines]
 OF_TREES = [blocks.forests, blocks.forest_searches, blocks.tree_memory]
 OF_FILES = [files.files, files.commands]
 PARTS = {part.__name__: part for part in OF_SPLITS + OF_GUARDS + OF_MODELS + OF_TREES + OF_FILES}

@@ -16,6 +16,7 @@ from ..language import say
 from ..mark.carrier import current_mark
 from ..mark.mark import TEST, TRAIN, Mark
 from ..rows.hashes import row_hashes
+from ..table.column import Column
 from ..table.frames import AnyTable, Columns, Table, as_frame
 from .memory import Memory
 from .predictions_sample import MOST_ROWS, PredictionsSample
@@ -102,7 +103,7 @@ def count_split(columns: Columns, rows: int, mark: Mark) -> None:
     """Remember which table a random split is of. `mark` is that of its test."""
     if not _is_counted(mark):
         return
-    sample = list(columns.values())
+    sample = _telling_columns(columns, mark.split.recipe.resposta)
     if rows > MOST_ROWS:
         spread = np.linspace(0, rows - 1, MOST_ROWS).astype(np.intp)
         sample = [column.take(spread) for column in sample]
@@ -139,6 +140,14 @@ def forget_looks() -> None:
     with _lock:
         _tests.clear()
         _tables.clear()
+
+
+def _telling_columns(columns: Columns, response: str) -> list[Column]:
+    """The response and two columns of measurements tell one table from another, and are quick to hash."""
+    measurements = [column for column in columns.values() if column.values.dtype.kind == "f"]
+    if len(measurements) < 2:
+        return list(columns.values())
+    return [columns[response], measurements[0], measurements[-1]]
 
 
 def _is_counted(mark: Mark) -> bool:
