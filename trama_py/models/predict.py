@@ -11,7 +11,8 @@ from ..guards.looks import Looker, count_predictions
 from ..guards.predicting import check_predict
 from ..guards.scoring import with_verdict
 from ..language import say, to_say
-from ..mark.carrier import current_mark, marked
+from ..mark.access import marked
+from ..mark.carrier import current_mark
 from ..mark.facts import Recipe
 from ..splitting.designs import design_names
 from ..splitting.designs.base import Fold

@@ -12,8 +12,8 @@ from ...errors import error, listed, shown
 from ...guards.looks import count_predictions, note_on_looks
 from ...guards.scoring import check_evaluate
 from ...language import say
-from ...mark.access import typed_columns
-from ...mark.carrier import current_mark, marked
+from ...mark.access import marked, typed_columns
+from ...mark.carrier import current_mark
 from ...mark.facts import Recipe
 from ...mark.following import unit_columns
 from ...splitting.designs import design_names
