@@ -90,5 +90,6 @@ def test_the_plot_shows_every_check():
     data = table("chickweight").rename(columns={"Chick": "$a$"})
     ax = tr.auditar(tr.tr_ml_split(data, "weight")).plot()
     names = [label.get_text() for label in ax.get_yticklabels()]
-    assert names == ["linhas em comum", r"grupo: \$a\$", "tempo", "numero_da_linha", "resposta", "deriva"]
-    assert [bar.get_width() > 0 for bar in ax.patches] == [False, True, False, False, False, False]
+    others = ["tempo", "espaco", "numero_da_linha", "resposta", "quase_copias", "deriva", "escala"]
+    assert names == ["linhas em comum", r"grupo: \$a\$", *others]
+    assert [bar.get_width() > 0 for bar in ax.patches] == [False, True, *[False] * len(others)]

@@ -3,11 +3,16 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import StandardScaler
 
 import trama_py as tr
 from trama_py import desmarcar as bare
 
 from ..recordings import table
+from . import steps
+from .advice import follow
 
 pytestmark = pytest.mark.filterwarnings("ignore::trama_py.TramaWarning")
 
@@ -59,12 +64,17 @@ def noise(rng, rows):
     )
 
 
+def advised(data, response="y", **design):
+    """The first suspicion's message, and the split that it advises."""
+    message = tr.auditar(tr.tr_ml_split(data, response, **design)).suspeitas[0].mensagem
+    return message, follow(message, data)
+
+
 def test_a_group_is_found_and_its_call_settles_it(rng):
     data = visits(rng)
     report = tr.auditar(tr.tr_ml_split(data, "y"))
     assert report.ok and kinds(report) == [("grupo", "quem")]
-    message = report.suspeitas[0].mensagem
-    right = eval(message[message.index("tr_ml_split") : -1], {"tr_ml_split": tr.tr_ml_split, "dados": data})
+    right = follow(report.suspeitas[0].mensagem, data)
     assert kinds(tr.auditar(right)) == kinds(tr.auditar(*map(bare, right), resposta="y")) == []
 
 
@@ -96,6 +106,7 @@ def test_ordinary_predictors_are_not_groups(rng):
     [
         lambda t: t,
         lambda t: t.dt.strftime("%d/%m/%Y %H:%M"),
+        lambda t: t.dt.strftime("%m/%d/%Y %H:%M").astype("category"),
         lambda t: t.astype(str),
         lambda t: t.dt.to_period("h"),
         lambda t: t.dt.strftime("%Y%m%d").astype(int),
@@ -103,7 +114,61 @@ def test_ordinary_predictors_are_not_groups(rng):
 )
 def test_a_series_is_found_however_its_dates_are_written(rng, written):
     data = series(rng).sample(frac=1, random_state=0)
-    assert found(data.assign(quando=written(data["quando"]))) == [("tempo", "quando")]
+    as_written = data.assign(quando=written(data["quando"]))
+    assert found(as_written) == [("tempo", "quando")]
+    train, test = advised(as_written)[1]
+    assert data["quando"][train.index].max() < data["quando"][test.index].min()
+
+
+def test_a_clock_that_wraps_is_not_advised_as_the_order(rng):
+    minutes = 8 * 60 + 10 * np.arange(120)
+    data = series(rng, 120).drop(columns="quando").assign(t=0, time=minutes // 60 % 24 * 100 + minutes % 60)
+    for clock in (data, series(rng).assign(hora=np.arange(600) // 5 % 24).drop(columns="quando")):
+        train, test = advised(clock)[1]
+        assert train.index.max() < test.index.min()
+
+
+def test_the_advice_leaves_out_the_rows_that_it_cannot_place(rng):
+    people, days = visits(rng)[["quem", "y"]].assign(x=rng.random(800)), series(rng)
+    for data, key in ((people, "quem"), (days, "quando")):
+        right = advised(data.assign(**{key: data[key].mask(data.index % 20 == 0)}))[1]
+        assert sum(map(len, right)) == 0.95 * len(data) and kinds(tr.auditar(right)) == []
+
+
+def test_a_panel_is_told_which_question_each_design_answers(rng):
+    shop, day = np.divmod(np.arange(2400), 80)
+    data = pd.DataFrame({"loja": shop, "dia": pd.Timestamp("2020") + pd.to_timedelta(day, "D")})
+    data["y"] = rng.normal(size=30)[shop] + np.sin(day / 4) + rng.normal(scale=0.3, size=2400)
+    assert "escolha pela pergunta" in str(tr.auditar(tr.tr_ml_split(data, "y")))
+    assert "outros grupos, no mesmo período, e serve" in advised(data, estrategia="grupo", grupo="loja")[0]
+    assert "mede o futuro desses mesmos" in advised(data, estrategia="temporal", ordem="dia")[0]
+
+
+def test_small_blocks_are_found_and_the_advice_settles_them(rng):
+    data = pd.DataFrame(rng.uniform(0, 1000, (3000, 2)), columns=["leste", "norte"])
+    design = {"estrategia": "espacial", "coordenadas": ("leste", "norte"), "bloco": 5}
+    assert found(data.assign(y=rng.normal(size=3000)), **design) == []
+    data["y"] = np.sin(data["leste"] / 15) * np.sin(data["norte"] / 15) + rng.normal(scale=0.2, size=3000)
+    assert found(data, **design) == [("espaco", "leste", "norte")]
+    assert kinds(tr.auditar(advised(data, **design)[1])) == []
+
+
+@pytest.mark.parametrize("step", [StandardScaler, PCA, SimpleImputer])
+def test_a_mean_over_all_rows_is_a_mild_suspicion_and_one_from_training_is_none(rng, step):
+    data = pd.DataFrame(rng.normal(5, 2, (300, 3))).add_prefix("x").assign(y=rng.random(300))
+    if step is SimpleImputer:
+        data = data.mask(rng.random(data.shape) < [0.2, 0.2, 0.2, 0])
+    for design in ({}, {"proporcao": 0.6, "validacao": 0.2}):
+        report = tr.auditar(tr.tr_ml_split(steps.transformed(data, step()), "y", **design))
+        assert report.ok and kinds(report) == [("escala", "v0", "v1", "v2")]
+    assert kinds(tr.auditar(*steps.transformed_on_training(data, step()), resposta="y")) == []
+    assert kinds(tr.auditar(*(steps.transformed(side, StandardScaler()) for side in steps.sides_of(data))))
+
+
+@pytest.mark.parametrize("rows", [400, 40_000])
+def test_near_copies(rng, rows):
+    data = pd.DataFrame(rng.normal(size=(rows, 6))).add_prefix("x").assign(y=rng.random(rows))
+    assert found(data) == [] and ("quase_copias",) in found(steps.with_noisy_copies(data))
 
 
 def test_a_short_memory_is_found_in_a_sampled_table(rng):
@@ -113,6 +178,25 @@ def test_a_short_memory_is_found_in_a_sampled_table(rng):
 def test_a_series_with_no_dates(rng):
     data = series(rng).drop(columns="quando")
     assert found(data) == [("tempo",)] and found(data.assign(k=range(600))) == [("tempo", "k")]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda d: d.assign(turno=np.tile(["manhã", "tarde", "noite"], 200)),
+        lambda d: d.assign(y=d["y"] * 20 + np.arange(600)),
+        lambda d: d.set_index(pd.date_range("2020", periods=600)),
+    ],
+)
+def test_a_series_with_no_dates_is_found_beside_texts_under_growth_and_in_unmarked_sides(rng, change):
+    data = change(series(rng).drop(columns="quando"))
+    assert found(data) == kinds(tr.auditar(*steps.sides_of(data), resposta="y")) == [("tempo",)]
+
+
+def test_a_sorted_table_is_no_series(rng):
+    data = pd.DataFrame({"x": rng.normal(size=600), "lado": rng.choice(list("abc"), 600)})
+    data["y"] = np.exp(data["x"]) + 2 * (data["lado"] == "b") + rng.normal(scale=0.5, size=600)
+    assert [found(data.sort_values(by, ignore_index=True)) for by in ("y", "x", "lado", ["lado", "y"])] == [[]] * 4
 
 
 def test_what_a_cut_in_time_explains_is_not_drift(rng):

@@ -15,6 +15,7 @@ from ..splitting.designs import design_names, design_of
 from ..splitting.designs.by_group import ByGroup
 from ..splitting.result import Sides, SplitResult
 from ..table.frames import AnyTable, as_frame, find_column
+from .earlier_leaks import earlier_leaks, is_inner, places_in_table
 from .failures import COMMON, OUT_OF_ORDER, Failures
 from .report import Audit
 from .sides import Pair
@@ -32,8 +33,8 @@ def auditar(
 ) -> Audit:
     """Check a split: the result of `tr_ml_split`, or any two tables.
 
-    `falhas` are proved leaks: shared rows, groups or times. `suspeitas` are signs that the design does not suit the
-    table. `ordem`, `grupo` and `resposta` default to those in the sides' mark.
+    `falhas` are proved leaks: shared rows, groups or times, and the `provas` of steps that leaked before the split.
+    `suspeitas` are signs that the design does not suit the table. The arguments default to those in the sides' mark.
     """
     train, test, validation = _tables(treino, teste)
     pair = Pair(train, test)
@@ -41,6 +42,8 @@ def auditar(
         resposta = treino.resposta
     recipe = _recipe(pair, ordem, grupo, resposta)
     failures = Failures(pair, recipe)
+    of_validation = _failures_of_validation(train, validation, test, recipe)
+    leaks = earlier_leaks(pair, validation, recipe)
     return Audit(
         n_treino=len(train),
         n_teste=len(test),
@@ -49,11 +52,12 @@ def auditar(
         grupos_em_comum=failures.groups,
         linhas_fora_de_ordem=failures.rows.get(OUT_OF_ORDER),
         colunas_diferentes=pair.differences(),
-        falhas=(*failures.messages, *_failures_of_validation(train, validation, test, recipe)),
+        falhas=(*failures.messages, *of_validation, *(leak.mensagem for leak in leaks)),
+        provas=leaks,
         exemplos=failures.examples,
         resposta=recipe.resposta,
         _rows=failures.rows,
-        _search=partial(_suspicions, pair, recipe),
+        _search=partial(_suspicions, pair, validation, recipe),
     )
 
 
@@ -98,11 +102,15 @@ def _failures_of_validation(
     ]
 
 
-def _suspicions(pair: Pair, recipe: Recipe) -> tuple[Finding, ...]:
+def _suspicions(pair: Pair, validation: pd.DataFrame | None, recipe: Recipe) -> tuple[Finding, ...]:
     names = [name for name in (*recipe.grupo, recipe.ordem, *design_names(recipe)) if name]
     train = dict(pair.train)
     if recipe.resposta:
         train[recipe.resposta] = pair.columns[0][recipe.resposta]  # The test may lack it.
+    interleaved = not names and (recipe.seed is not None or bool(recipe.gerador))
+    places = places_in_table(*pair.frames)
+    if interleaved and not places:  # A drawn side keeps the table's order.
+        places = [np.linspace(0, 1, len(side)) for side in pair.frames]
     split = AuditedSplit(
         train,
         pair.test,
@@ -110,7 +118,11 @@ def _suspicions(pair: Pair, recipe: Recipe) -> tuple[Finding, ...]:
         design=tuple(dict.fromkeys(names)),
         units=_units(pair, recipe),
         order=recipe.ordem if recipe.ordem in pair.test else "",
-        interleaved=not names and recipe.seed is not None,
+        interleaved=interleaved,
+        places=tuple(places),
+        validation={} if validation is None else Pair(pair.frames[0], validation).test,
+        is_inner=is_inner(pair.frames[1]),
+        recipe=recipe,
     )
     return suspicions(split)
 

@@ -11,6 +11,7 @@ import pandas as pd
 from ..display.plot import BLUE, ORANGE, Plot, legend, plain
 from ..display.report import Block, Report
 from ..language import say, to_say
+from ..leaks import PROOFS, Leak
 from .failures import COMMON, IN_GROUPS, OUT_OF_ORDER
 from .suspicions import CHECKS
 from .suspicions.finding import Finding
@@ -44,6 +45,7 @@ class Audit(Report, Plot):
     linhas_fora_de_ordem: int | None  # Test rows that are not after the last training instant.
     colunas_diferentes: tuple[str, ...]
     falhas: tuple[str, ...]
+    provas: tuple[Leak, ...]  # Leaks that were made before the split. Their messages are among `falhas`.
     exemplos: dict[str, pd.DataFrame]  # Test rows for each count, indexed by their position from 1.
     resposta: str
     _rows: dict[str, int]  # The test rows that each check found.
@@ -77,7 +79,7 @@ class Audit(Report, Plot):
             )
         if self.suspeitas:
             return say("Nenhum vazamento provado, mas há {count} suspeita(s).", count=len(self.suspeitas))
-        return say("Nenhum vazamento encontrado.")
+        return say("Nenhum sinal dos vazamentos que foram procurados.")
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [self._verdict(), *self.findings(), self._counts()]
@@ -88,11 +90,23 @@ class Audit(Report, Plot):
             blocks.append(say(_HEADINGS[title]))
             blocks.append([[say("linha do teste"), *shown.columns], *shown.itertuples(name=None)])
         blocks += self.colunas_diferentes
+        if self.ok:
+            blocks += self._scope()
         if not self.resposta:
-            blocks.append(
-                say("Para procurar também grupos, séries e colunas que entregam a resposta, passe `resposta`.")
-            )
+            blocks.append(say("A maior parte da busca depende da resposta: passe `resposta`."))
         return blocks
+
+    def _scope(self) -> list[str]:
+        """What was sought, so that finding nothing does not read as a certificate."""
+        sought = [say(title) for title in self._rows]
+        if self.resposta:
+            sought += PROOFS
+        sought += dict.fromkeys(check.kind for check in CHECKS if self.resposta or not check.needs_response)
+        unseen = say(
+            "Nenhuma tabela mostra se colunas, outliers, o modelo ou a seed foram escolhidos olhando o teste, nem se "
+            "cada coluna existirá na hora de prever."
+        )
+        return [say("Foram procurados: {kinds}.", kinds=", ".join(sought)), unseen]
 
     def _counts(self) -> Block:
         counts = {
@@ -105,12 +119,13 @@ class Audit(Report, Plot):
         return [["", say("total")], *([name, count] for name, count in counts.items() if count is not None)]
 
     def _bars(self) -> list[Bar]:
-        """The counts first, then every kind of suspicion."""
+        """The counts and the proofs first, then every kind of suspicion."""
         bars = [
             Bar(say(title), count / self.n_teste, say("{share:.1%} do teste", share=count / self.n_teste))
             for title, count in self._rows.items()
         ]
-        for check in CHECKS:
+        bars += [Bar(leak.tipo, 1, say("provado")) for leak in self.provas]
+        for check in {check.kind: check for check in CHECKS}.values():
             found = [finding for finding in self.suspeitas if finding.tipo == check.kind]
             for finding in found:
                 name = ": ".join([check.kind, *(plain(column, 24) for column in finding.colunas[:1])])
@@ -125,7 +140,7 @@ class Audit(Report, Plot):
 
     def _draw(self, ax: "Axes") -> None:
         names, shares, notes = zip(*self._bars(), strict=True)
-        places, cut = range(len(names)), len(self._rows)
+        places, cut = range(len(names)), len(self._rows) + len(self.provas)
         counted = ax.barh(places[:cut], shares[:cut], color=BLUE)
         suspected = ax.barh(places[cut:], shares[cut:], color=ORANGE, hatch="//", edgecolor="white")
         ax.bar_label(counted, notes[:cut], padding=4, fontsize="small")

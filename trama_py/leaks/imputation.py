@@ -15,6 +15,7 @@ _FEWEST_KNOWN = 8  # Rows of a class that were not filled.
 _LEAST_SURPRISE = log(1e5)
 _LEAST_SURPRISE_OF_A_SPIKE = log(100)
 _FEWEST_VALUES_FOR_A_SPIKE = 12
+_MOST_ELSEWHERE = 0.55  # A fill's share of the other classes, against its share of its own.
 _NEIGHBOURS = np.r_[-3:0, 1:4]  # The values that a spike must stand above.
 # Real data have spikes too, so height alone can never reach the bar: the spike must also halve the other values.
 _MOST_FOR_HEIGHT = 3.5
@@ -125,7 +126,7 @@ def _spike(counts: Counts, of_class: int) -> Fill | None:
     beside = place + _NEIGHBOURS
     beside = beside[(beside >= 0) & (beside < len(own))]
     usual, elsewhere = max(own[beside].max(), 1), counts.totals - own
-    if rows < 1.4 * usual or elsewhere[place] > 1.5 * elsewhere[beside].max() + 1:
+    if rows < 1.4 * usual or elsewhere[place] / elsewhere.sum() > _MOST_ELSEWHERE * rows / size:
         return None
     # Filling with the median leaves as many rows above it as below, but for those that truly had that value.
     below = reached[place] - rows
@@ -133,20 +134,19 @@ def _spike(counts: Counts, of_class: int) -> Fill | None:
     if imbalance > 2 * usual:
         return None
     height = min((rows - usual) ** 2 / (rows + usual) / 2, _MOST_FOR_HEIGHT)
-    chance_of_halving = np.count_nonzero(own >= 0.8 * rows) * (2 * imbalance + 2) / known
+    chance_of_halving = np.count_nonzero(own >= 0.65 * rows) * (2 * imbalance + 2) / known
     return Fill(of_class, counts.values[place], rows, height - log(chance_of_halving))
 
 
 def _reach_the_test(table: SearchedTable, name: str, fills: list[Fill]) -> bool:
-    """Whether the fills stand out in the test too, and in two classes, since one may have the overall median."""
-    column, reached = table.numbers(name), 0
+    """Whether each of two fills, or the only one, marks its class in the test too."""
+    column, responses = table.numbers(name)[table.held_out], table.all_responses[table.held_out]
+    reached = 0
     for fill in fills:
-        tested = column[table.held_out & (table.all_responses == table.classes[fill.of_class])]
-        values, counts = np.unique(tested, return_counts=True)
-        for place in np.flatnonzero(values == fill.value):
-            is_a_peak = counts[place] == counts[max(place - 1, 0) : place + 2].max()
-            if fill.surprise == np.inf or (is_a_peak and counts[place] >= fill.rows * table.held_out.mean() / 2):
-                reached += 1
+        has_it, in_class = column == fill.value, responses == table.classes[fill.of_class]
+        is_its_share = has_it[in_class].sum() >= fill.rows * table.held_out.mean() / 2
+        if is_its_share and has_it[~in_class].sum() <= _MOST_ELSEWHERE * has_it[in_class].mean() * (~in_class).sum():
+            reached += 1
     return reached >= min(len(fills), 2)
 
 

@@ -102,7 +102,9 @@ class Search:
             dimensions = np.minimum((segments > segments[0] / 100).sum(), (ahead != back).sum(axis=1))
         is_unlikely = comb(neighbours.shape[1], 2) * blur ** (dimensions - 1.0) < 0.01
         ends = rows[neighbours[each, first]] - rows[probes], rows[neighbours[each, second]] - rows[probes]
-        return (misses <= tolerances + tolerances.max()).all(axis=1) & is_unlikely & ~_is_interpolated(way, *ends)
+        is_unique = np.count_nonzero(lengths == 0, axis=1) <= 1
+        is_between = (misses <= tolerances + tolerances.max()).all(axis=1)
+        return is_between & is_unique & is_unlikely & ~_is_interpolated(way, *ends)
 
     def blurred(self, value: float) -> tuple[int, int] | None:
         """As `exact`, for rows that were rounded or cut to whole numbers, but still end the table and even its classes.

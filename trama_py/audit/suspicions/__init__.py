@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from . import drift, giveaway, groups, row_numbers, time
-from .finding import AuditedSplit, Finding
+from . import blocks, drift, giveaway, groups, near_copies, row_numbers, scaling, series, time
+from .finding import AuditedSplit, Finding, strongest
 from .implied_design import with_design
 from .search import Check, Search
 
@@ -11,9 +11,13 @@ from .search import Check, Search
 CHECKS: tuple[Check, ...] = (
     groups.CHECK,
     time.CHECK,
+    series.CHECK,
+    blocks.CHECK,
     row_numbers.CHECK,
     giveaway.CHECK,
+    near_copies.CHECK,
     drift.CHECK,
+    scaling.CHECK,
 )
 
 
@@ -22,5 +26,5 @@ def suspicions(split: AuditedSplit) -> tuple[Finding, ...]:
         search = Search(with_design(split))
         for check in CHECKS:
             if search.has_a_response or not check.needs_response:
-                search.found += list(check.find(search))
+                search.found += strongest(check.find(search))
     return tuple(search.found)

@@ -1,13 +1,16 @@
 """Columns that put rows in order: calendars, counters of time, and row numbers."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...leaks.leak import quoted
 from ...table.column import Column
 from ...table.kinds import TIMES
-from .column_names import names_a_row, names_a_time, names_a_unit
+from .column_names import names_a_cycle, names_a_row, names_a_time, names_a_unit
 from .sample import Variable, numbers_of
 
 _YEAR_FIRST = r"^([12]\d{3}[-/ ]?(?:[-/]\d\d|[QTMW]\d).*)$"
@@ -61,15 +64,27 @@ def _uniform(variable: Variable) -> bool:
 
 
 def in_table_order(variable: Variable) -> bool:
-    return _steps_against(variable.codes[variable.present]) <= variable.count // 40
+    return steps_against(variable.codes[variable.present]) <= variable.count // 40
+
+
+def wraps(name: str, columns: Mapping[str, Variable]) -> bool:
+    """Whether a clock starts again, as hours and months do, and so cannot order the table. A panel's clock can."""
+    variable = columns[name]
+    if calendar(name, variable) or steps_against(variable.codes[variable.present]) == 0:
+        return False
+    if names_a_cycle(name):
+        return True
+    others = [other for key, other in columns.items() if key != name and names_a_time(key) and other.count > 1]
+    has_a_coarser_clock = any(steps_against(other.codes) == 0 for other in others)
+    return is_sorted(variable.codes) and (has_a_coarser_clock or variable.count > 0.9 * len(variable.codes))
 
 
 def is_sorted(codes: np.ndarray) -> bool:
     """Whether the values come in runs, or nearly always move one way."""
-    return _steps_against(codes) < 0.1 * (len(codes) - 1)
+    return steps_against(codes) < 0.1 * (len(codes) - 1)
 
 
-def _steps_against(codes: np.ndarray) -> int:
+def steps_against(codes: np.ndarray) -> int:
     """How many steps from one row to the next go against the usual direction."""
     steps = np.diff(codes)
     return int(min((steps < 0).sum(), (steps > 0).sum()))
@@ -106,7 +121,20 @@ def instants(train: Column, test: Column) -> tuple[np.ndarray, np.ndarray]:
     texts = found.dictionary
     if pc.any(pc.match_substring_regex(texts[:20], _YEAR_LAST)).as_py():
         texts = pc.replace_substring_regex(texts, r"\b(\d)\b", r"0\1")
-        month_first = pc.any(pc.match_substring_regex(texts, r"^\d\d.(1[3-9]|[23]\d)")).as_py()
-        texts = pc.replace_substring_regex(texts, _YEAR_LAST, r"\3\1\2\4" if month_first else r"\3\2\1\4")
+        texts = pc.replace_substring_regex(texts, _YEAR_LAST, r"\3\1\2\4" if _month_first(texts) else r"\3\2\1\4")
     places = pc.rank(texts, tiebreaker="dense").take(found.indices).to_numpy(zero_copy_only=False).astype(float)
     return places[: len(train)], places[len(train) :]
+
+
+def _month_first(texts: pa.Array) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, r"^\d\d?[/.-](1[3-9]|[23]\d)")).as_py())
+
+
+def as_instants(name: str, column: Column) -> str:
+    """The code that turns a calendar of texts into something that a split can order."""
+    texts, own = column.text(), f"dados[{quoted(name)}]"
+    if pc.any(pc.match_substring_regex(texts, _YEAR_LAST)).as_py():
+        return f'{own} = pd.to_datetime({own}.astype("string"), format="mixed", dayfirst={not _month_first(texts)})'
+    if pc.all(pc.match_substring_regex(texts, r"^\d{4}-\d\d-\d\d$")).as_py():
+        return f'{own} = pd.to_datetime({own}.astype("string"))'
+    return f'{own} = {own}.astype("string").rank(method="dense")'  # Such as "2024 Q1", which sorts as it is.

@@ -12,13 +12,15 @@ _UNIT = (
     "school escola hospital clinic clinica center centre centro firm empresa store loja farm fazenda litter "
     "worker operator operador rater judge avaliador teacher doctor medico child crianca family familia "
     "herd rebanho district distrito county village team equipe turma talhao tree arvore plant planta "
-    "household domicilio municipio city cidade country pais state estado uf bairro station estacao"
+    "household domicilio municipio city cidade country pais state estado uf bairro station estacao "
+    "panelist provador respondent speaker player jogador lab laboratory laboratorio company mouse rat dog cow vaca"
 )
 _FILLERS = "name nome number numero num no n de do da"
 _TIME = (
     "t time tempo date data datetime timestamp year yr ano month mes week semana day dia hour hora minute minuto "
     "quarter trimestre period periodo trend weekday wday season"
 )
+_CYCLE = "month mes hour hora minute minuto quarter trimestre weekday wday season"
 
 
 @lru_cache(4096)
@@ -33,7 +35,8 @@ def _has(name: str, vocabulary: str) -> bool:
 
 def names_a_unit(name: str) -> bool:
     """As "paciente" and "nome do paciente" do, and "tipo de paciente" does not."""
-    if _has(name, _ID):
+    stems = [word[:-2] for word in _words(name) if word.endswith("id") and len(word) >= 5]  # As in "famid".
+    if _has(name, _ID) or any(unit.startswith(stem) for stem in stems for unit in _UNIT.split()):
         return True
     return _has(name, _UNIT) and _words(name) <= {*_UNIT.split(), *_FILLERS.split()}
 
@@ -44,3 +47,7 @@ def names_a_row(name: str) -> bool:
 
 def names_a_time(name: str) -> bool:
     return _has(name, _TIME) and not _has(name, _ID)
+
+
+def names_a_cycle(name: str) -> bool:
+    return _has(name, _CYCLE)

@@ -11,7 +11,7 @@ from ...errors import listed, shown
 from ...language import local_number, say, to_say
 from ...table.column import Column
 from .axes import calendar, instants
-from .finding import AuditedSplit, Finding, strongest
+from .finding import AuditedSplit, Finding
 from .sample import Variable, numbers_of, sampled_rows, seen_in, some_rows
 from .search import Check, Search
 from .statistics import z_of_ratio
@@ -21,6 +21,7 @@ _LEAST_GAP = 0.5  # In standard deviations of a row.
 _LEAST_Z = 4.0
 _LEAST_UNSEEN = 0.05
 _MOST_CLASSES = 20
+_BALANCED = "grupo_estratificado"
 
 Evidence = tuple[float, str]  # A strength from 0 to 1, and a sentence.
 
@@ -61,11 +62,11 @@ def drift_findings(search: Search) -> Iterator[Finding]:
 def _advice(split: AuditedSplit, name: str) -> str:
     if name == split.response:
         return say("Este achado olhou a resposta do teste: não escolha o modelo nem a seed por ele.")
-    if split.order:
-        return say(
-            "A nota medirá também essa mudança: veja-a período a período, com folds(treino, ..., horizonte=...)."
-        )
-    return say("Se não é de propósito, junte os lados e refaça a divisão, com {call}.", call=split.call())
+    if split.design:
+        return say("A nota medirá também essa diferença: veja quanto ela varia entre os folds do treino.")
+    if split.response:
+        return say("Se não é de propósito, junte os lados e refaça a divisão, com {call}.", call=split.call())
+    return say("Se não é de propósito, junte os lados e refaça a divisão.")
 
 
 def _joined(train: Column, test: Column) -> Column:
@@ -114,8 +115,9 @@ def _absent_class(column: Compared) -> Evidence | None:
     train, test = shares[:, level]
     name = shown(both.name_of(int(level)))
     evidence = say(sentences[side], level=name, response=shown(split.response), train=train, test=test)
-    if split.units and len(split.design) == 1:
-        evidence += " " + say("Use {call}.", call=split.call(estrategia="grupo_estratificado", grupo=split.design[0]))
+    if split.units and len(split.design) == 1 and both.numbers is None and split.recipe.estrategia != _BALANCED:
+        call = split.call(estrategia=_BALANCED, grupo=split.design[0])
+        evidence += " " + say("Para equilibrar as classes, use {call}.", call=call)
     return float(1 - counts[side, level] / expected[side, level]), evidence
 
 
@@ -233,9 +235,4 @@ def _quartiles(column: Column) -> list[str]:
     return [local_number(np.format_float_positional(end, 4, fractional=False, trim="-")) for end in ends.numbers()]
 
 
-CHECK = Check(
-    "deriva",
-    lambda search: strongest(drift_findings(search)),
-    to_say("{share:.0%} da maior diferença possível"),
-    needs_response=False,
-)
+CHECK = Check("deriva", drift_findings, to_say("{share:.0%} da maior diferença possível"), needs_response=False)

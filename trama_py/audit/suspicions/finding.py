@@ -8,6 +8,7 @@ import numpy as np
 from ...errors import listed
 from ...language import say
 from ...leaks.leak import quoted
+from ...mark.facts import Recipe
 from ...table.frames import Columns
 
 _MOST_OF_A_KIND = 2
@@ -51,12 +52,25 @@ class AuditedSplit:
     units: tuple[np.ndarray, ...] = ()  # Each side's groups or blocks, if it holds those out.
     order: str = ""  # The column of a cut in time.
     interleaved: bool = False  # The sides are known to be drawn from all over the table.
+    places: tuple[np.ndarray, ...] = ()  # Where each side's rows stood in the table, if that is known.
+    validation: Columns = field(default_factory=dict)
+    is_inner: bool = False  # The sides were cut from a training side.
+    recipe: Recipe = field(default_factory=Recipe)
 
-    def call(self, **arguments: str) -> str:
-        """The split to write instead."""
-        response = quoted(self.response) if self.response else "resposta"
+    def call(self, **arguments: object) -> str:
+        """The split to write instead, without the rows that it could not place."""
+        keys = [self.response, *(str(arguments[name]) for name in ("grupo", "ordem") if name in arguments)]
+        gaps = [name for name in keys if any(name in side and side[name].missing().any() for side in self._sides)]
+        table = f"dados.dropna(subset={quoted(gaps)})" if gaps else "dados"
         named = [f"{name}={quoted(value)}" for name, value in arguments.items()]
-        return f"tr_ml_split({', '.join(['dados', response, *named])})"
+        return f"tr_ml_split({', '.join([table, quoted(self.response), *named])})"
+
+    def by_time(self, name: str) -> str:
+        return self.call(estrategia="temporal", ordem=name)
+
+    @property
+    def _sides(self) -> tuple[Columns, ...]:
+        return self.train, self.validation, self.test
 
 
 def without(name: str) -> str:

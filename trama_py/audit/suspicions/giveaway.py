@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import shown
 from ...language import say, to_say
-from .finding import Finding, strongest, without
+from .finding import Finding, without
 from .sample import Sample, Variable
 from .search import Check, Search
 from .statistics import between_pairs
@@ -19,8 +19,7 @@ _FEW_VALUES = 10
 
 
 def giveaway_findings(search: Search) -> Iterator[Finding]:
-    sample = search.sample
-    explained = search.design_and_time() | {name for finding in search.found for name in finding.colunas}
+    sample, explained = search.sample, search.explained()
     for name in sample.predictors:
         if name in explained:
             continue
@@ -98,6 +97,4 @@ def _by_absence(sample: Sample, name: str) -> tuple[float, str] | None:
     return float(1 - misses[level] / by_chance[level]), evidence
 
 
-CHECK = Check(
-    "resposta", lambda search: strongest(giveaway_findings(search)), to_say("{share:.0%} da variação da resposta")
-)
+CHECK = Check("resposta", giveaway_findings, to_say("{share:.0%} da variação da resposta"))

@@ -20,7 +20,8 @@ from .statistics import Effect, best_by_chance, within_levels
 _FEWEST_LEVELS = 5
 _MANY_LEVELS = 20
 _LEAST_SIZE = 0.05
-_LEAST_Z = (4.0, 4.0, 3.0, 2.75, 2.4)  # By the score of signs: the more a column looks like ids, the less it must show.
+# By the score of signs: the more a column looks like ids, the less it must show.
+_LEAST_Z = (4.0, 4.0, 3.0, 2.75, 2.4, 2.4, 2.0)
 _LEAST_ON_BOTH_SIDES = 0.1
 _MOST_FINDINGS = 2
 
@@ -129,18 +130,21 @@ def _on_both_sides(split: AuditedSplit, candidate: Candidate) -> Finding | None:
     repeated = float(seen_in(split.train[name], test).mean())
     if repeated < _LEAST_ON_BOTH_SIDES:
         return None
-    if len(test) == len(split.test[name]):
-        sentence = to_say(
-            "{column} parece indicar indivíduos, lotes ou áreas: {repeated:.0%} das linhas do teste são de um que está "
-            "no treino, onde a coluna explica {size:.0%} da variação de {response}."
+    evidence = say(
+        "{column} parece indicar indivíduos, lotes ou áreas: {repeated:.0%} das linhas do teste são de um que está no "
+        "treino, onde a coluna explica {size:.0%} da variação de {response}.",
+        column=shown(name),
+        repeated=repeated,
+        size=candidate.size,
+        response=shown(split.response),
+    )
+    call = split.call(estrategia="grupo", grupo=name)
+    if split.order:
+        advice = say(
+            "Esta divisão mede o futuro desses mesmos. Só se a pergunta for sobre outros, use {call}.", call=call
         )
     else:
-        sentence = to_say(
-            "{column} parece indicar indivíduos, lotes ou áreas: cerca de {repeated:.0%} das linhas do teste são de um "
-            "que está no treino, onde a coluna explica {size:.0%} da variação de {response}."
-        )
-    evidence = say(sentence, column=shown(name), repeated=repeated, size=candidate.size, response=shown(split.response))
-    advice = say("Para medir o modelo em outros, use {call}.", call=split.call(estrategia="grupo", grupo=name))
+        advice = say("Para medir o modelo em outros, use {call}.", call=call)
     return Finding("grupo", (name,), f"{evidence} {advice}", candidate.size)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .axes import is_time, row_number
+from .axes import calendar, is_time, row_number
 from .finding import AuditedSplit, Finding
 from .sample import Sample, some_rows
 
@@ -33,17 +33,21 @@ class Search:
 
     @cached_property
     def time_axes(self) -> list[str]:
-        """Dates before numbers, and the finest first."""
+        """Dates before years, years before other numbers, and the finest first."""
         predictors = self.sample.predictors
         names = [name for name, variable in predictors.items() if is_time(name, variable)]
-        return sorted(names, key=lambda name: (predictors[name].column.kind == "number", -predictors[name].count))
 
-    def design_and_time(self) -> set[str]:
-        """The columns of the design and of time, and those that only grow with a time that is accounted for."""
-        names = {*self.split.design, *self.time_axes}
+        def precedence(name: str) -> tuple[bool, bool, int]:
+            variable = predictors[name]
+            return variable.column.kind == "number", not calendar(name, variable), -variable.count
+
+        return sorted(names, key=precedence)
+
+    def explained(self) -> set[str]:
+        """The columns of the design, of time and of earlier findings, and those that only grow with such a time."""
+        names = {*self.split.design, *self.time_axes, *(name for finding in self.found for name in finding.colunas)}
         reported = [name for finding in self.found if finding.tipo == "tempo" for name in finding.colunas]
-        axes = [name for name in reported if name in self.time_axes]
-        time = self.sample.predictors.get(axes[0] if axes else self.split.order)
+        time = self.sample.predictors.get(reported[0] if reported else self.split.order)
         if time is None:
             return names
         for name, variable in self.sample.predictors.items():

@@ -6,7 +6,8 @@ import numpy as np
 
 from ...errors import shown
 from ...language import say, to_say
-from .axes import in_table_order, instants, is_sorted
+from ...leaks.leak import quoted
+from .axes import as_instants, in_table_order, instants, is_sorted, wraps
 from .finding import AuditedSplit, Finding
 from .sample import Sample, sample_size
 from .search import Check, Search
@@ -43,12 +44,34 @@ def _message(search: Search, name: str, effect: Effect, mixed: float) -> str:
         size=effect.size,
         mixed=mixed,
     )
-    call = search.split.call(estrategia="temporal", ordem=name)
-    if search.sample.predictors[name].numbers is None:
-        advice = say("Para medir o modelo no futuro, converta a coluna com pandas.to_datetime e use {call}.", call=call)
+    split, predictors = search.split, search.sample.predictors
+    if wraps(name, predictors):
+        advice = numbering_advice(split)
+    elif predictors[name].numbers is None:
+        code, call = as_instants(name, split.train[name]), split.by_time(name)
+        advice = say(
+            "Para medir o modelo no futuro, converta a coluna, com {code}, e use {call}.", code=code, call=call
+        )
     else:
-        advice = say("Para medir o modelo no futuro, use {call}.", call=call)
-    return f"{evidence} {advice}"
+        advice = say("Para medir o modelo no futuro, use {call}.", call=split.by_time(name))
+    if split.units:
+        question = say("Esta divisão mede o modelo em outros grupos, no mesmo período, e serve se essa é a pergunta.")
+    elif any(finding.tipo == "grupo" for finding in search.found):
+        question = say("Num painel, escolha pela pergunta: outros grupos no mesmo período, ou o futuro destes mesmos.")
+    else:
+        return f"{evidence} {advice}"
+    return f"{evidence} {question} {advice}"
+
+
+def numbering_advice(split: AuditedSplit) -> str:
+    name = "t"
+    while name in split.train:
+        name += "_"
+    return say(
+        "Se a tabela está na ordem do tempo, numere-a, com {code}, e use {call}.",
+        code=f"dados[{quoted(name)}] = range(len(dados))",
+        call=split.by_time(name),
+    )
 
 
 def _in_time(sample: Sample, name: str, times: np.ndarray) -> Effect:

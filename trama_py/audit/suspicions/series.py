@@ -1,0 +1,87 @@
+"""`tempo` with no column for time: in the table's own order, the response wanders as a series does."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...errors import shown
+from ...language import say
+from .axes import row_number, steps_against
+from .column_names import names_a_row
+from .finding import Finding
+from .sample import Sample, Variable, sample_size
+from .search import Check, Search
+from .statistics import Effect, between_pairs, level_means
+from .time import CHECK as TIME, LEAST_MIXED, numbering_advice
+
+_LEAST = Effect(0.4, 3.0)
+
+
+def series_findings(search: Search) -> Iterator[Finding]:
+    split = search.split
+    if search.found or split.design:
+        return
+    for name, variable in search.sample.predictors.items():
+        if variable.numbers is None or names_a_row(name) or row_number(name, variable) is None:
+            continue
+        if effect := _along(search, split.train[name].numbers(), split.test[name].numbers()):
+            advice = say("Se {column} conta o tempo, use {call}.", column=shown(name), call=split.by_time(name))
+            yield Finding("tempo", (name,), f"{_evidence(search, effect)} {advice}", effect.size)
+            return
+    if split.places and (effect := _along(search, *split.places)):
+        yield Finding("tempo", (), f"{_evidence(search, effect)} {numbering_advice(split)}", effect.size)
+
+
+def _evidence(search: Search, effect: Effect) -> str:
+    return say(
+        "No treino, linhas seguidas têm {response} parecido (correlação de {size:.0%}), como numa série.",
+        response=shown(search.split.response),
+        size=effect.size,
+    )
+
+
+def _along(search: Search, train: np.ndarray, test: np.ndarray) -> Effect | None:
+    """The likeness of neighbours, given each side's places, if the sides are mixed and no sorting explains it."""
+    if (test < np.nanmax(train)).mean() < LEAST_MIXED:
+        return None
+    # An unbroken stretch, since a sample would thin the neighbours out.
+    sample = Sample(search.split, np.argsort(train, kind="stable")[: sample_size(len(train))])
+    response = sample.response
+    if len(sample) < 12 or response.numbers is None or response.count < 5:
+        return None
+    effect = _of_neighbours(sample.scores)
+    if not effect.reaches(_LEAST) or _is_arranged_by(response):
+        return None
+    views = [sample.scores]
+    if not any(steps_against(variable.codes) == 0 and not variable.is_whole for variable in sample.predictors.values()):
+        # Under a steady growth ranks keep nothing of the swings. Values would mislead in a table sorted by a measure.
+        views.append(response.numbers[:, None])
+    wanders = any(_of_neighbours(_unexplained(sample, scores)).reaches(_LEAST) for scores in views)
+    return effect if wanders else None
+
+
+def _of_neighbours(scores: np.ndarray) -> Effect:
+    rows = np.arange(len(scores))
+    return between_pairs(scores / scores.std(), rows[:-1], rows[1:])
+
+
+def _is_arranged_by(variable: Variable) -> bool:
+    """Whether it comes in runs, or only turns back in a few long jumps. A series that grows also has small dips."""
+    steps = np.diff(variable.ranks)
+    if np.sign(steps).sum() < 0:
+        steps = -steps
+    has_dips = ((steps < 0) & (steps > -0.1)).any()
+    return bool((steps == 0).mean() > 0.6 or ((steps < 0).mean() < 0.1 and not has_dips))
+
+
+def _unexplained(sample: Sample, scores: np.ndarray) -> np.ndarray:
+    """The scores less the means of the blocks that the table may be arranged in, and less a smooth trend."""
+    for variable in sample.predictors.values():
+        is_strong = variable.count <= len(sample) / 5 and variable in sample.strongest
+        if is_strong or (variable.count <= len(sample) / 2 and _is_arranged_by(variable)):
+            scores = scores - level_means(scores, variable.codes)[variable.codes]
+    trend = np.linalg.qr(np.vander(np.linspace(0, 1, len(sample)), 3))[0]
+    return scores - trend @ (trend.T @ scores)
+
+
+CHECK = Check("tempo", series_findings, TIME.strength)
