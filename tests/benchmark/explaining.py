@@ -18,7 +18,12 @@ def explaining():
     def calls(rows):
         train = tr.tr_ml_split(numeric(rows), "y").treino
         linear, cart, figs = (tr.tr_ml_fit(train, "v", X, kind) for kind in ("linear", "cart", "figs"))
+        in_groups = numeric(rows).assign(g=lambda table: table.index // 10)
+        by_group = tr.tr_ml_split(in_groups, "y", estrategia="grupo", grupo="g").treino
+        fit_by_group = partial(tr.tr_ml_linear, by_group, "v", X)
         timed = {
+            "tr_ml_linear, after a split in groups of 10": fit_by_group,
+            "tr_models_coefficients, of that model": partial(tr.tr_models_coefficients, fit_by_group()),
             "tr_ml_rules": partial(tr.tr_ml_rules, cart),
             "tr_models_importance_table, linear": partial(tr.tr_models_importance_table, linear),
             "tr_models_importance_table, CART": partial(tr.tr_models_importance_table, cart),

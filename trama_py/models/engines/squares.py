@@ -1,5 +1,7 @@
 """Least squares with an intercept, dropping collinear columns as R does."""
 
+from typing import Any
+
 import numpy as np
 
 # Cross-products lose as many digits as their condition number has. Past this, they give way to the slower QR.
@@ -12,7 +14,7 @@ def least_squares(x: np.ndarray, y: np.ndarray, scale: np.ndarray | None = None)
 
     `scale` is the root of the weights. Left to right, a predictor that the kept ones explain is dropped, and gets NaN.
     """
-    reduced = _by_cross_products(x, y, scale)
+    reduced: Any = _by_cross_products(x, y, scale)
     if reduced is None:
         columns = np.vstack([np.ones(len(y)), x, y])
         reduced = np.linalg.qr((columns if scale is None else columns * scale).T, mode="r")

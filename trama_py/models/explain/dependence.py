@@ -15,8 +15,8 @@ from .robust import Sandwich, Variances
 _PIECES = 60
 _FEWEST_INSTANTS = 20
 _FEWEST_MEMORIES = 14  # A series that is shorter than this many times its memory cannot be told from a random walk.
-_LONG_MEMORY = 0.6  # From this correlation between pieces, the stretches are made as long as they can be.
-_FEWEST_STRETCHES = 4
+_LONG_MEMORY = 0.6  # From this correlation between pieces, a stretch is made five memories long.
+_FEWEST_STRETCHES = 3
 _MOST_SHARED = 0.1  # Of a panel's term, the share that may come from what all subjects have in common at an instant.
 
 _WEAK_CORRELATION = 0.1
@@ -43,11 +43,12 @@ def _in_time(sandwich: Sandwich, design: InTime, subjects: dict[str, np.ndarray]
     instants = len(distinct)
     pieces = min(instants, _PIECES)
     correlation = _serial_correlation(sandwich.residuals, ranks * pieces // instants)
+    memories = pieces * (1 - correlation)
     doubts = []
     if instants < _FEWEST_INSTANTS:
         doubt = to_say("Não há testes para o que varia no tempo: são precisos {least} instantes, e há {count}.")
         doubts.append(say(doubt, least=_FEWEST_INSTANTS, count=instants))
-    elif pieces * (1 - correlation) < _FEWEST_MEMORIES:
+    elif memories < _FEWEST_MEMORIES:
         doubt = to_say(
             "Não há testes para o que varia no tempo: os resíduos vagueiam como um passeio aleatório, e um preditor "
             "sem efeito pareceria ter. Modele a variação de um instante ao seguinte, ou inclua a resposta anterior."
@@ -55,8 +56,10 @@ def _in_time(sandwich: Sandwich, design: InTime, subjects: dict[str, np.ndarray]
         doubts.append(say(doubt))
     if doubts and not subjects:
         return None, doubts
-    if correlation > _LONG_MEMORY or instants <= _FEWEST_STRETCHES:
-        units = ranks * min(instants, _FEWEST_STRETCHES) // instants
+    if instants < 5:  # Too few to share out among stretches.
+        units = ranks
+    elif correlation > _LONG_MEMORY:
+        units = ranks * max(_FEWEST_STRETCHES, int(memories / 5)) // instants
     else:
         units = stretches(ranks)
     variances = sandwich.by_units(units)
