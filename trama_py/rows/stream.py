@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-# R seeds by iterating s = 69069 s + 1. Step i is then _FACTORS[i] s + _TERMS[i], so all are taken at once.
-_POWERS = np.cumprod(np.r_[1, np.full(51 + 624, 69069)].astype(np.uint32), dtype=np.uint32)
-_FACTORS, _TERMS = _POWERS[52:], np.cumsum(_POWERS, dtype=np.uint32)[51:-1]
+# R seeds by iterating s = 69069 s + 1, drops 51 results, and keeps the next 624 as the generator's state.
+# Word i of that state is _FACTORS[i] s + _TERMS[i], so all are worked out at once.
+_DROPPED, _STATE_WORDS = 51, 624
+_POWERS = np.cumprod(np.r_[1, np.full(_DROPPED + _STATE_WORDS, 69069)].astype(np.uint32), dtype=np.uint32)
+_FACTORS = _POWERS[_DROPPED + 1 :]
+_TERMS = np.cumsum(_POWERS, dtype=np.uint32)[_DROPPED:-1]
 
 _BLOCK = 1 << 15
 # Draws from a pool this small depend too much on each other to be settled in blocks.
@@ -30,7 +33,7 @@ class Stream:
         self.used = 0  # After `set.seed(seed); runif(used)`, R stands where this stream does.
         self.left_r = False  # R has since made draws that cannot be followed here.
         key = (_FACTORS * np.uint32(seed % 2**32) + _TERMS).tolist()
-        self._state: Any = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
+        self._state: Any = {"bit_generator": "MT19937", "state": {"key": key, "pos": _STATE_WORDS}}
         self._unread = np.empty(0, np.uint64)
 
     @property
