@@ -1,5 +1,6 @@
 """Which rows below a header are no data: blank ones, the header again, a true total, and notes."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import takewhile
@@ -16,6 +17,7 @@ _TOTAL = re.compile(r"(grand )?(total|totais|soma|sum)\b.*", re.IGNORECASE)
 _SUMMARY = re.compile(r"(?i)\b(total|totais|soma|sum|m[ée]dia|mean|average|mediana?|m[íi]nim(o|um)|m[áa]xim(o|um))\b")
 _HEADINGS = ("fonte", "fontes", "notas", "legenda", "notes")
 _SENTENCE = 3  # Words.
+_ROUNDING = 1e-3  # The share by which a total may differ from the sum of its rounded parts.
 
 
 def filled_rows(cells: Cells) -> np.ndarray:
@@ -158,14 +160,7 @@ def _is_sum(row: Row, cells: Cells, others: np.ndarray) -> bool:
         column = column.filter(pc.invert(matching(column, f"|{MARKER}")))
         numbers = Numbers.of(pa.concat_arrays([pa.array([row[position]], column.type), column]))
         readings = [np.asarray(numbers.read(mark), float) for mark in numbers.marks]
-        if not any(_adds_up(values[0], values[1:]) for values in readings):
+        if not any(math.isclose(values[0], values[1:].sum(), rel_tol=_ROUNDING) for values in readings):
             return False
         proven = proven or bool(readings[0].any())
     return proven
-
-
-def _adds_up(total: float, parts: np.ndarray) -> bool:
-    """Parts with decimals may each have been rounded."""
-    places = next((places for places in range(10) if np.array_equal(parts, parts.round(places))), 10)
-    rounding = min(len(parts) / 2 / 10**places, abs(total) / 1000) if places else 0
-    return bool(abs(parts.sum() - total) <= rounding + abs(total) * 1e-14)

@@ -18,7 +18,7 @@ from .matching import FIRST, all_match, matching
 from .numbers import MARKER, NUMBER_LIKE, PLAIN
 from .times import latest_year, readings_as_times
 
-_ROWS_NAMED, _SAMPLE = 12, 5000
+_ROWS_NAMED, _SAMPLE = 12, 2000
 _BARE = "[0-9.,]+"
 _SUFFIXED = re.compile(rf"(?:{NUMBER_LIKE}) ?(?P<suffix>[^\W\d]{{1,3}}\.?|\*+|\((?=\d\))|\(\w\))(?:\d\))?")
 
@@ -31,7 +31,10 @@ def quoted(rows: Sequence[Row]) -> str:
 
 
 def header_like_data(header: Row, below: Sequence[Row]) -> str:
-    body, others = Body(below), [row for row in below if row.cells != header.cells]
+    body = Body(below)
+    if body.takes_for_names(header):
+        return ""
+    others = [row for row in below if row.cells != header.cells]
     recurring = [at for at in header.filled if any(row[at] == header[at] for row in others)]
     has_their_types = body.typed and body.votes(header) == (len(body.typed), 0)
     if not has_their_types and len(recurring) <= len(header.filled) / 2:
@@ -70,7 +73,9 @@ def about_columns(cells: Mapping[str, pa.Array], frame: pd.DataFrame, hows: Mapp
     if dates := [name for name in columns("texto") if readings_as_times(cells[name], latest_year())]:
         message = say("Parecem datas, mas sem a ordem ou o século ficaram como texto: {names}.", names=listed(dates))
         yield f"{message} {how_to_pass('datas', 'dma', 'mda')} {as_text_instead(dates)}"
-    if future := [name for name in columns("tempo") if _guessed_a_future_year(cells[name], frame[name])]:
+    short_years = [name for name in columns("tempo") if all_match(cells[name], r"(\d?\d?\D)*\d\d?")]
+    this_year = dt.date.today().year
+    if future := [name for name in short_years if frame[name].dtype.kind == "M" and frame[name].max().year > this_year]:
         message = say("Há anos de dois dígitos que foram lidos como futuros em {names}.", names=listed(future))
         yield f"{message} {as_text_instead(future)}"
     if codes := [name for name in columns("numero") if _merges_texts(cells[name], frame[name])]:
@@ -105,18 +110,12 @@ def _what_is_no_number(cells: pa.Array) -> list[str]:
     return others.unique()[:4].to_pylist()
 
 
-def _guessed_a_future_year(cells: pa.Array, times: pd.Series) -> bool:
-    if times.dtype.kind != "M" or not times.max().year > dt.date.today().year:
-        return False
-    return cells[int(times.argmax())].is_valid and not re.search(r"\d{4}", cells[int(times.argmax())].as_py())
-
-
 def _merges_texts(cells: pa.Array, numbers: pd.Series) -> bool:
     """Judged on a sample, since codes repeat. Whole numbers have no two ways of being written that matter."""
-    if numbers.dtype.kind != "f":
-        return False
     rows = np.arange(0, len(cells), len(cells) // _SAMPLE + 1)
-    texts, values = cells.take(rows), numbers.to_numpy()[rows]
+    if numbers.dtype.kind != "f" or len(pd.unique(values := numbers.to_numpy()[rows])) == len(rows):
+        return False
+    texts = cells.take(rows)
     # Those that a sheet holds as numbers have no text, and "-" may have been said to be zero.
-    written = pc.match_substring_regex(texts, "[1-9]").fill_null(False).to_numpy(zero_copy_only=False)
+    written = texts.is_valid().to_numpy(zero_copy_only=False) & (np.abs(values) > 0)
     return len(pd.unique(values[written])) < len(texts.filter(written).unique())

@@ -117,8 +117,8 @@ def _without_a_pattern(cells: pa.Array, mark: str) -> Values | None:
     if not all_match(cells[:FIRST], _pattern(mark)) or cells.null_count == len(cells):
         return None
     data, bounds = bytes_of(cells)
-    past_sign = np.where(data.take(bounds[:-1], mode="clip") == ord("-"), bounds[:-1] + 1, bounds[:-1])
-    first, second = data.take(past_sign, mode="clip"), data.take(past_sign + 1, mode="clip")
+    past_sign = bounds[:-1] + (data.take(bounds[:-1], mode="clip") == ord("-")).view(np.uint8)
+    first, second = data.take(past_sign, mode="clip"), data[min(1, len(data) - 1) :].take(past_sign, mode="clip")
     zeros = np.flatnonzero((first == ord("0")) & (second != ord(mark)))
     if (bounds[zeros + 1] - past_sign[zeros] > 1).any() or (first == ord("+")).any():
         return None

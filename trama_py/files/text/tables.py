@@ -75,7 +75,7 @@ def in_sheet(data: bytes, options: Options) -> Found:
     found = _cut_out(Grid([], []), header, rows, cells, options)
     found.held = [values[above:, used[column]][found.rows] for column in found.columns]
     kept = set((found.rows + above).tolist()) if hidden else set()
-    if gaps := [row + 1 for row, column in hidden if row in kept and not values[row, column:][:1].any()]:
+    if gaps := [row + 1 for row, column in hidden if row in kept and not has_value[row, column:][:1].any()]:
         message = say(
             "Há células mescladas, ou fórmulas nunca calculadas, que ficaram ausentes, nas linhas {lines}. Preencha as "
             "mescladas com tabela.ffill(). Para calcular as fórmulas, abra a planilha e salve-a.",
