@@ -118,6 +118,7 @@ def test_types(read, cells, values):
         ('k,x\na,"1,234"\n', "'x'.*decimal", {"decimal": "."}, [1234]),
         ("k;x\na;1,5\nb;2.5\n", "'x'.*decimal", {"decimal": ","}, ["1,5", "2.5"]),
         ("x\n1,5\n2,5\n3,5\n", "separador", {"separador": ";"}, [1.5, 2.5, 3.5]),
+        ("k;x\na\0;1,5\n", "codificacao", {"codificacao": "utf-8"}, [1.5]),
         ("k|x\na|1\n", "separador", {"separador": "|"}, [1]),
         ("k,x\na,é\n".encode("utf-16-le"), "codificacao", {"codificacao": "utf-16-le"}, ["é"]),
     ],

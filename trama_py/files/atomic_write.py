@@ -80,7 +80,7 @@ def between_writes(path: Path, load: Callable[[], Result]) -> Result:
     """`load` a table and its side file as one write left them. Only a reader that meets a writer takes the lock."""
     real = Path(os.path.realpath(path))
     before = _version_of(real)
-    if before and not _runs_in(real.parent):
+    if before and not any(map(_is_unfinished, _runs_in(real.parent))):
         with suppress(TramaError, OSError):  # Any that lasts is raised below.
             loaded = load()
             if _version_of(real) == before:

@@ -55,7 +55,7 @@ def unserialise(content: bytes | memoryview, encoding: str = "") -> RVector:
             return r_list(_pairs(parsed.object, native)) if workspace else _vector(parsed.object, native)
         except UnicodeDecodeError:
             message = say("Os textos do arquivo não estão em {encoding}.", encoding=native)
-            raise error("bad_file", f"{message} {how_to_pass('codificacao', 'cp1252', 'utf-8')}") from None
+            raise error("bad_file", f"{message} {how_to_pass('codificacao', 'cp1252', 'latin-1', 'utf-8')}") from None
 
 
 def _compact_vectors(size: int, stored: int) -> Any:

@@ -30,7 +30,7 @@ _SPARE_BLANKS = re.compile(rb'("[^"]*")|^[ \t]+|[ \t]+(?=\r?$)|([ \t])[ \t]*', r
 
 def sniff(content: memoryview) -> str:
     # Its time grows with the sample, so that ends with a line soon after a few thousand bytes, or after 20 lines.
-    start = bytes(content[: 16 * _SNIFFED_BYTES])
+    start = bytes(content[: 16 * _SNIFFED_BYTES]).replace(b"\0", b"")  # clevercsv takes no null.
     sample = start[: line_start(start, max(20, start.count(b"\n", 0, _SNIFFED_BYTES)))].decode(errors="ignore")
     if _R_HEADER.match(sample):
         return " "

@@ -28,7 +28,7 @@ def as_utf8(data: bytes, given: str) -> tuple[memoryview, str]:
 def _detected(data: bytes) -> str:
     # With longer chunks the library judges the words too, and takes "AÇÃO" for noise.
     found = from_bytes(data, steps=1, chunk_size=1, cp_isolation=_CANDIDATES, preemptive_behaviour=False).best()
-    if found is None or (b"\0" in data[:4096] and not found.bom):
+    if found is None or (b"\0" in data and not found.bom):
         message = say("O arquivo não parece texto em UTF-8, UTF-16 nem Windows-1252. É mesmo um CSV?")
         raise error("bad_file", f"{message} {how_to_pass('codificacao', 'utf-16-le', 'utf-8', 'latin-1')}")
     return codecs.lookup(found.encoding).name

@@ -103,7 +103,7 @@ def _notes(cells: Cells, rows: np.ndarray) -> list[Row]:
         if not position and not row.ragged:
             continue
         (previous,) = cells.rows_at(rows[[position - 1]])
-        after_gap = position > 0 and rows[position] - rows[position - 1] > np.diff(rows[:ROWS_JUDGED]).min()
+        after_gap = position > 0 and rows[position] - rows[position - 1] > np.diff(rows[:ROWS_JUDGED], prepend=-1).min()
         below = loose[at : at + 2] if _has_label(row, body) else loose[at:]
         set_apart = after_gap or bool(_TOTAL.fullmatch(previous.first))
         if _begins_notes(row, body, set_apart) and not any(_is_data(other, body) for other in below):

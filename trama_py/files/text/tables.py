@@ -45,7 +45,7 @@ def in_text(data: bytes, options: Options) -> Found:
     mostly_empty = lines * usual > max(len(content), 1 << 24)
     cells = delimited.parse(content, above, header.cells, usual, grid.separator, mostly_empty)
     found = _cut_out(grid, header, rows, cells, options)
-    aligned = all(re.match(r"([-\d.]+ +){2,}\S", row.first) for row in rows[header.end :][:ROWS_JUDGED] or rows)
+    aligned = all(re.match(r"(\S+ +)?([-\d.]+ +){2,}\S", row.first) for row in rows[header.end :][:ROWS_JUDGED] or rows)
     if aligned and len(header.cells) <= 2 and not options.separator:
         message = say("As colunas parecem separadas por espaços: {rows}.", rows=notices.quoted(rows[:1]))
         found.notices.append(f"{message} {how_to_pass('separador', ' ')}")
@@ -171,7 +171,7 @@ def _check_separator(header: Header, rows: list[Row], separator: str) -> None:
     if doubtful:
         found = {"separator": separator, "names": shown(header.cells)}
         message = say("Não ficou claro o que separa as colunas: com {separator!r}, os nomes seriam {names}.", **found)
-        one_column = say("Se há uma só coluna, escolha um separador que não aparece no arquivo.")
+        one_column = say("Para uma só coluna, use um que não aparece no arquivo. Ou informe `cabecalho`.")
         raise error("ambiguous_file", f"{message} {how_to_pass('separador', ';', ',', '|', 'tab')} {one_column}")
 
 
