@@ -1,4 +1,4 @@
-"""The stored hashes, computed again from their definitions in docs/files.md."""
+"""The stored hashes, computed again from their definitions in docs/algorithm.md."""
 
 import json
 import struct

@@ -197,8 +197,9 @@ def _undo(changes: list[_Change]) -> None:
     side_files = [change for change in changes if _is_side_file(change.path)]
     tables = [change for change in changes if not _is_side_file(change.path)]
     in_place = [change for change in tables + side_files if change.is_in_place()]
-    for change in tables:
-        if change.old.exists() and change.path.exists() and change not in in_place:
+    moved_away = [change for change in tables if change.old.exists()]
+    for change in moved_away:
+        if change.path.exists() and change not in in_place:
             message = say(
                 "Uma gravação interrompida deixou a versão anterior de {path!r} em {old!r}, e agora há outro arquivo "
                 "no lugar dela. Tire-o de lá, e grave de novo.",
@@ -211,9 +212,8 @@ def _undo(changes: list[_Change]) -> None:
     for change in side_files:
         if change.old.exists() and not _table_of(change.path).exists():
             _copy(change.old, change.path)
-    for change in tables:
-        if change.old.exists():
-            _patiently(os.replace, change.old, change.path)
+    for change in moved_away:
+        _patiently(os.replace, change.old, change.path)
     for folder in {change.path.parent for change in changes}:
         _sync(folder)
 

@@ -82,24 +82,20 @@ def _levels(described: Mapping[str, Any]) -> pd.Series:
 
 def as_described(series: pd.Series, described: Mapping[str, Any] | None) -> pd.Series:
     """The saved dtype where it fits the values; a column that was edited since stays as it was read."""
-    if described and not _is_described(series, described):
-        with suppress(ValueError, TypeError, LookupError, ArithmeticError, NotImplementedError, pa.ArrowException):
-            series = _as_kind(series, described)
-            cast = _as_dtype(series, described)
-            kind = described["tipo"]
-            if kind == "factor" or cast.dtype == series.dtype:
-                return cast
-            if str(series.dtype) == "datetime64[ms]" and str(cast.dtype) in ("datetime64[us]", "datetime64[ns]"):
-                return cast
-            before, after = (cell_hashes(Column(values.array, kind)) for values in (series, cast))
-            if np.array_equal(before, after):
-                return cast
+    if not described:
+        return series
+    kind = described["tipo"]
+    if described["dtype"] != "object" and describe(series.dtype, kind) == described:  # As most columns are.
+        return series
+    with suppress(ValueError, TypeError, LookupError, ArithmeticError, NotImplementedError, pa.ArrowException):
+        series = _as_kind(series, described)
+        cast = _as_category(series, described) if described["dtype"] == "category" else _as_dtype(series, described)
+        finer_time = series.dtype == "datetime64[ms]" and str(cast.dtype) in ("datetime64[us]", "datetime64[ns]")
+        if kind == "factor" or cast.dtype == series.dtype or finer_time:
+            return cast
+        if np.array_equal(cell_hashes(Column(series.array, kind)), cell_hashes(Column(cast.array, kind))):
+            return cast
     return series
-
-
-def _is_described(series: pd.Series, described: Mapping[str, Any]) -> bool:
-    """Most columns of most formats need nothing."""
-    return described["dtype"] != "object" and describe(series.dtype, described["tipo"]) == described
 
 
 def _as_kind(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
@@ -113,21 +109,22 @@ def _as_kind(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
     return series
 
 
+def _as_category(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
+    """A value finds its level by every digit, or else as R prints it."""
+    levels = _levels(described)
+    found = series.astype("category").cat.remove_unused_categories().cat
+    used = Column(as_described(pd.Series(found.categories), described["de"]).array)
+    exact = {name: position for position, name in enumerate(described["niveis"])}
+    printed = {name: position for position, name in enumerate(Column(levels.array).text().to_pylist())}
+    names = zip(as_cells(used)[0].to_pylist(), used.text().to_pylist(), strict=True)
+    positions = [exact[full] if full in exact else printed[short] for full, short in names]
+    codes = np.array([*positions, -1])[found.codes]
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), described["ordenado"]))
+
+
 def _as_dtype(series: pd.Series, described: Mapping[str, Any]) -> pd.Series:
     dtype, kind = described["dtype"], described["tipo"]
-    if dtype == "category":
-        levels = _levels(described)
-        found = series.astype("category").cat.remove_unused_categories().cat
-        used = Column(as_described(pd.Series(found.categories), described["de"]).array)
-        # By every digit, or else as R prints them.
-        exact = {name: position for position, name in enumerate(described["niveis"])}
-        printed = {name: position for position, name in enumerate(Column(levels.array).text().to_pylist())}
-        names = zip(as_cells(used)[0].to_pylist(), used.text().to_pylist(), strict=True)
-        codes = np.array([*(exact[full] if full in exact else printed[short] for full, short in names), -1])[
-            found.codes
-        ]
-        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), described["ordenado"]))
-    if isinstance(series.dtype, pd.DatetimeTZDtype) or series.dtype.kind == "M":
+    if series.dtype.kind == "M":
         wanted = pd.api.types.pandas_dtype(dtype)
         if series.dt.tz is None and isinstance(wanted, np.dtype) and wanted.kind == "M":
             return series.astype(wanted)

@@ -28,7 +28,7 @@ FORMAT, _SAMPLE = 2, 128
 
 
 class Manifest(TypedDict):
-    """As it is stored; docs/files.md specifies each field."""
+    """As it is stored; docs/algorithm.md specifies each field."""
 
     formato: int
     linhas: int
@@ -42,17 +42,8 @@ class Manifest(TypedDict):
 
 
 def flattened(frame: pd.DataFrame) -> tuple[Columns, Manifest]:
-    """The columns that are saved, and their manifest. An index that holds more than row numbers becomes columns."""
-    flat, index, levels = frame, frame.index, {}
-    if index.nlevels > 1 or index.name is not None or (len(index) and index.dtype.kind not in "iu"):
-        flat = pd.DataFrame(frame).set_axis(names_of(frame), axis=1)
-        flat.attrs = frame.attrs
-        for position, name in enumerate(index.names):
-            column = "indice" if name is None else str(name)
-            while column in flat:
-                column += "_"
-            flat.insert(position, column, index.get_level_values(position).array)
-            levels[column] = None if name is None else str(name)
+    """The columns that are saved, and their manifest."""
+    flat, levels = _index_as_columns(frame)
     columns, arrays = typed_columns(flat), arrays_of(flat)
     return columns, Manifest(
         formato=FORMAT,
@@ -63,6 +54,22 @@ def flattened(frame: pd.DataFrame) -> tuple[Columns, Manifest]:
         notas={name: str(frame.attrs[name]) for name in REMARKS if frame.attrs.get(name)},
         marca=encode(current_mark(frame)) or None,
     )
+
+
+def _index_as_columns(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str | None]]:
+    """Unless it holds only row numbers. Also each new column's name in the index."""
+    index, levels = frame.index, {}
+    if index.nlevels == 1 and index.name is None and (index.empty or index.dtype.kind in "iu"):
+        return frame, {}
+    flat = pd.DataFrame(frame).set_axis(names_of(frame), axis=1)
+    flat.attrs = frame.attrs
+    for position, name in enumerate(index.names):
+        column = "indice" if name is None else str(name)
+        while column in flat:
+            column += "_"
+        flat.insert(position, column, index.get_level_values(position).array)
+        levels[column] = None if name is None else str(name)
+    return flat, levels
 
 
 def to_json(manifest: Manifest, **replaced: None) -> str:
@@ -117,7 +124,7 @@ def retyped_where_unchanged(frame: pd.DataFrame, manifest: Manifest) -> tuple[pd
 def is_as_saved(frame: pd.DataFrame, manifest: Manifest) -> bool:
     """Whether a `retyped` frame's content is still what was saved."""
     columns, kinds = _as_saved(frame, manifest), _kinds(manifest)
-    # A date and its count of days have one hash.
+    # The hash cannot tell a date from its count of days, so the kinds are compared first.
     other = (column for name, column in columns.items() if column.kind != kinds[name] and kinds[name] in NUMERIC)
     if len(columns) < len(kinds) or any(not column.missing().all() for column in other):
         return False
@@ -152,6 +159,7 @@ def resembles(frame: pd.DataFrame, manifest: Manifest) -> bool:
     with reading_a_mark():
         saved = np.array(manifest["amostra"].split(), np.int64)
     samples = sample_of(_as_saved(frame, manifest), len(frame)), saved
+    # A full sample says nothing of the hashes past its last.
     top = min(sample[-1] if len(sample) == _SAMPLE else 1 << 48 for sample in samples)
     ours, theirs = (sample[sample <= top] for sample in samples)
     return len(np.intersect1d(ours, theirs)) > min(len(ours), len(theirs)) / 2
@@ -188,7 +196,8 @@ def _column_hash(column: Column) -> str:
         lengths = pc.binary_length(text).fill_null(-1).to_numpy() if text.null_count else np.diff(bytes_of(text)[1])
         parts = [lengths.data, bytes_of(text.drop_null() if text.null_count else text)[0].data]
     else:
-        parts = [(hashes := np.ascontiguousarray(cell_hashes(column))).data]
+        hashes = np.ascontiguousarray(cell_hashes(column))
+        parts = [hashes.data]
         if values.dtype.kind in "iu" and (large := np.abs(hashes.view(np.float64)) >= 2**53).any():
             parts.append(np.asarray(values[large], values.dtype.kind + "8").data)  # A double rounds them.
     return "".join(map(xxh3_64_hexdigest, parts))

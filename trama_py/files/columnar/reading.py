@@ -115,7 +115,8 @@ def _with_mark(frame: pd.DataFrame, metadata: dict[bytes, bytes], path: Path) ->
         return restored(frame, mark_in(manifest), same, manifest)
     if MARK in frame.attrs:  # From pandas' own `to_parquet`.
         stored, judged = origem(frame), current_mark(frame)
-        return restored(frame, stored if stored and judged and stored.stack == judged.stack else judged, True)
+        agree = stored and judged and stored.stack == judged.stack
+        return restored(frame, stored if agree else judged, True)
     return with_attributes(frame, _r_attributes(metadata[b"r"]) if b"r" in metadata else {})
 
 

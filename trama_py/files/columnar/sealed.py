@@ -72,7 +72,8 @@ def unsealed(data: pa.Buffer) -> Sealed | None:
     seal = footer - len(_NAME) - 8
     if seal < 8 or data[seal : footer - 8].to_pybytes() != _NAME:
         return None
-    (found := xxh3_64(data[:seal])).update(data[footer:])
+    found = xxh3_64(data[:seal])
+    found.update(data[footer:])
     if found.digest() != data[footer - 8 : footer].to_pybytes():
         return None
     length = int.from_bytes(data[seal - 8 : seal], "little")

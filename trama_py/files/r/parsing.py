@@ -16,11 +16,23 @@ from ...table.printing import printed
 from ..limits import check_rows, check_size, expanded
 from ..options import how_to_pass
 from ..storage import parsing
-from .vectors import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, PAIR, TEXT, UTF8, RVector, r_list
+from .vectors import (
+    DOUBLE,
+    HAS_ATTRIBUTES,
+    HAS_TAG,
+    INTEGER,
+    LIST,
+    LOGICAL,
+    NA_INTEGER,
+    PAIR,
+    TEXT,
+    UTF8,
+    RVector,
+    r_list,
+)
 
 # R's codes for what rdata lacks, and a saved workspace may hold.
 _RAW, _WEAK_REFERENCE, _PERSISTENT, _PACKAGE, _BASE_NAMESPACE, _UNBOUND = 24, 23, 247, 248, 250, 252
-_HAS_ATTRIBUTES, _HAS_TAG = 1 << 9, 1 << 10
 _BYTECODE_PARTS = {PAIR, 6, 21, 239, 240, 243, 244}  # In byte code, these have no flags before them.
 _TEXT_BYTES = 128  # What Python takes for a short text.
 _LATIN1 = 1 << 2
@@ -123,7 +135,7 @@ def _binary_parser() -> type:
             kind, opaque = flags & 0xFF, RObject(_info(_RAW), b"", None)
             if flags == TEXT and (count := self.parse_int()) >= 100:
                 return RObject(_info(TEXT), self._strings(count), None)
-            if flags == PAIR | _HAS_TAG:
+            if flags == PAIR | HAS_TAG:
                 return self._named_pairs(references)
             if kind not in (_RAW, _WEAK_REFERENCE, _PERSISTENT, _PACKAGE, _BASE_NAMESPACE, _UNBOUND):
                 return None
@@ -134,7 +146,7 @@ def _binary_parser() -> type:
                 self._strings(self.parse_int())
             if kind in (_PERSISTENT, _PACKAGE, _WEAK_REFERENCE):
                 references.append(opaque)
-            if flags & _HAS_ATTRIBUTES:
+            if flags & HAS_ATTRIBUTES:
                 self.parse_R_object(references)
             return opaque
 
@@ -146,8 +158,8 @@ def _binary_parser() -> type:
 
         def _named_pairs(self, references: list[Any]) -> Any:
             """In a loop, since rdata's recursion stops at a few hundred objects."""
-            items, flags = [], PAIR | _HAS_TAG
-            while flags == PAIR | _HAS_TAG:
+            items, flags = [], PAIR | HAS_TAG
+            while flags == PAIR | HAS_TAG:
                 items.append((self.parse_R_object(references), self.parse_R_object(references)))
                 flags = self.parse_int()
             self.file.seek(-4, io.SEEK_CUR)

@@ -30,7 +30,7 @@ _INEXACT = "inexact"  # The kind of times that stay numbers.
 
 
 def to_tibble(columns: Columns, rows: int, **attributes: RVector) -> RVector:
-    numbered = RVector(INTEGER, np.array([NA_INTEGER, -rows] if rows else []))
+    numbered = RVector(INTEGER, np.array([NA_INTEGER, -rows] if rows else []))  # R's short form of 1 to n.
     vectors = {name: to_vector(name, column) for name, column in columns.items()}
     return r_list(vectors, **{"row.names": numbered, "class": r_text(*TIBBLE), **attributes})
 
@@ -42,7 +42,7 @@ def to_vector(name: str, column: Column) -> RVector:
         factor = as_factor(column)
         levels = RVector(TEXT, _without_nul(name, factor.dictionary))
         codes = pc.add(factor.indices, 1).cast(pa.int32()).fill_null(NA_INTEGER).to_numpy()
-        classes = r_text(*["ordered"] * factor.type.ordered, "factor")
+        classes = r_text("ordered", "factor") if factor.type.ordered else r_text("factor")
         return RVector(INTEGER, codes, {"levels": levels, "class": classes})
     if column.kind not in NUMERIC:
         return RVector(TEXT, _without_nul(name, column.text()))
@@ -133,8 +133,10 @@ def _unlabelled(codes: pd.Series, attributes: dict[str, RVector]) -> pd.Series:
         return attributes[name].values.tolist() if name in attributes else []
 
     names = dict(zip(values("labels"), attributes.get("labels", r_list({})).attribute("names"), strict=False))
-    missing = [(code, code) for code in values("na_values")] + [tuple(values("na_range"))] * ("na_range" in attributes)
-    return unlabelled(codes, {code: name for code, name in names.items() if code == code}, missing)
+    missing = [(code, code) for code in values("na_values")]
+    if "na_range" in attributes:
+        missing.append(tuple(values("na_range")))
+    return unlabelled(codes, {code: name for code, name in names.items() if pd.notna(code)}, missing)
 
 
 def _from_vector(name: str, vector: RVector) -> tuple[Any, str]:

@@ -14,7 +14,7 @@ from ...table.arrow import joined
 LOGICAL, INTEGER, DOUBLE, TEXT, LIST = 10, 13, 14, 16, 19
 NA_INTEGER = -(2**31)
 _SYMBOL, PAIR, _STRING, _END = 1, 2, 9, 254
-_IS_OBJECT, _HAS_ATTRIBUTES, _HAS_TAG = 1 << 8, 1 << 9, 1 << 10
+_IS_OBJECT, HAS_ATTRIBUTES, HAS_TAG = 1 << 8, 1 << 9, 1 << 10
 UTF8 = 1 << 3
 _VERSIONS = (2, 0x40000, 0x20300)  # Of the format, of the R that wrote it, and of the oldest that reads it.
 _TO_ESCAPE = re.compile(rb"[^!-\[\]-~]")  # In the ASCII form: blanks, the backslash, and whatever is not printable.
@@ -51,7 +51,7 @@ def serialise(vector: RVector, ascii: bool = False) -> bytes:
     def integers(values: Sequence[int] | np.ndarray) -> None:
         if ascii and len(values) < 100:
             parts.append(b"".join(b"%d\n" % value for value in values))
-        elif ascii and 0 <= np.min(values) <= np.max(values) < 10:  # As a mark's counts mostly are.
+        elif ascii and 0 <= np.min(values) <= np.max(values) < 10:  # A digit and a line end each, as a mark's counts.
             parts.append((np.asarray(values, "<u2") + (ord("0") | ord("\n") << 8)).tobytes())
         elif ascii:
             digits = pa.array(np.asarray(values, np.int32)).cast(pa.large_string())
@@ -62,7 +62,11 @@ def serialise(vector: RVector, ascii: bool = False) -> bytes:
     strings = _ascii_strings if ascii else _binary_strings
 
     def write(item: RVector) -> None:
-        flags = item.type | _IS_OBJECT * ("class" in item.attributes) | _HAS_ATTRIBUTES * bool(item.attributes)
+        flags = item.type
+        if item.attributes:
+            flags |= HAS_ATTRIBUTES
+        if "class" in item.attributes:
+            flags |= _IS_OBJECT
         integers([flags, len(item.values)])
         if item.type == LIST:
             for member in item.values:
@@ -74,7 +78,7 @@ def serialise(vector: RVector, ascii: bool = False) -> bytes:
         else:
             integers(item.values)
         for name, value in item.attributes.items():
-            integers([PAIR | _HAS_TAG, _SYMBOL])
+            integers([PAIR | HAS_TAG, _SYMBOL])
             parts.append(strings(r_text(name).values))
             write(value)
         if item.attributes:
@@ -102,7 +106,7 @@ def _ascii_strings(texts: pa.Array) -> bytes:
         cells = (text.encode() for text in texts.to_pylist())
         escaped = ((len(cell), _TO_ESCAPE.sub(lambda found: b"\\%03o" % found[0][0], cell)) for cell in cells)
         return b"".join(b"%d\n%d\n%s\n" % (_STRING | UTF8 << 12, *parts) for parts in escaped)
-    # Fingerprints are alike so, and only they come in millions.
+    # Texts of one length that need no escapes, as a mark's fingerprints are, which come in millions.
     head = b"%d\n%d\n" % (_STRING, sizes[0])
     lines = np.tile(np.frombuffer(head + bytes(int(sizes[0])) + b"\n", np.uint8), (len(texts), 1))
     lines[:, len(head) : -1] = np.frombuffer(content, np.uint8).reshape(len(texts), -1)

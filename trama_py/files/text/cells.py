@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...parallel import run_all
-from ...table.arrow import bytes_of, whole_array
+from ...table.arrow import whole_array
 from ...table.column import Column
 from ...table.frames import TEXT_DTYPE
 from ...table.kinds import NUMERIC, TIMES
@@ -100,9 +100,7 @@ def _logicals(cells: pa.Array) -> Values | None:
     words = pa.array(_TRUE + _FALSE, cells.type)
     if any(pc.is_in(part, words).false_count > part.null_count for part in (cells[:FIRST], cells[FIRST:])):
         return None
-    data, bounds = bytes_of(cells)
-    initials = data.take(bounds[:-1], mode="clip") if len(data) else np.zeros(len(cells), np.uint8)
-    true = (initials == ord("T")) | (initials == ord("t"))
+    true = pc.is_in(cells, words[: len(_TRUE)]).to_numpy(zero_copy_only=False, writable=True)
     return pd.arrays.BooleanArray(true, cells.is_null().to_numpy(zero_copy_only=False)) if cells.null_count else true
 
 

@@ -17,30 +17,32 @@ def decimal_marks(columns: Mapping[str, Numbers], given: str, separator: str, no
     # Only between semicolons does 1.234.567 prove a decimal comma: elsewhere it may be a code.
     sure = [column for column in columns.values() if len(column.marks) == 1]
     proven = {column.marks for column in sure if column.marks in column.shown or separator == ";"}
-    marks, thousands, points = {}, [], []
-    for name, column in columns.items():
-        only_points = column.shown == "." and (separator == "," or (separator != ";" and not proven))
-        if len(column.marks) == 1 and only_points and column.marks == "," and "," not in proven:
-            continue
-        if len(column.marks) == 1 or (column.marks and not column.shown):
-            marks[name] = column.marks[0]
-        elif column.marks and only_points:  # As readr has it. Between commas, another column's "2,3" may be a list.
-            marks[name] = "."
-            points.append(name)
-        elif column.marks and len(proven) == 1:
-            (marks[name],) = proven
-            if marks[name] != column.shown:
-                thousands.append(name)
-        elif column.shown:
-            cell = column.cells.filter(pc.match_substring_regex(column.cells, "[.,]"))[0].as_py()
-            message = say("Na coluna {name}, não se sabe a marca decimal de {cell!r}.", name=shown(name), cell=cell)
-            raise error("ambiguous_file", f"{message} {how_to_pass('decimal', ',', '.')} {as_text_instead([name])}")
-    if thousands:
+    marks = {name: mark for name, column in columns.items() if (mark := _mark_of(name, column, proven, separator))}
+    # Such as 1.234, which fits both marks.
+    in_doubt = [name for name in marks if len(columns[name].marks) > 1 and columns[name].shown]
+    commas = [name for name in marks if marks[name] == ","]
+    if thousands := [name for name in in_doubt if marks[name] != columns[name].shown]:
         message = say("Em {names}, a marca foi lida como de milhar, só por outra coluna.", names=listed(thousands))
         notices.append(f"{message} {how_to_pass('decimal', ',', '.')} {as_text_instead(thousands)}")
-    if points and (commas := [name for name, mark in marks.items() if mark == ","]):
-        message = say(
-            "A marca decimal foi o ponto em {one}, e a vírgula em {other}.", one=listed(points), other=listed(commas)
-        )
+    if commas and (points := [name for name in in_doubt if marks[name] == columns[name].shown == "."]):
+        names = {"one": listed(points), "other": listed(commas)}
+        message = say("A marca decimal foi o ponto em {one}, e a vírgula em {other}.", **names)
         notices.append(f"{message} {how_to_pass('decimal', ',', '.')} {as_text_instead(commas)}")
     return marks
+
+
+def _mark_of(name: str, column: Numbers, proven: set[str], separator: str) -> str:
+    """Empty if the column stays text. `proven` are the marks that the file's columns use beyond doubt."""
+    # Between commas, another column's "2,3" may be a list, and decides nothing.
+    as_in_readr = column.shown == "." and (separator == "," or (separator != ";" and not proven))
+    if as_in_readr and column.marks == "," and "," not in proven:
+        return ""
+    if len(column.marks) == 1 or not column.shown:
+        return column.marks[:1]
+    if column.marks and as_in_readr:
+        return "."
+    if column.marks and len(proven) == 1:
+        return max(proven)
+    cell = column.cells.filter(pc.match_substring_regex(column.cells, "[.,]"))[0].as_py()
+    message = say("Na coluna {name}, não se sabe a marca decimal de {cell!r}.", name=shown(name), cell=cell)
+    raise error("ambiguous_file", f"{message} {how_to_pass('decimal', ',', '.')} {as_text_instead([name])}")

@@ -99,17 +99,10 @@ def as_numbers(cells: pa.Array) -> Values:
             whole = cells.cast(pa.int64())
             if whole.null_count:
                 return whole.to_pandas(types_mapper=lambda _: pd.Int64Dtype()).array
-            return _writable(whole)
+            return whole.to_numpy(zero_copy_only=False, writable=True)
         if all_match(cells, "-?[0-9]{1,301}"):
             return np.array([None if cell is None else int(cell) for cell in cells.to_pylist()], dtype=object)
-    return _writable(cells.cast(pa.float64()))
-
-
-def _writable(numbers: pa.Array) -> np.ndarray:
-    """Nothing else holds what a cast made, so it need not be copied."""
-    if numbers.null_count or not len(numbers):
-        return numbers.to_numpy(zero_copy_only=False, writable=True)
-    return np.frombuffer(numbers.buffers()[1], numbers.type.to_pandas_dtype(), len(numbers))
+    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 
 
 def _without_a_pattern(cells: pa.Array, mark: str) -> Values | None:

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -27,8 +27,8 @@ class Found:
     columns: list[int]
     notices: list[str]
     titles: int
-    doubted: int  # The first rows, which may be more of the header.
-    held: Sequence[np.ndarray] = field(default_factory=list)  # A sheet's columns as it holds them.
+    header_in_doubt: bool  # The first rows may be more of it.
+    held: Sequence[np.ndarray] = ()  # A sheet's columns as it holds them.
 
 
 def in_text(data: bytes, options: Options) -> Found:
@@ -41,7 +41,8 @@ def in_text(data: bytes, options: Options) -> Found:
     header = find_header(rows, options.header, row_names)
     if not options.separator:
         _check_separator(header, rows, grid.separator)
-    above, usual = rows[header.end - 1].last_line if header.end else 0, Body(rows[header.end :]).usual_width
+    above = rows[header.end - 1].last_line if header.end else 0
+    usual = Body(rows[header.end :]).usual_width
     mostly_empty = lines * usual > max(len(content), 1 << 24)
     cells = delimited.parse(content, above, header.cells, usual, grid.separator, mostly_empty)
     found = _cut_out(grid, header, rows, cells, options)
@@ -105,7 +106,7 @@ def typed(found: Found, options: Options) -> tuple[pd.DataFrame, dict[str, Readi
     guessed |= {name: column.with_typed_in(*guessed[name]) for name, column in in_sheet.items()}
     frame = pd.DataFrame({name: values for name, (values, _) in guessed.items()}, copy=False)
     readings = {name: how for name, (_, how) in guessed.items()}
-    if not found.doubted:  # Otherwise those rows are the cause of any odd column.
+    if not found.header_in_doubt:  # Otherwise those rows are the cause of any odd column.
         hows = {name: how["como"] for name, how in readings.items() if name not in options.text}
         judged = {name: cells[name] if how == "texto" else typed_in[name] for name, how in hows.items()}
         found.notices += notices.about_columns(judged, frame, hows)
@@ -138,22 +139,23 @@ def _cut_out(grid: Grid, header: Header, first_rows: list[Row], cells: Cells, op
             rows=notices.quoted(sorted(left_out, key=lambda row: row.line)),
         )
         said.append(message)
-    below = first_rows[header.end :]
-    doubted = notices.rows_like_header(below) if options.header is None else ()
-    if options.header is None and not header.extra and len(header.cells) == len(first_rows[header.end - 1]):
-        said.append(notices.header_like_data(first_rows[header.end - 1], below))
-    if doubted:
-        message = say("Ficaram entre os dados, mas parecem de cabeçalho: {rows}.", rows=notices.quoted(doubted))
-        said.append(f"{message} {how_to_pass('cabecalho', doubted[-1].line, first_rows[header.end - 1].line)}")
+    doubted: Sequence[Row] = ()
+    if options.header is None:
+        names, below = first_rows[header.end - 1], first_rows[header.end :]
+        if not header.extra and len(header.cells) == len(names):
+            said.append(notices.header_like_data(names, below))
+        if doubted := notices.rows_like_header(below):
+            message = say("Ficaram entre os dados, mas parecem de cabeçalho: {rows}.", rows=notices.quoted(doubted))
+            said.append(f"{message} {how_to_pass('cabecalho', doubted[-1].line, names.line)}")
     if not options.last_line and (last := footer.doubtful_end(cells, rows)):
         message = say("Ficaram entre os dados, mas parecem totais ou notas: {rows}.", rows=notices.quoted(last))
         said.append(f"{message} {how_to_pass('ultima_linha', last[0].line - 1, last[-1].last_line)}")
-    unbroken = len(rows) and rows[-1] == len(rows) - 1
+    unbroken = len(rows) > 0 and rows[-1] == len(rows) - 1
     taken = [column[: len(rows)] if unbroken else column.take(rows) for column in cells.columns]
     kept = [n for n, name in enumerate(header.cells) if name.strip() or footer.equal(taken[n], "").false_count]
-    names = column_names([""] * len(kept), True) if options.header == 0 else [header.cells[n] for n in kept]
-    grid = replace(grid, header=names, cells=[taken[n] for n in kept])
-    return Found(grid, rows, kept, list(filter(None, said)), len(header.above), len(doubted))
+    kept_names = column_names([""] * len(kept), True) if options.header == 0 else [header.cells[n] for n in kept]
+    grid = replace(grid, header=kept_names, cells=[taken[n] for n in kept])
+    return Found(grid, rows, kept, list(filter(None, said)), len(header.above), bool(doubted))
 
 
 def _check_separator(header: Header, rows: list[Row], separator: str) -> None:
