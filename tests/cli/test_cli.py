@@ -253,3 +253,13 @@ def test_help_does_not_load_pandas():
     command = [sys.executable, "-X", "importtime", "-m", "trama_py", "--idioma", "en", "--help"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0 and "numpy" not in done.stderr and "pandas" not in done.stderr
+
+
+def test_a_leak_made_before_the_split_is_reported_once(run):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"loja": [f"L{n}" for n in rng.integers(30, size=400)], "y": rng.normal(size=400)})
+    table.assign(media=table.groupby("loja")["y"].transform("mean")).to_csv("t.csv", index=False)
+    (proof,) = json.loads(run("split t.csv --resposta y --json")[1])["provas"]
+    status, out, err = run("split t.csv --resposta y --saida s")
+    assert status == 0 and proof["mensagem"] in out and proof["mensagem"] not in err
+    assert run("auditar s")[0] == 1

@@ -56,6 +56,7 @@ def _as_json(result: SplitResult, written: list[str]) -> str:
     audit = trama_py.auditar(result)
     findings = {
         "falhas": list(audit.falhas),
+        "provas": [each.to_dict() for each in audit.provas],
         "suspeitas": [each.to_dict() for each in audit.suspeitas],
     }
     return json.dumps({**result.resumo(), **findings, "arquivos": written}, indent=2)
@@ -103,12 +104,12 @@ def _split_arguments(given: Namespace, table: pd.DataFrame) -> dict[str, Any]:
     return arguments | {"estratificar": not given.sem_estratificar, "corte": _cuts(given)}
 
 
-def _columns(given: list[str], table: pd.DataFrame) -> list[str]:
+def _columns(given: list[str], table: pd.DataFrame) -> str | list[str]:
     """A comma separates names, unless it is part of one."""
     names = []
     for text in filter(None, given):
         names += [text] if text.strip() in names_of(table) else text.split(",")
-    return names
+    return names[0] if len(names) == 1 else names
 
 
 def _cuts(given: Namespace) -> list[str]:

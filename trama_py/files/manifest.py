@@ -11,8 +11,8 @@ from xxhash import xxh3_64_hexdigest
 
 from ..errors import error, reading_a_mark
 from ..language import say
-from ..mark.access import typed_columns
-from ..mark.carrier import LEARNT, REMARKS, UNITS, current_mark, marked
+from ..mark.access import marked, typed_columns
+from ..mark.carrier import LEARNT, REMARKS, UNITS, current_mark
 from ..mark.mark import Mark
 from ..mark.stacks import by_counts
 from ..mark.stored import decode, encode

@@ -215,7 +215,7 @@ def _check_years(name: str, column: Column) -> None:
         column = Column(column.values.categories.array)
     if column.kind not in TIMES:
         return
-    years = np.array([column.values.min().asm8, column.values.max().asm8]).astype("M8[Y]")
+    years = np.asarray(column.values, f"M8[{column.values.unit}]").astype("M8[Y]")
     if ((years < np.datetime64("0001")) | (years > np.datetime64("9999"))).any():
         message = say("A coluna {name} tem datas fora dos anos 1 a 9999. Use parquet.", name=shown(name))
         raise error("bad_columns", message)
