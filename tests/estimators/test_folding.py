@@ -206,6 +206,13 @@ def test_a_search_beneath_honest_folds(by_patient, columns):
     assert np.isfinite(scores).all()
 
 
+def test_a_protected_cv_inside_a_protected_search(by_patient):
+    treino = by_patient.treino
+    model = proteger(GridSearchCV(proteger(RidgeCV()), {})).fit(treino[WITHOUT], treino["y"])
+    assert np.isfinite(model.best_score_)
+    assert model.best_estimator_.fit(treino[WITHOUT][5:], treino["y"][5:]).alpha_ > 0
+
+
 def test_a_part_held_out_by_hand(treino):
     def score(fold, **options):
         fitted, scored = (treino.iloc[rows] for rows in fold)

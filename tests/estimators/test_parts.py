@@ -158,6 +158,12 @@ def test_copies_of_rounded_rows_are_known_after_renumbering(at_random):
     assert np.isfinite(scores(proteger(Ridge()), features, y, tr.folds(features.assign(y=y), "y"))).all()
 
 
+def test_one_copy_does_not_hide_a_shared_unit(by_patient):
+    table = pd.concat([by_patient.treino.head(1), by_patient.treino])
+    with pytest.raises(tr.LeakError):
+        proteger(Ridge()).fit(table[X][::2], table["y"][::2]).predict(table[X][1::2])
+
+
 def test_a_target_encoder_follows_the_split_without_the_column(by_patient):
     table = by_patient.treino
     features = (table[["a"]] * 3).round()

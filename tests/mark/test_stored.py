@@ -115,3 +115,10 @@ def test_a_design_that_this_release_lacks_is_an_error(panel):
     train.attrs[MARK] = encode(replace(mark, splits=(unknown,)))
     with raises("tr_ml_error_bad_option", "em_rede"):
         tr.folds(train, "Species")
+
+
+def test_a_pickle_of_a_side_without_its_group_still_knows_it(panel):
+    old = pd.read_pickle(FORMAT_1.parents[1] / "format-2" / "more" / "without_its_group.pickle")
+    new = tr.tr_ml_split(panel, "Species", estrategia="grupo", grupo="g").treino
+    assert "g" not in old
+    np.testing.assert_equal(list(tr.folds(old, "Species")), list(tr.folds(new, "Species")))

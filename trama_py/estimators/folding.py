@@ -34,7 +34,10 @@ _CROSS_FITTERS = StackingClassifier | StackingRegressor | TargetEncoder | _CHAIN
 class SplitFolds:
     """The split's folds, as a splitter. Any other rows, such as an outer fold's, get the `cv` that these replaced."""
 
-    def __init__(self, folds: list[Fold], rows: int, estrategia: str, replaced: BaseCrossValidator) -> None:
+    def __init__(
+        self, folds: list[Fold], rows: int, estrategia: str, replaced: BaseCrossValidator, asked: object
+    ) -> None:
+        self.asked = asked  # The number, or None, that the user wrote.
         self.n_splits, self.estrategia, self._replaced = len(folds), estrategia, replaced
         self._roles = np.zeros((len(folds), rows), np.int8)  # An eighth of the positions, in every pickle.
         for roles, (training, validation) in zip(self._roles, folds, strict=True):
@@ -74,6 +77,8 @@ def follow_split(estimator: BaseEstimator, given: CallArguments, mark: Mark | No
 
 def _set_or_judge(folder: BaseEstimator, holdout: Holdout, given: CallArguments) -> list[Fold]:
     """Returns the folds that the fit will get, as far as they are known."""
+    if isinstance(folder.cv, SplitFolds):  # Those of an earlier fit, or of a wrapper further out.
+        folder.cv = folder.cv.asked
     cv = folder.cv
     if cv is None or isinstance(cv, Real):
         if holdout.design is None:
@@ -160,7 +165,7 @@ def _split_folds(folder: BaseEstimator, holdout: Holdout, y: object) -> SplitFol
         folds = holdout.folds(folder.cv or 5, classes, _is_crossed(folder))
         shuffling = {"shuffle": True, "random_state": 0} if isinstance(folder, TargetEncoder) else {}
         replaced = StratifiedKFold(len(folds), **shuffling) if classes else KFold(len(folds), **shuffling)
-    return SplitFolds(folds, holdout.rows, holdout.recipe.estrategia, replaced)
+    return SplitFolds(folds, holdout.rows, holdout.recipe.estrategia, replaced, folder.cv)
 
 
 def _folds_made(cv: object, given: CallArguments, groups: object) -> list[Fold]:

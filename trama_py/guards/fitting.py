@@ -132,8 +132,9 @@ def _test_rows_of_stack(rows: int, mark: Mark) -> str:
     else:
         count = int((roles == TEST_ROW).sum())
         found = say("A tabela tem {count} linha(s) de teste da divisão {id}.", count=count, id=mark.divisao)
-    cause = say("Elas entraram quando o teste foi empilhado (concat, rbind) com outras linhas.")
-    return " ".join([found, cause, *(split.unit.explain() for split in mark.tested if split.unit)])
+    if units := [split.unit.explain() for split in mark.tested if split.unit]:
+        return " ".join([found, say("Elas entraram quando a tabela foi empilhada (concat, rbind)."), *units])
+    return f"{found} {say('Elas entraram quando o teste foi empilhado (concat, rbind) com outras linhas.')}"
 
 
 def _unmarked_test_rows(table: Table, mark: Mark, split: SplitFacts) -> int:

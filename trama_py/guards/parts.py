@@ -81,14 +81,12 @@ def _is_another_part(memory: Memory, part: FittedPart, table: Table, mark: Mark,
 def _splits_copies(part: FittedPart, ids: np.ndarray) -> bool:
     """Whether the table has copies of fitted rows beside new rows, as a fold of an oversampled table does."""
     copies = part.holds(ids)
-    if copies.all() or not rules.copies_matter(int(copies.sum()), len(ids)):
-        return False
-    return not pd.Index(part.ids).isin(ids).all()
+    return bool(copies.any() and not copies.all() and not pd.Index(part.ids).isin(ids).all())
 
 
 def _holds_copies(memory: Memory, part: FittedPart, table: Table, ids: np.ndarray) -> bool:
-    if part.holds(ids).any():
-        return _splits_copies(part, ids)
+    if copies := int(part.holds(ids).sum()):
+        return rules.copies_matter(copies, len(table)) and _splits_copies(part, ids)
     # Copies that were made out of the trail's sight show in the values, if those cannot coincide.
     overlap = overlap_of(memory, table) if memory.continuous else None
     if overlap is None or overlap.by_value.all() or overlap.holds_every_fitted_value():
