@@ -150,6 +150,15 @@ def test_a_sampler_inside_a_loop_hands_on_the_units(by_patient, name):
         run(next(SHUFFLED.split(table)))
 
 
+def test_a_pipeline_of_protected_steps_hands_on_the_units_in_arrays(by_patient):
+    sampler = pytest.importorskip("imblearn.over_sampling").SMOTE(random_state=0)
+    model = pytest.importorskip("imblearn.pipeline").make_pipeline(*map(proteger, (StandardScaler(), sampler, Ridge())))
+    table = by_patient.treino
+    assert np.isfinite(scores(model, table[X], table["y"], tr.folds(table, "y"))).all()
+    with pytest.raises(tr.LeakError):
+        scores(model, table[X], table["y"], SHUFFLED)
+
+
 def test_copies_of_rounded_rows_are_known_after_renumbering(at_random):
     sampler = pytest.importorskip("imblearn.over_sampling").RandomOverSampler(random_state=0)
     features, y = proteger(sampler).fit_resample(at_random.treino[X].round(1), at_random.treino["y"])

@@ -7,13 +7,12 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from ..mark.access import marked
-from ..mark.arrays import remember_array
+from ..mark.arrays import hashes_of, remember_array
 from ..mark.carrier import MARK, REMARKS, SUPERVISED, current_mark
 from ..mark.following import set_trail, trail_of
 from ..mark.stored import encode, needs_following
 from ..mark.tracing import positions_by_hash
-from ..rows.hashes import row_hashes
-from ..table.frames import Table, columns_of
+from ..table.frames import Table
 from . import steps
 from .array_fit import stand_in
 from .tables import row_count
@@ -21,7 +20,7 @@ from .tables import row_count
 
 def transformed_like(result: object, X: object, remarks: Mapping[str, str]) -> object:
     """A transformer's output, which has the rows of X."""
-    return _handed_on(result, stand_in(X), remarks, slice(None), grown=False)
+    return _handed_on(result, stand_in(X), remarks, None, grown=False)
 
 
 def resampled_like(results: tuple[object, ...], X: object, remarks: Mapping[str, str], sampler: object) -> object:
@@ -29,26 +28,20 @@ def resampled_like(results: tuple[object, ...], X: object, remarks: Mapping[str,
     source = stand_in(X)
     positions = getattr(sampler, "sample_indices_", None)
     if positions is None:
-        positions = _positions_by_value(results[0], X)
+        positions = positions_by_hash(hashes_of(results[0]), hashes_of(X))
     return tuple(_handed_on(result, source, remarks, positions, steps.added_rows(sampler)) for result in results)
 
 
-def _positions_by_value(result: object, X: object) -> np.ndarray:
-    if not (isinstance(result, Table) and isinstance(X, Table)):
-        return np.full(row_count(result), -1)
-    ours, theirs = (row_hashes(columns_of(table).values(), len(table)) for table in (result, X))
-    return positions_by_hash(ours, theirs)
-
-
 def _handed_on(
-    result: object, source: Table | None, remarks: Mapping[str, str], rows: np.ndarray | slice, grown: bool
+    result: object, source: Table | None, remarks: Mapping[str, str], rows: np.ndarray | None, grown: bool
 ) -> object:
+    """`rows` are the result's positions in the source, if it does not have them all in place."""
     attrs = {} if source is None else {name: source.attrs[name] for name in REMARKS if name in source.attrs}
     attrs.update(remarks)
     mark, trail = current_mark(source), trail_of(source)
     if mark and grown:
         mark = mark.multiplied()
-    if trail and isinstance(rows, np.ndarray):
+    if trail and rows is not None:
         trail = trail.at(rows)
     if isinstance(result, pd.DataFrame | pd.Series) and (mark or attrs):
         result = marked(result, mark)

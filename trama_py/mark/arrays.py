@@ -30,9 +30,9 @@ class KnownArray:
     @cached_property
     def hashes(self) -> np.ndarray:
         array = self.array()
-        if array is None or not np.array_equal(_hashes(array[:_FIRST_ROWS]), _hashes(self.first_rows)):
+        if array is None or not np.array_equal(hashes_of(array[:_FIRST_ROWS]), hashes_of(self.first_rows)):
             return np.empty(0, np.uint64)
-        return _hashes(array)
+        return hashes_of(array)
 
     @cached_property
     def is_ambiguous(self) -> np.ndarray:
@@ -87,7 +87,7 @@ def known_rows(array: Any, fitted: ArrayRows | None = None) -> ArrayRows | None:
             continue
         if source.shape[1] != array.shape[1] or not 0 < array.shape[0] <= source.shape[0]:
             continue
-        hashes = _hashes(array) if hashes is None else hashes
+        hashes = hashes_of(array) if hashes is None else hashes
         for rows in _where_to_look(known, hashes, fitted):
             if (positions := paired(hashes, known.hashes[rows])) is not None:
                 return ArrayRows(known, rows[positions])
@@ -104,7 +104,8 @@ def _where_to_look(known: KnownArray, hashes: np.ndarray, fitted: ArrayRows | No
     return [rest] if is_the_rest else [fitted.positions, everywhere]
 
 
-def _hashes(array: Any) -> np.ndarray:
+def hashes_of(array: Any) -> np.ndarray:
+    """A hash for each row of a dense or sparse matrix."""
     if hasattr(array, "tocsr"):
         weights = np.random.default_rng(0).random(array.shape[1])
         return row_hashes([Column(array.tocsr().sorted_indices() @ weights)], array.shape[0])
