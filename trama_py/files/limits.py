@@ -53,26 +53,21 @@ def inflated(data: bytes) -> bytes:
 
 
 def check_size(content: int, stored: int) -> None:
-    if content > room(stored):
-        message = say(
-            "O conteúdo do arquivo passa do limite: {gigabytes} GB ou, se compactado, {ratio} vezes o seu tamanho a "
-            "partir de {megabytes} MB. Descompacte-o, ou converta-o para Parquet.",
-            gigabytes=MOST_BYTES // 10**9,
-            ratio=MOST_RATIO,
-            megabytes=ANY_RATIO_BYTES // 10**6,
-        )
-        raise error("too_large", message)
+    """For the formats that are read whole."""
+    _check_room(content, room(stored))
 
 
 def check_growth(content: int, stored: int, ratio: int) -> None:
     """For the formats that hold tables of any size."""
-    if content > max(ANY_RATIO_BYTES, ratio * stored):
+    _check_room(content, max(ANY_RATIO_BYTES, ratio * stored))
+
+
+def _check_room(content: int, most: int) -> None:
+    if content > most:
         message = say(
-            "O conteúdo do arquivo ocuparia {size} MB ou mais, e o limite é de {ratio} vezes o seu tamanho a partir de "
-            "{megabytes} MB. Se confia nele, leia-o com o pandas.",
-            size=content // 10**6,
-            ratio=ratio,
-            megabytes=ANY_RATIO_BYTES // 10**6,
+            "O conteúdo passa de {limit} MB, o limite para este arquivo. Se confia nele, descompacte-o ou leia-o com "
+            "o pandas.",
+            limit=most // 10**6,
         )
         raise error("too_large", message)
 

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from importlib.util import find_spec, module_from_spec
 from itertools import islice
 from typing import Any
@@ -14,7 +14,6 @@ import pyarrow.csv
 
 from ...errors import error
 from ...language import say
-from ...parallel import run_all
 from ...table.arrow import bytes_of, whole_array
 from .. import limits
 from .layout import LOOKED_AT, ROWS_JUDGED, Cells, Row
@@ -98,8 +97,10 @@ def parse(content: memoryview, above: int, header: list[str], usual: int, separa
     named = max((n for n, name in enumerate(header, 1) if name.strip()), default=width)
     # Arrow takes only rows of one width. Notes are at the end, so only that, or else everything, is read slowly.
     columns, done, ragged = [pa.array([], pa.large_string())] * width, 0, {}
-    for end in _possible_ends(body) if usual >= named else ():
-        if found := _with_arrow(body[:end], usual, width, separator, skip_empty):
+    before_notes = len(body) - len(body[-_TAIL_BYTES:]) + line_start(body[-_TAIL_BYTES:], 1)
+    for end in (len(body), before_notes) if usual >= named else ():
+        inside_quotes = end < len(body) and _count(body[:end], '"') % 2 == 1
+        if not inside_quotes and (found := _with_arrow(body[:end], usual, width, separator, skip_empty)):
             columns, done = found, end
             break
     if done < len(body):
@@ -113,20 +114,8 @@ def parse(content: memoryview, above: int, header: list[str], usual: int, separa
     return Cells(columns, range(above + 1, above + len(columns[0]) + 2), ragged)
 
 
-def _possible_ends(body: memoryview) -> Iterator[int]:
-    yield len(body)
-    if len(body) > _TAIL_BYTES:
-        before_notes = len(body) - _TAIL_BYTES + line_start(body[-_TAIL_BYTES:], 1)
-        if _count(body[:before_notes], '"') % 2 == 0:
-            yield before_notes
-
-
 def _with_arrow(body: memoryview, usual: int, width: int, separator: str, skip_empty: bool) -> list[pa.Array]:
     """`width` columns, or none if some row does not fit."""
-
-    def join(position: int) -> None:
-        columns[position] = whole_array(columns[position])  # Its pieces are freed, and the next reuses their memory.
-
     names, quoted = [str(number) for number in range(usual)], occur(body, '"')
     quoting = {"quote_char": '"' if quoted else False, "newlines_in_values": quoted}
     try:
@@ -138,7 +127,8 @@ def _with_arrow(body: memoryview, usual: int, width: int, separator: str, skip_e
         ).columns
     except pa.ArrowInvalid:
         return []
-    run_all([partial(join, position) for position in range(usual)], len(columns[0]) * usual)
+    for position in range(usual):  # In place, so that each column's pieces are freed before the next is joined.
+        columns[position] = whole_array(columns[position])
     if any((bytes_of(column)[0] > ord(" ")).any() for column in columns[width:]):
         return []
     blank = pa.scalar("", pa.large_string())

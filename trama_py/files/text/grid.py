@@ -2,13 +2,11 @@
 
 import codecs
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...parallel import run_all
 from ...table.arrow import joined
 from .matching import holds
 
@@ -49,6 +47,6 @@ def _lines(cells: list[pa.Array], grid: Grid) -> bytes:
         escaped = pc.binary_join_element_wise(text('"'), pc.replace_substring(column, '"', '""'), text('"'), text(""))
         return pc.if_else(pc.match_substring_regex(column, pattern), escaped, column)
 
-    *leading, last = run_all([partial(quoted, column) for column in cells], len(cells) * len(cells[0]))
+    *leading, last = map(quoted, cells)
     ended = pc.binary_join_element_wise(last, text(grid.newline), text(""))
     return joined(pc.binary_join_element_wise(*leading, ended, text(grid.separator)))

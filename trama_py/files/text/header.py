@@ -64,7 +64,7 @@ def _past_titles(rows: Sequence[Row]) -> int:
         return next((at for at in after_gaps if Body(rows[at + 1 :]).takes_for_names(rows[at])), 0)
     # Lines of two cells are no header if a wider row of names follows them.
     wide = next((wide for wide in range(at, len(head)) if len(rows[wide].filled) > _PAIR), at)
-    if wide == at or any(row.span >= rows[wide].span for row in rows[at:wide]):
+    if wide == at or any(row.filled[-1] >= rows[wide].filled[-1] for row in rows[at:wide]):
         return at
     body, between = Body(rows[wide + 1 :]), Body(rows[at + 1 : wide])
     set_apart = _follows_gap(rows, wide) and not body.takes_for_data(rows[wide])
@@ -110,7 +110,7 @@ def _above_data(rows: Sequence[Row], at: int, row_names: bool) -> int:
 
 def _with_row_names(rows: Sequence[Row], at: int, allowed: bool) -> list[str]:
     names, body = rows[at].raw, Body(rows[at + 1 :])
-    one_short = body.usual_width == len(names) + 1 and any(row.span > len(names) for row in body.rows)
+    one_short = body.usual_width == len(names) + 1 and any(row.filled[-1] >= len(names) for row in body.rows)
     distinct = len({row[0] for row in body.rows} - {""}) == len(body.rows)
     return ["", *names] if allowed and one_short and distinct else names
 

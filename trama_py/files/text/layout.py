@@ -48,11 +48,6 @@ class Row:
         return self.cells[self.filled[0]]
 
     @property
-    def span(self) -> int:
-        """Its width without the blank cells at its end."""
-        return self.filled[-1] + 1
-
-    @property
     def is_labelled_note(self) -> bool:
         return bool(_NOTE.fullmatch(self.first))
 

@@ -55,7 +55,9 @@ class Numbers:
         found = cls._bare(cells)
         if found.marks or found.shown or not all_match(cells, f"{NUMBER_LIKE}|NaN|nan"):
             return found
-        if _mixes_currencies(cells) or all_match(cells, r"\([0-9]+\)"):  # (1) and (2) are names.
+        currencies = [sign for sign in ("R$", "US$", "€", "£", "¥") if pc.match_substring(cells, sign).true_count]
+        beside_dollars = holds(cells, "$") and holds(cells, "€£¥")
+        if len(currencies) > 1 or beside_dollars or all_match(cells, r"\([0-9]+\)"):  # (1) and (2) are names.
             return found
         percent = pc.match_substring(cells, "%") if holds(cells, "%") else None
         if percent is not None and not (mixed_percents or all_match(cells, ".*%|[0.,]+|NaN|nan")):  # 51% and 62.
@@ -84,12 +86,6 @@ class Numbers:
         if self.percent is not None:  # Dividing would round twice.
             cells = pc.if_else(self.percent, pc.utf8_replace_slice(cells, 999, 999, "e-2"), cells)
         return as_numbers(pc.utf8_ltrim(cells, "+"))
-
-
-def _mixes_currencies(cells: pa.Array) -> bool:
-    if holds(cells, "$") and all(pc.match_substring(cells, sign).true_count for sign in ("R$", "US$")):
-        return True
-    return len([sign for sign in "$€£¥" if holds(cells, sign)]) > 1
 
 
 def as_numbers(cells: pa.Array) -> Values:

@@ -23,9 +23,8 @@ _ESCAPED = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)|\\s(
 
 def check_fits(rows: int, columns: int) -> None:
     if rows > MOST_ROWS or columns > MOST_COLUMNS:
-        size = say("A tabela tem {rows} linhas e {columns} colunas.", rows=rows, columns=columns)
-        limit = say("No Excel cabem 1048575 linhas abaixo do cabeçalho e 16384 colunas. Use csv ou parquet.")
-        raise error("too_large", f"{size} {limit}")
+        message = say("No Excel cabem 1048575 linhas abaixo do cabeçalho e 16384 colunas. Use csv ou parquet.")
+        raise error("too_large", message)
 
 
 def write_xlsx(columns: dict[str, Column], grid: Grid) -> bytes:
