@@ -74,7 +74,7 @@ def _following_split(estimator: object, frame: pd.DataFrame, mark: Mark | None, 
     from ..estimators import folding, steps, tables
 
     y = pd.Series(sample.y, frame.index, name=sample.response)
-    folding.follow_split(steps.bare(copy), tables.Given(frame, y, {}), mark)
+    folding.follow_split(steps.bare(copy), tables.CallArguments(frame, y, {}), mark)
     return copy
 
 

@@ -15,13 +15,14 @@ from ..mark.access import typed_columns
 from ..mark.facts import Recipe
 from ..mark.following import unit_columns
 from ..mark.mark import Mark
-from ..mark.matching import with_index_as_columns
+from ..mark.trail import unit_arrays
 from ..rows.fingerprints import to_hex
 from ..splitting.designs import design_names
 from ..splitting.designs.base import Design
 from ..splitting.designs.in_time import InTime
 from ..splitting.folds import fold_design, inherited_recipe
 from ..splitting.target import CLASSIFICATION, REGRESSION, target_of
+from ..table.column import Column
 from ..table.frames import Columns, Table
 from .engines.cart import Cart
 from .engines.run import Fit
@@ -179,8 +180,9 @@ class Model(Report):
 
 def columns_with_design(table: Table, recipe: Recipe) -> Columns:
     """The table's columns, and those of the design that stand in its index."""
-    placed = with_index_as_columns(table, design_names(recipe))
-    return typed_columns(table) if placed is table else typed_columns(placed) | typed_columns(table)
+    arrays = unit_arrays(table, design_names(recipe))
+    columns = typed_columns(table)
+    return columns | {name: Column(values) for name, values in arrays.items() if name not in columns}
 
 
 def inherited_design(table: Table, mark: Mark | None, columns: Columns) -> Design | TramaError:

@@ -42,13 +42,18 @@ def _in_time(sandwich: Sandwich, design: InTime, subjects: dict[str, np.ndarray]
     distinct, ranks = np.unique(design.instants, return_inverse=True)
     instants = len(distinct)
     pieces = min(instants, _PIECES)
-    correlation = _serial_correlation(sandwich.residuals, ranks * pieces // instants)
+    piece_of_row = ranks * pieces // instants
+    correlation = _serial_correlation(sandwich.residuals, piece_of_row)
     memories = pieces * (1 - correlation)
+    wanders = memories < _FEWEST_MEMORIES
+    if correlation > _LONG_MEMORY and not wanders:  # A predictor that wanders too takes up part of their wandering.
+        correlations = [_serial_correlation(term, piece_of_row) for term in sandwich.influence().T[1:]]
+        wanders = pieces * (1 - max(correlations, default=0)) < _FEWEST_MEMORIES / 2
     doubts = []
     if instants < _FEWEST_INSTANTS:
         doubt = to_say("Não há testes para o que varia no tempo: são precisos {least} instantes, e há {count}.")
         doubts.append(say(doubt, least=_FEWEST_INSTANTS, count=instants))
-    elif memories < _FEWEST_MEMORIES:
+    elif wanders:
         doubt = to_say(
             "Não há testes para o que varia no tempo: os resíduos vagueiam como um passeio aleatório, e um preditor "
             "sem efeito pareceria ter. Modele a variação de um instante ao seguinte, ou inclua a resposta anterior."
