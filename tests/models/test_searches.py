@@ -28,6 +28,7 @@ def search(cv=None):
     return GridSearchCV(KNeighborsRegressor(), {"n_neighbors": [1, 60]}, cv=cv)
 
 
+@pytest.mark.filterwarnings("ignore:O r2 médio dos folds")  # A fold has six patients.
 @pytest.mark.parametrize("wrap", [lambda estimator: estimator, tr.proteger])
 def test_default_folds_become_the_splits_and_others_are_judged(treino, wrap):
     given = wrap(search())

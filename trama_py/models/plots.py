@@ -87,9 +87,9 @@ class RocCurve(_Curve):
 
     def _notes(self) -> list[str]:
         if self.by_delong:
-            method = say(
-                "IC de DeLong, como no R. Com poucos positivos, AUC alta ou validação cruzada, use o de relatorio()."
-            )
+            method = say("IC de DeLong, como no R. Com poucos positivos ou AUC alta, use o de relatorio().")
+        elif "folds" in self.dados.attrs:
+            method = say("IC por {units}, alargado para a validação cruzada.", units=self.dados.attrs["intervalo"])
         else:
             method = say("IC por {units}.", units=self.dados.attrs["intervalo"])
         intervals = self.dados.loc[self.dados["youden"], "auc_nota"].fillna(method).unique()

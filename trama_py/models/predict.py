@@ -44,7 +44,7 @@ def tr_models_predict(
     result of `folds`.
     """
     model = usable(modelo)
-    crossed = is_cross_validation(validacao, dados)
+    crossed = is_cross_validation(validacao, dados, default="resubstituição")
     if exact_choice("intervalo", intervalo, ("nenhum", "confianca", "predicao"), "models") != "nenhum":
         raise error("not_applicable", say('Estes modelos não dão intervalos. Use intervalo="nenhum".'), "models")
     confidence_level(confianca)
@@ -54,14 +54,20 @@ def tr_models_predict(
     return with_verdict(predicted(model, frame), model.memory, frame, current_mark(frame))
 
 
-def is_cross_validation(validacao: object, dados: object) -> bool:
-    if not isinstance(validacao, Folds):
-        asked = exact_choice("validacao", validacao, ("resubstituição", "cruzada"), "models")
-        return asked == "cruzada" and dados is None
-    if dados is not None:
-        message = say("Os folds de `validacao` dividem as linhas do próprio modelo. Tire `dados`, ou tire `validacao`.")
+def is_cross_validation(validacao: object, dados: object, default: str) -> bool:
+    if not isinstance(validacao, Folds | str):
+        message = say('`validacao` deve ser "cruzada", "resubstituição" ou um resultado de folds(treino, resposta).')
         raise error("bad_option", message, "models")
-    return True
+    if isinstance(validacao, str):
+        exact_choice("validacao", validacao, ("resubstituição", "cruzada"), "models")
+    if dados is None:
+        return validacao != "resubstituição"
+    message = say("`validacao` só vale para as linhas do próprio modelo. Tire `dados`, ou tire `validacao`.")
+    if isinstance(validacao, Folds):
+        raise error("bad_option", message, "models")
+    if validacao != default:  # R takes this call, and scores `dados`.
+        warn(message)
+    return False
 
 
 def predicted(model: Model | Protected, frame: pd.DataFrame, allow_training: bool = False) -> pd.DataFrame:
@@ -91,8 +97,11 @@ def described(model: Model | Protected) -> str:
         return _looker(model).describe()
     if not isinstance(model.settings.modelo, str):
         return repr(model.settings.modelo)
-    settings = ", ".join(f"{name}={value!r}" for name, value in model.settings.parameters.items())
-    return f"{model.modelo}({settings})"
+    parameters = {name: value for name, value in model.settings.parameters.items() if name != "corte"}
+    if model.settings.has_cut:
+        parameters["corte"] = model.settings.corte
+    arguments = ", ".join(f"{name}={value!r}" for name, value in parameters.items())
+    return f"{model.modelo}({arguments})"
 
 
 def usable(modelo: object, unnamed_response: str = "resposta") -> Model | Protected:

@@ -23,6 +23,7 @@ from ..table.frames import AnyTable, as_frame
 from .model import Model
 from .predictors import Names
 from .sample import Sample
+from .scoring.by_fold import narrow_folds_note
 from .search import Search, next_seed
 from .trial import FoldScoring
 
@@ -91,6 +92,8 @@ def tr_ml_tune(
     note = one_class_note(built, sample.y, bool(sample.levels), strategy)
     with progress(say("Tentativas × folds"), len(built) * search.trials) as bar:
         history, best, settings = search.run(sample, built, stream, search.seed, bar.update)
+    if search.metric == "r2":
+        note = _r2_note(history.filter(like="fold_").iloc[best], sample, built, strategy)
     model = Model.of(frame, mark, sample, settings, tuned_by=design.recipe)
     model.extras["busca"] = {"tentativas": search.trials, "metrica": search.metric, "folds": len(built)}
     return Tuning(model, history, best + 1, search.metric, search.minimises, len(built), strategy, search.seed, note)
@@ -146,6 +149,8 @@ def tr_ml_nested_cv(
             results.append((str(number), len(training), len(validation), best + 1, history["media"][best], score))
 
     table = _nested_table(results, search.metric)
+    if search.metric == "r2":
+        note = _r2_note(table["externa"].iloc[:-1], sample, outer, design.recipe.estrategia)
     table.attrs = {
         "estrategia": design.recipe.estrategia,
         "preditores": sample.predictors,
@@ -164,6 +169,13 @@ def _nested_table(results: Sequence[tuple[object, ...]], metric: str) -> pd.Data
     table = pd.concat([table, mean], ignore_index=True)
     table.insert(4, "metrica", metric)
     return table
+
+
+def _r2_note(each_r2: pd.Series, sample: Sample, folds: list[Fold], strategy: str) -> str | None:
+    if strategy == "temporal":  # The test, too, is scored against the mean of its own period.
+        return None
+    responses = [sample.y[validation] for _, validation in folds]
+    return narrow_folds_note(each_r2.to_numpy(float), responses, say('Use metrica="rmse".'))
 
 
 def _checked_folds(name: str, folds: object) -> int | Folds:

@@ -115,10 +115,10 @@ def test_each_model_meets_the_reference_and_later_ones_the_first(study, visits):
     assert report.metodos().endswith("nesta execução: 3.")
 
 
-@pytest.mark.parametrize(("design", "reason"), [({}, "linhas, e o mínimo é 20"), (BY_PATIENT, "só 3 grupos")])
+@pytest.mark.parametrize(("design", "reason"), [({}, "linhas, e o mínimo é 20"), (BY_PATIENT, "só 5 grupos")])
 def test_a_small_subgroup_gets_no_interval(visits, design, reason):
     train, test = tr.tr_ml_split(visits, "v", **design)
-    is_rare = test["paciente"].isin(test["paciente"].unique()[:3])
+    is_rare = test["paciente"].isin(test["paciente"].unique()[:5])
     test = test.assign(centro=pd.Series(np.where(is_rare, "<b>", "grande"), test.index).mask(test["x"] > 3))
     report = tr.relatorio(tr.tr_ml_linear(train, "v", "x"), test, por="centro")
     assert figures(report, subgroup="<b>")["li"].isna().all() and figures(report, subgroup="grande")["li"].notna().all()
@@ -187,3 +187,30 @@ def test_bad_input_is_refused(study, visits):
     ]:
         with pytest.raises(tr.TramaError, match=message):
             tr.relatorio(given, test, **options)
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_rebalanced_classes_do_not_make_the_reference_easy_to_beat(visits, replace):
+    train, test = tr.tr_ml_split(visits.assign(y=visits["v"] > 2.5), "y")
+    counts = train["y"].value_counts()
+    size = counts.max() if replace else counts.min()
+    balanced = pd.concat([train[train["y"] == level].sample(size, replace=replace, random_state=0) for level in (0, 1)])
+    report = tr.relatorio(tr.tr_ml_linear(balanced, "y", "x"), test)
+    assert figures(report, "referência").loc["brier", "valor"] == pytest.approx(test["y"].var(ddof=0))
+    assert "reamostrado" in repr(report)
+    assert "proporções do treino" in repr(tr.relatorio(tr.tr_ml_linear(train.head(600), "y", "x"), test))
+
+
+def test_the_text_says_what_was_scored_and_how(visits):
+    sides = tr.tr_ml_split(visits, "v", 0.6, validacao=0.2, **BY_PATIENT)
+    methods = tr.relatorio(tr.tr_ml_linear(sides.treino, "v", "x"), sides.validacao).metodos()
+    assert "200 linhas da validação" in methods and "regressão linear" in methods and "corte" not in methods
+
+    train, test = tr.tr_ml_split(visits.assign(v=visits["dia"]), "v", estrategia="temporal", ordem="dia")
+    drifting = tr.relatorio(tr.tr_ml_linear(train, "v", "x"), test)
+    assert "Entre parênteses" not in repr(drifting) and "jackknife" not in drifting.metodos()
+
+
+def test_a_class_that_no_model_saw_is_named(study):
+    models, test = study
+    assert "'talvez'" in tr.relatorio(models, test.assign(y=test["y"].mask(test["z"] > 2, "talvez"))).notas[0]

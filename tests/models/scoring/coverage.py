@@ -5,14 +5,19 @@ good, with every metric of the evaluators and of the report. The truth is the me
 """
 
 import sys
+import warnings
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import gaussian_filter
 from scipy.signal import lfilter
 from scipy.special import ndtr, ndtri
 
+import trama_py as tr
+from trama_py.mark.access import typed_columns
+from trama_py.mark.carrier import current_mark
 from trama_py.models.report.answers import Answers
 from trama_py.models.report.calibration import calibration_bands
 from trama_py.models.report.figures import difference, figures_of, is_compared, without_needless_limits
@@ -46,6 +51,37 @@ def panel(rng, size):
     instants = np.repeat(np.arange(size), 12)
     values = np.tile(levels, size) + series(rng, size, 0.4)[0][:, instants] + rng.normal(size=(3, len(instants)))
     return values / np.sqrt(3), Units.in_time(instants, "t")
+
+
+@cache
+def region(sides):
+    """A map whose values are alike over several blocks, with crowded and thinly sampled blocks.
+
+    Its eastern half is the western one with the two predictors exchanged, so the two models tie exactly.
+    """
+    rng = np.random.default_rng(7)
+    fields = gaussian_filter(rng.normal(size=(3, sides, sides)), (0, 1.5, 1.5))
+    blocks = np.repeat(np.arange(sides**2), rng.geometric(1 / 7, sides**2))
+    north, east = np.divmod(blocks, sides)
+    west = (fields[:, north, east] / fields.std() + rng.normal(size=(3, len(blocks)))) / np.sqrt(2)
+    table = pd.DataFrame({"east": np.r_[east, east + sides] + 0.5, "north": np.r_[north, north] + 0.5})
+    table = table.assign(block=np.r_[blocks, blocks + sides**2], y=rng.normal(size=len(table)))
+    return table, np.c_[west, west[[1, 0, 2]]]
+
+
+def split_region(rng, size, sides, **design):
+    """The test of a real split of that map, with `size` percent of its blocks. The truth is about the whole map."""
+    table, values = region(sides)
+    if size >= 100:
+        return values, Units.of_rows()
+    with warnings.catch_warnings(action="ignore", category=tr.TramaWarning):
+        test = tr.tr_ml_split(table, "y", 1 - size / 100, seed=int(rng.integers(1e9)), **design).teste
+    units = Units.of(current_mark(test).split.recipe, typed_columns(test), np.ones(len(test), bool))
+    return values[:, test.index], units
+
+
+in_space = partial(split_region, estrategia="espacial", coordenadas=("east", "north"), bloco=1)
+by_hash = partial(split_region, estrategia="estavel", grupo="block")
 
 
 def skewed(error):
@@ -95,8 +131,12 @@ CASES = {
     "60 groups of near copies, about 8 positive": Case(partial(grouped, between=0.98), 60, 0.13),
     "45 groups, lognormal errors": Case(grouped, 45, 0, signal=0.3, errors=skewed),
     "20 groups of near copies, heavy-tailed errors": Case(partial(grouped, between=0.9), 20, 0, errors=heavy),
+    "14 spatial blocks, of 72": Case(partial(in_space, sides=6), 20, 0.4),
+    "50 spatial blocks, of 200": Case(partial(in_space, sides=10), 25),
+    "about 30 groups of estavel": Case(partial(by_hash, sides=10), 15),
     "90 instants, autocorrelation 0.4": Case(partial(series, lag_one=0.4), 90),
     "300 instants, autocorrelation 0.85": Case(partial(series, lag_one=0.85), 300),
+    "300 instants, autocorrelation 0.95": Case(partial(series, lag_one=0.95), 300),
     "300 instants, autocorrelation 0.995": Case(partial(series, lag_one=0.995), 300),
     "80 instants of the same 12 subjects": Case(panel, 80),
 }
@@ -150,9 +190,10 @@ def summary(table):
     power = table["rejected"].get("gain roc_auc", table["rejected"].get("gain rmse", 0))
     covered = table["covered"]
     return [
-        table["given"]["rmse"],
+        table["given"].get("rmse", 0),
         covered.median(),
         covered.min(),
+        100 - 100 * table["wrong"].sum() / table["given"].sum(),
         table["wrong"].max(),
         ties["rejected"].max(),
         power,
@@ -160,9 +201,9 @@ def summary(table):
 
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else 2000
-    print("| Test | Given | Median coverage | Lowest | Given and wrong | Ties rejected | Power |")
-    print("|---" + "|--:" * 6 + "|")
+    runs = int(sys.argv[1]) if sys.argv[1:] else 1000
+    print("| Test | Given | Median coverage | Lowest | Of all given | Given and wrong | Ties rejected | Power |")
+    print("|---" + "|--:" * 7 + "|")
     for name in CASES:
         table = simulate(name, runs)
         print(f"| {name} | {' | '.join(f'{cell:.1f}' for cell in summary(table))} |", flush=True)

@@ -49,9 +49,8 @@ class Case:
             scores = ClassScores.of(new["y"].to_numpy(int), predicted, 2)
             truths = {metric: scores.overall(metric) for metric in OVERALL_METRICS}
             curve = tr.tr_models_roc(model, validacao=validacao)
-            name = "DeLong" if curve.by_delong else "auc"
-            found[name] = curve.dados.loc[0, ["auc", "auc_inf", "auc_sup"]]
-            truths[name] = Ranking(shares[:, 1], new["y"].to_numpy()).auc()
+            found["auc"] = curve.dados.loc[0, ["auc", "auc_inf", "auc_sup"]]
+            truths["auc"] = Ranking(shares[:, 1], new["y"].to_numpy()).auc()
         return {name: (*found[name], truth) for name, truth in truths.items()}
 
 
@@ -84,10 +83,8 @@ if __name__ == "__main__":
     print("|---" + "|--:" * 4 + "|")
     for name in CASES:
         table = simulate(name, int(sys.argv[1]) if sys.argv[1:] else 1000)
-        last, ours = table.iloc[-1], table["covered"].drop("DeLong", errors="ignore")
+        last, covered = table.iloc[-1], table["covered"]
         print(
-            f"| {name} | {last['mean']:.2f} | {last['truth']:.2f} | {ours.median():.1f} | {ours.min():.1f} |",
+            f"| {name} | {last['mean']:.2f} | {last['truth']:.2f} | {covered.median():.1f} | {covered.min():.1f} |",
             flush=True,
         )
-        if "DeLong" in table.index:
-            print(f"DeLong's interval, which is R's, covered {last['covered']:.1f}%.", file=sys.stderr)

@@ -142,3 +142,46 @@ def test_folds_are_for_the_models_own_rows():
         tr.tr_models_evaluate(model, validacao=parts)
     with raises("tr_models_error_bad_option", "Tire `dados`"):
         tr.tr_models_evaluate(model, table.tail(100), validacao=parts)
+
+
+def test_an_auc_after_rs_random_folds_allows_for_them():
+    model = tr.tr_ml_linear(patients(), "y", "x")
+    curve = tr.tr_models_roc(model)
+    predictions = tr.tr_models_predict(model, validacao="cruzada")
+    as_a_test = tr.tr_models_roc(dados=pd.DataFrame(predictions.to_dict()), resposta="y")
+    assert curve.dados["auc_ep"][0] == pytest.approx(np.sqrt(2) * as_a_test.dados["auc_ep"][0], rel=0.02)
+    assert "alargado" in repr(curve) and "DeLong" in repr(as_a_test)
+
+
+def test_folds_of_few_groups_say_that_their_r2_runs_low():
+    rng = np.random.default_rng(0)
+    group = np.repeat(np.arange(15), 6)
+    x, error = rng.normal(size=(2, 15))[:, group] + 0.1 * rng.normal(size=(2, len(group)))
+    table = pd.DataFrame({"g": group, "x": x, "v": x + error})
+    model, parts = tr.tr_ml_linear(table, "v", "x"), tr.folds(table, "v", 5, "grupo", grupo="g")
+    with pytest.warns(tr.TramaWarning, match="sem a coluna .fold"):
+        result = tr.tr_models_evaluate(model, validacao=parts)
+    predictions = tr.tr_models_predict(model, validacao=parts).drop(columns=".fold")
+    assert tr.tr_models_evaluate(dados=predictions, resposta="v")["valor"][2] > result["valor"][2] + 0.3
+    assert "engana" in result["nota"][2]
+    assert "nota" not in tr.tr_models_evaluate(model, validacao=tr.folds(table, "v", 3))
+    with pytest.warns(tr.TramaWarning, match='metrica="rmse"'):
+        assert tr.tr_ml_tune(table, "v", "x", metrica="r2", tentativas=1, folds=parts).nota
+    with pytest.warns(tr.TramaWarning, match='metrica="rmse"'):
+        assert "nota" in tr.tr_ml_nested_cv(table, "v", "x", metrica="r2", tentativas=1, folds_externos=parts).attrs
+
+
+def test_folds_of_an_oversampled_training_side_give_no_interval():
+    train = tr.tr_ml_split(patients(), "y").treino
+    model = tr.tr_ml_linear(pd.concat([train, train[train["y"] == "sim"]]), "y", "x")
+    assert "linhas repetidas" in tr.tr_models_roc(model).dados["auc_nota"][0]
+
+
+def test_validacao_is_not_dropped_in_silence():
+    train, test = tr.tr_ml_split(patients(), "y")
+    model = tr.tr_ml_linear(train, "y", "x")
+    for call, validacao in ((tr.tr_models_predict, "cruzada"), (tr.tr_models_evaluate, "resubstituição")):
+        with pytest.warns(tr.TramaWarning, match="Tire `dados`"):
+            call(model, test, validacao)
+    with raises("tr_models_error_bad_option", "resultado de folds"):
+        tr.tr_models_evaluate(model, validacao=10)

@@ -9,7 +9,7 @@ from . import coverage, crossing
     "name",
     [
         "400 rows, about 8 positive and few flagged",
-        "150 rows, lognormal errors",
+        "30 rows, lognormal errors",
         "12 groups of 7 rows",
         "90 instants, autocorrelation 0.4",
     ],
@@ -23,15 +23,23 @@ def test_intervals_cover_and_ties_are_seldom_rejected(name):
         assert table["rejected"]["gain roc_auc"] > 50
 
 
+@pytest.mark.parametrize("name", ["14 spatial blocks, of 72", "about 30 groups of estavel"])
+def test_intervals_after_a_real_split_cover(name):
+    table = coverage.simulate(name, 60)
+    assert table["covered"].median() >= 94 and table["covered"].min() >= 85, table
+
+
 def test_a_series_with_a_long_memory_seldom_gets_a_wrong_interval():
     table = coverage.simulate("300 instants, autocorrelation 0.995", 200, population=200_000)
-    assert table["wrong"].max() <= 8
+    assert table["wrong"].max() <= 1
 
 
 def test_calibration_bands_cover():
     assert coverage.band_coverage(coverage.grouped, 35, 100) >= 92
 
 
-@pytest.mark.parametrize("name", ["45 groups of one class, pure noise", "70 rows and 12 predictors, a number"])
+@pytest.mark.parametrize(
+    "name", ["45 groups of one class, pure noise", "90 rows, pure noise", "70 rows and 12 predictors, a number"]
+)
 def test_intervals_after_cross_validation_cover(name):
     assert crossing.simulate(name, 50)["covered"].min() >= 88

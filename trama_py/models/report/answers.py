@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from ...mark.mark import Mark
 from ...splitting.designs.in_time import InTime
 from ...table.levels import as_classes, probability_names, recoded
 from ..model import Model
@@ -45,23 +46,32 @@ class Reference:
 
     mean: float
     shares: np.ndarray | None
-    is_of_last_stretch: bool
+    is_of_last_stretch: bool = False
+    is_of_test: bool = False
 
     @classmethod
-    def learnt(cls, models: Iterable[Model | Protected], levels: list[str] | None) -> Self | None:
-        """None if no model still has the response that it was fitted on."""
+    def learnt(
+        cls, models: Iterable[Model | Protected], levels: list[str] | None, real: np.ndarray, mark: Mark | None
+    ) -> Self | None:
+        """For a test with that response and mark. None if no model still has the response that it was fitted on."""
         knowing = [model for model in models if isinstance(model, Model) or model.knows_its_training]
         if not knowing:
             return None
-        model = min(knowing, key=_was_resampled)
+        as_split = [model for model in knowing if not _was_resampled(model, mark)]
+        model = as_split[0] if as_split else knowing[0]
         y = model.sample.y if isinstance(model, Model) else model.target
         recent = _last_stretch(model, y)
         if recent is not None:
             y = recent
         if levels is None:
             return cls(float(y.mean()), None, recent is not None)
-        counts = np.bincount(recoded(y, model.niveis or [], levels), minlength=len(levels))
-        return cls(np.nan, counts / len(y), recent is not None)
+
+        shares = np.bincount(recoded(y, model.niveis or [], levels), minlength=len(levels)) / len(y)
+        in_test = np.bincount(real, minlength=len(levels)) / len(real)
+        by_chance = 3 * np.sqrt(shares * (1 - shares) * (1 / len(y) + 1 / len(real)))
+        if not as_split and (np.abs(shares - in_test) > by_chance).any():
+            return cls(np.nan, in_test, is_of_test=True)  # Rebalanced classes would make a reference easy to beat.
+        return cls(np.nan, shares, recent is not None)
 
     def answers(self, rows: int) -> Answers:
         if self.shares is None:
@@ -69,8 +79,11 @@ class Reference:
         return Answers(np.full(rows, self.shares.argmax()), self.shares[:, None].repeat(rows, axis=1))
 
 
-def _was_resampled(model: Model | Protected) -> bool:
-    return model.origem is not None and model.origem.grown
+def _was_resampled(model: Model | Protected, test: Mark | None) -> bool:
+    """Whether its training side gained or lost rows after the split."""
+    if model.origem:
+        return model.origem.grown or model.origem.side_size not in (None, model.memory.rows)
+    return test is not None and test.split.train_size not in (None, model.memory.rows)
 
 
 def _last_stretch(model: Model | Protected, y: np.ndarray) -> np.ndarray | None:

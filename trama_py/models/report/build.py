@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...arguments import is_blank
-from ...errors import TrainEvalError, error, shown
+from ...errors import TrainEvalError, error, listed, shown
 from ...guards.looks import note_on_looks
 from ...language import say, say_count
 from ...mark.access import typed_columns
@@ -59,10 +59,10 @@ def relatorio(
     positive = positive_level(positiva, levels or [])
 
     answers = {name: Answers.of(own, levels) for name, own in scored.items()}
-    reference = Reference.learnt(models.values(), levels)
+    complete = np.logical_and.reduce([own.complete_rows("previsto") for own in scored.values()])
+    reference = Reference.learnt(models.values(), levels, real[complete], current_mark(test))
     if reference:
         answers[REFERENCE] = reference.answers(len(test))
-    complete = np.logical_and.reduce([own.complete_rows("previsto") for own in scored.values()])
 
     def score(rows: np.ndarray) -> tuple[Units, dict[str, Figures]]:
         units = _units(first, rows)
@@ -78,12 +78,25 @@ def relatorio(
             parts.append((label, rows & complete, score(rows & complete)[1]))
 
     model_answers = {name: answers[name].take(complete) for name in models}
-    study = Study(models, test, first.recipe, levels, positive, reference, confidence, por if subgroups else "", units)
+    metrics = _metrics_table(parts)
+    study = Study(
+        models=models,
+        test=test,
+        rows=int(complete.sum()),
+        recipe=first.recipe,
+        levels=levels,
+        positive=positive,
+        reference=reference,
+        confidence=confidence,
+        subgroups_by=por if subgroups else "",
+        units=units,
+        has_intervals=bool(metrics["li"].notna().any()),
+    )
     return StudyReport(
-        _metrics_table(parts),
+        metrics,
         _differences_table(overall, confidence),
         _calibration_table(real[complete], model_answers, study),
-        _notes(list(scored.values()), complete, por, subgroups, parts),
+        _notes(list(scored.values()), complete, study, subgroups, parts),
         study,
     )
 
@@ -146,7 +159,7 @@ def _real_values(scored: list[Scored]) -> tuple[np.ndarray, list[str] | None]:
 def _units(scored: Scored, rows: np.ndarray) -> Units:
     count = int(np.count_nonzero(rows))
     units = scored.units(rows)
-    if units.are_rows and count < _FEWEST_ROWS:
+    if count < _FEWEST_ROWS:
         return Units.too_few(say_count("{count:,} linha", "{count:,} linhas", count), _FEWEST_ROWS)
     return units.pooled(count, _MOST_UNITS)
 
@@ -190,15 +203,20 @@ def _calibration_table(real: np.ndarray, answers: dict[str, Answers], study: Stu
 
 
 def _notes(
-    scored: list[Scored], complete: np.ndarray, por: str, subgroups: dict[str, np.ndarray], parts: list[Part]
+    scored: list[Scored], complete: np.ndarray, study: Study, subgroups: dict[str, np.ndarray], parts: list[Part]
 ) -> tuple[str, ...]:
     notes = [own.optimism for own in scored]
     notes.append(note_on_looks(current_mark(scored[0].table)))
+    known = {level for model in study.models.values() for level in model.niveis or ()}
+    if new := [level for level in study.levels or () if level not in known]:
+        notes.append(
+            say("O teste tem classes que os modelos não viram, e que contam como erro: {new}.", new=listed(new))
+        )
     if left_out := np.count_nonzero(~complete):
         notes.append(say("Linhas sem a resposta ou sem previsão, que ficaram de fora: {count:,}.", count=left_out))
     if subgroups and (outside := np.count_nonzero(complete & ~np.logical_or.reduce(list(subgroups.values())))):
         notes.append(say("Linhas sem valor em `por`, que não estão em nenhum subgrupo: {count:,}.", count=outside))
     for subgroup, _, by_model in parts:
         reasons = [estimate.note for figures in by_model.values() for estimate in figures.values() if estimate.note]
-        notes += [reason if subgroup is None else f"{por} = {subgroup}: {reason}" for reason in reasons]
+        notes += [reason if subgroup is None else f"{study.subgroups_by} = {subgroup}: {reason}" for reason in reasons]
     return tuple(note for note in dict.fromkeys(notes) if note)

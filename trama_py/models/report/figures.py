@@ -44,7 +44,8 @@ def figures_of(
     figures = {}
     units = units.with_classes(real)
     if answers.shares is not None:
-        units = units.with_memory_of(*((real == level) - answers.shares[level] for level in range(1, levels)))
+        for level in range(1, levels):
+            units = units.with_memory_of(answers.shares[level], (real == level) - answers.shares[level])
         figures["roc_auc"] = _auc(real, answers.shares, positive, units, confidence)
         figures |= _probability_losses(real, answers.shares, units, confidence)
     [figures["accuracy"]] = class_estimates(real, answers.predicted, levels, [("accuracy", None)], units, confidence)

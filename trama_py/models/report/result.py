@@ -33,13 +33,13 @@ class StudyReport(Report, Plot):
     _repr_png_ = None  # type: ignore[assignment]  # A notebook shows the tables.
 
     def metodos(self, idioma: str | None = None) -> str:
-        """A paragraph for a paper, in "pt" or "en"; by default, in the language of the messages."""
+        """The methods for a paper, in "pt" or "en"; by default, in the language of the messages."""
         with speaking(None if idioma is None else choice("idioma", idioma, LANGUAGES)):
             return self._study.methods()
 
     def blocks(self) -> list[Block]:
         overall = self.metricas[self.metricas["subgrupo"].isna()]
-        blocks: list[Block] = [self._headline(overall["n"].iloc[0]), _metrics_grid(overall, "")]
+        blocks: list[Block] = [self._headline(), _metrics_grid(overall, "")]
         differences = self.diferencas[self.diferencas["metrica"].isin(list(_BETTER))]
         against_reference = differences[differences["contra"] == REFERENCE]
         blocks += [_verdict(str(name), own) for name, own in against_reference.groupby("modelo", sort=False)]
@@ -48,11 +48,10 @@ class StudyReport(Report, Plot):
             blocks.append(_metrics_grid(own, f"{self._study.subgroups_by} = {subgroup} (n = {own['n'].iloc[0]})"))
         return [*blocks, *self.notas]
 
-    def _headline(self, rows: int) -> str:
+    def _headline(self) -> str:
         study = self._study
-        sentences = [say("Previsão de {response} em {rows:,} linhas.", response=study.response, rows=rows)]
-        sentences += [study.about_positive(), study.about_reference()]
-        if not study.units.lack:
+        sentences = [study.about_rows(), study.about_positive(), study.about_reference()]
+        if study.has_intervals:
             percent = 100 * study.confidence
             sentences.append(
                 say("Entre parênteses, IC de {percent:g}% por {units}.", percent=percent, units=study.units.title)
@@ -148,7 +147,7 @@ def _format_for(size: float) -> str:
     """Three decimal places for a share; for a larger or a smaller number, about as many digits."""
     magnitude = math.floor(math.log10(abs(size))) if 0 < abs(size) < math.inf else 0
     places = 1 - magnitude if magnitude < -2 else min(3, max(0, 3 - magnitude))
-    return f"z,.{min(places, 12)}f"
+    return f",.{min(places, 12)}f"
 
 
 def _p_text(p: Any) -> str:

@@ -8,6 +8,7 @@ from ...guards.looks import models_scored
 from ...language import say, to_say
 from ...mark.carrier import current_mark
 from ...mark.facts import Recipe
+from ...mark.mark import VALIDATION
 from ...splitting.writeup.methods import paragraph_of_test
 from ...splitting.writeup.wording import quoted
 from ..model import Model
@@ -17,11 +18,20 @@ from ..scoring.units import Units
 from ..settings import DEFAULT_CUT, YOUDEN
 from .answers import Reference
 
+_KINDS = {
+    "cart": to_say("uma árvore CART"),
+    "figs": to_say("uma soma de árvores FIGS"),
+    "forest": to_say("uma floresta aleatória"),
+    "svm": to_say("uma máquina de vetores de suporte"),
+    "xgboost": to_say("um boosting de árvores pelo XGBoost"),
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
     models: dict[str, Model | Protected]
     test: pd.DataFrame
+    rows: int  # Those that were scored.
     recipe: Recipe
     levels: list[str] | None
     positive: int | None
@@ -29,6 +39,7 @@ class Study:
     confidence: float
     subgroups_by: str
     units: Units
+    has_intervals: bool
 
     @property
     def response(self) -> str:
@@ -36,17 +47,25 @@ class Study:
 
     def methods(self) -> str:
         mark = current_mark(self.test)
-        sentences = [
+        split = (
             paragraph_of_test(self.test, mark) if mark else say("A tabela avaliada não traz a marca de uma divisão.")
-        ]
+        )
+        sentences = []
         for name, model in self.models.items():
             sentences += _about_model(name, model)
-        sentences += [self.about_positive(), self.about_reference(), *self._about_intervals()]
+        sentences += [self.about_rows(), self.about_positive(), self.about_reference(), *self._about_intervals()]
         if self.subgroups_by:
             sentences.append(say("As métricas foram também calculadas por {name}.", name=quoted(self.subgroups_by)))
         if count := models_scored(mark):
             sentences.append(say("Total de modelos avaliados neste teste, nesta execução: {count}.", count=count))
-        return " ".join(sentence for sentence in sentences if sentence)
+        return split + "\n\n" + " ".join(sentence for sentence in sentences if sentence)
+
+    def about_rows(self) -> str:
+        mark = current_mark(self.test)
+        text = to_say("A previsão de {response} foi avaliada em {rows:,} linhas.")
+        if mark and mark.papel == VALIDATION:
+            text = to_say("A previsão de {response} foi avaliada em {rows:,} linhas da validação, e não no teste.")
+        return say(text, response=quoted(self.response), rows=self.rows)
 
     def about_positive(self) -> str:
         if self.levels is None or self.positive is None:
@@ -61,13 +80,18 @@ class Study:
         else:
             level = quoted(self.levels[self.reference.shares.argmax()])
             text = say("A referência prevê sempre {level}, com as proporções do treino.", level=level)
+            if self.reference.is_of_test:
+                text = say(
+                    "A referência prevê sempre {level}, com as proporções do teste, pois o treino foi reamostrado.",
+                    level=level,
+                )
         if self.reference.is_of_last_stretch:
             return f"{text} {say('Para isso, só conta o último trecho de tempo do treino.')}"
         return text
 
     def _about_intervals(self) -> list[str]:
         units = self.units
-        if units.lack:
+        if not self.has_intervals:
             return [say("O teste não permitiu calcular intervalos de confiança.")]
         count = int(units.numbers(0).max()) + 1
         sentences = [say("Os intervalos têm {percent:g}% de confiança.", percent=100 * self.confidence)]
@@ -86,18 +110,31 @@ class Study:
         return sentences
 
 
+def _kind(model: Model | Protected) -> str:
+    """In words, and then with its settings."""
+    name = model.settings.name
+    if name == "linear":
+        return say("uma regressão logística") if model.niveis else say("uma regressão linear")
+    call = " ".join(described(model).split())
+    if name not in _KINDS:
+        return say("o estimador {call}", call=call)
+    return f"{say(_KINDS[name])} {call.removeprefix(name)}"
+
+
 def _about_model(name: str, model: Model | Protected) -> list[str]:
     sentences = [
         say(
             "O modelo {name}, {call}, foi ajustado em {rows:,} linhas para prever {response} a partir de {predictors}.",
             name=quoted(name),
-            call=" ".join(described(model).split()),
+            call=_kind(model),
             rows=model.memory.rows,
             response=quoted(model.resposta),
             predictors=quoted(*model.preditores),
         )
     ]
     if isinstance(model, Protected):
+        if model.niveis:
+            sentences.append(say("A classe prevista é a do seu método predict."))
         return sentences
     if model.preparar:
         sentences.append(say("Aprendeu nelas a mediana que preenche cada número, e os níveis de cada categoria."))

@@ -9,9 +9,13 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from ...errors import warn
+from ...language import say
 from .metrics import ratio
 
 FoldRows = Mapping[int, np.ndarray]  # The positions of each fold's rows, by its number.
+
+_MISLEADING_R2_GAP = 0.1
 
 
 def with_fold_means(table: pd.DataFrame, folds: FoldRows, figures_of: Callable[[np.ndarray], object]) -> pd.DataFrame:
@@ -23,6 +27,26 @@ def with_fold_means(table: pd.DataFrame, folds: FoldRows, figures_of: Callable[[
     each_fold = pd.concat({fold: labels.assign(valor=own) for fold, own in zip(folds, figures, strict=True)})
     result.attrs["por_fold"] = each_fold.droplevel(1).reset_index(names="fold").to_dict("list")
     return result
+
+
+def narrow_folds_note(each_r2: np.ndarray, responses: list[np.ndarray], way_out: str) -> str | None:
+    """Warn if the mean of the folds' r2 is far below the r2 of all their rows together, and return the warning."""
+    together = np.concatenate(responses)
+    if np.ptp(together) == 0:
+        return None
+    squared_errors = sum((1 - r2) * y.var() * len(y) for r2, y in zip(each_r2, responses, strict=True))
+    r2_together = 1 - squared_errors / (together.var() * len(together))
+    has_constant_fold = any(np.ptp(y) == 0 for y in responses)
+    runs_low = r2_together - each_r2.mean() > _MISLEADING_R2_GAP
+    if not (runs_low or has_constant_fold):
+        return None
+    finding = say(
+        "O r2 médio dos folds engana: cada fold tem tão poucos grupos ou linhas que a resposta varia pouco nele, e o "
+        "seu r2, que é contra a média do próprio fold, sai baixo demais ou nem existe."
+    )
+    note = f"{finding} {way_out}"
+    warn(note)
+    return note
 
 
 def mean_roc(curves: Sequence[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:

@@ -40,7 +40,8 @@ def tr_models_roc(
 ) -> RocCurve:
     """The ROC curve, with an interval for its AUC and Youden's point. The table is `.dados`; `.plot()` draws it.
 
-    The interval is DeLong's for independent rows, as in R, and otherwise follows the split's groups, blocks or time.
+    On a test of independent rows the interval is DeLong's, as in R. Otherwise it follows the split's groups, blocks
+    or time, and allows for cross-validation.
     With more than two classes and no `positiva`, there is a curve for each class against the rest.
     """
     confidence = confidence_level(confianca)
@@ -48,7 +49,7 @@ def tr_models_roc(
     real, levels, scores, complete = _scores(scored, probabilidade, positiva)
     folds, first = scored.folds(complete), scored.is_first[complete]
     units = scored.units(complete & scored.is_first)
-    is_as_in_r = units.are_rows and not folds
+    by_delong = units.are_rows and not scored.is_crossed
     curves, each_fold = [], []
     for level, values in scores.items():
         is_positive = real == level
@@ -60,14 +61,14 @@ def tr_models_roc(
         else:
             pooled = Ranking(values, is_positive)
             points, auc = pooled.roc(), pooled.auc()
-        if is_as_in_r:
+        if by_delong:
             interval = pooled.delong(confidence)
         else:
             interval = auc_interval(auc, values[first], is_positive[first], units, confidence)
         curves.append(points | {"classe": levels[level]} | _auc_columns(auc, interval) | _youden_columns(points))
     result = scored.noted(_stacked(curves, each_fold))
     result.attrs["intervalo"] = units.lack or units.title
-    return RocCurve(result, confidence, _hand_till(real, scores, folds), is_as_in_r)
+    return RocCurve(result, confidence, _hand_till(real, scores, folds), by_delong)
 
 
 def _auc_columns(auc: float, interval: AucInterval) -> dict[str, Any]:

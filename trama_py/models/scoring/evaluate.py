@@ -15,7 +15,7 @@ from ...table.frames import AnyTable
 from ...table.levels import as_classes
 from ..model import Model
 from ..predict import confidence_level
-from .by_fold import FoldRows, with_fold_means
+from .by_fold import FoldRows, narrow_folds_note, with_fold_means
 from .class_intervals import class_estimates
 from .estimate import Estimate
 from .metrics import NUMBER_METRICS, OVERALL_METRICS, ClassScores, Measure, ratio, regression_metrics
@@ -79,13 +79,25 @@ def tr_models_evaluate(
         if confidence:
             estimates = class_estimates(real[counted], predicted[counted], len(levels), measures, units, confidence)
 
+    note = None
     if folds := scored.folds(complete):
         real, predicted = real[complete], predicted[complete]
         result = with_fold_means(result, folds, lambda rows: figures_of(real[rows], predicted[rows]))
+        if figures_of is _number_figures and not scored.is_crossed_in_time:
+            note = _r2_note(result, [real[rows] for rows in folds.values()])
     if estimates:
-        _add_limits(result, estimates, is_crossed=bool(scored.fold_facts))
+        _add_limits(result, estimates, scored.is_crossed)
         result.attrs["intervalo"] = units.lack or units.title
-    return scored.noted(result)
+    return scored.noted(result, note)
+
+
+def _r2_note(result: pd.DataFrame, responses: list[np.ndarray]) -> str | None:
+    each_fold = pd.DataFrame(result.attrs["por_fold"])
+    way_out = say(
+        "Avalie no teste ou, para um r2 contra a média geral, avalie as previsões cruzadas de "
+        "tr_models_predict sem a coluna .fold."
+    )
+    return narrow_folds_note(each_fold["valor"][each_fold["metrica"] == "r2"].to_numpy(), responses, way_out)
 
 
 def _add_limits(result: pd.DataFrame, pooled: Collection[Estimate], is_crossed: bool) -> None:

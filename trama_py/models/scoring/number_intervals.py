@@ -6,38 +6,37 @@ import numpy as np
 
 from .estimate import Estimate
 from .jackknife import Spread, loss_limits
-from .metrics import error_terms, number_scores, ratio, regression_metrics
+from .metrics import error_terms, number_scores, regression_metrics
 from .units import Units
 
-# The heaviest tail of squared errors that is allowed for. A steeper fall only means that most errors are near 0.
-_HEAVIEST_TAIL = 1.5
+# The largest tail index that is allowed for. A larger one only means that most errors are nearly equal.
+_HEAVIEST_TAIL = 0.75
 
 
 def number_estimates(real: np.ndarray, predicted: np.ndarray, units: Units, confidence: float) -> dict[str, Estimate]:
     """Of mae, rmse and r2."""
     values = {name: float(value) for name, value in regression_metrics(real, predicted).items()}
-    terms = error_terms(real, predicted)
-    _, absolute, squared, _, _ = terms
-    with np.errstate(invalid="ignore"):
-        units = units.with_memory_of(real - predicted, absolute)
-    if units.lack:
-        return {name: Estimate(value, units=units) for name, value in values.items()}
-
-    totals = np.column_stack([units.totals(term) for term in terms])
-    with np.errstate(invalid="ignore", over="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):  # An infinite error leaves the limits undefined.
+        errors = real - predicted
+        units = units.with_memory_of(errors, np.abs(errors))
+        if units.lack:
+            return {name: Estimate(value, units=units) for name, value in values.items()}
+        totals = np.column_stack([units.totals(term) for term in error_terms(real, predicted)])
         left_out = number_scores(totals.sum(axis=0) - totals)
-        absolute_rise = _unseen_excess(absolute, confidence, _HEAVIEST_TAIL / 2) / len(real)
-        squared_growth = ratio(np.array(_unseen_excess(squared, confidence, _HEAVIEST_TAIL)), squared.sum())
-    growth = float(np.nan_to_num(squared_growth))
 
-    rmse_rise = values["rmse"] * (math.sqrt(1 + growth) - 1)
-    unexplained = 1 - values["r2"]
-    # An r2 also depends on how far the response itself moves in this period.
-    rest = loss_estimate(unexplained, 1 - left_out["r2"], unexplained * growth, units.with_memory_of(real), confidence)
+        # How much worse each figure would be if one row had an error larger than any that was seen.
+        unseen, mae, rmse = _unseen_error(errors, confidence), values["mae"], values["rmse"]
+        mae_rise = (unseen - mae) / len(errors)
+        squares_growth = ((unseen / rmse) ** 2 - 1) / len(errors) if rmse else 0
+        rmse_rise = rmse * (np.sqrt(1 + squares_growth) - 1)
+
+    r2_units = units.with_memory_of(real)  # An r2 also depends on how far the response moves in this period.
+    missed = 1 - values["r2"]
+    unexplained = loss_estimate(missed, 1 - left_out["r2"], missed * squares_growth, r2_units, confidence)
     return {
-        "mae": loss_estimate(values["mae"], left_out["mae"], absolute_rise, units, confidence),
-        "rmse": loss_estimate(values["rmse"], left_out["rmse"], rmse_rise, units, confidence),
-        "r2": Estimate(values["r2"], 1 - rest.high, 1 - rest.low, rest.units, left_out["r2"]),
+        "mae": loss_estimate(mae, left_out["mae"], mae_rise, units, confidence),
+        "rmse": loss_estimate(rmse, left_out["rmse"], rmse_rise, units, confidence),
+        "r2": Estimate(values["r2"], 1 - unexplained.high, 1 - unexplained.low, r2_units, left_out["r2"]),
     }
 
 
@@ -49,12 +48,21 @@ def loss_estimate(value: float, left_out: np.ndarray, unseen_rise: float, units:
     return Estimate(value, float(low), float(high), units, left_out)
 
 
-def _unseen_excess(losses: np.ndarray, confidence: float, heaviest_tail: float) -> float:
-    """What a row would add if it were 20 times rarer than the worst one, at 95%, by Hill's estimate of the tail."""
-    count = min(max(3, math.isqrt(len(losses))), len(losses) - 1)
-    threshold, *tail = np.sort(np.partition(losses, -count - 1)[-count - 1 :])
-    if not tail or threshold == 0:
-        index = heaviest_tail
-    else:
-        index = min(float(np.log(np.array(tail) / threshold).mean()), heaviest_tail)
-    return losses.max() / (1 - confidence) ** index - losses.mean()
+def _unseen_error(errors: np.ndarray, confidence: float) -> float:
+    """The size of an error 20 times rarer than the worst one, at 95%.
+
+    The tail is measured from the median, since skewed errors can look tame from 0.
+    """
+    median = np.median(errors)
+    distances = np.abs(errors - median)
+    return abs(median) + distances.max() / (1 - confidence) ** _tail_index(distances)
+
+
+def _tail_index(distances: np.ndarray) -> float:
+    """Hill's, over the largest distances and one more of the heaviest tail, as a few of them say little."""
+    count = min(max(3, math.isqrt(len(distances))), len(distances) - 1)
+    largest = np.sort(np.partition(distances, -count - 1)[-count - 1 :])
+    if largest[0] == 0:
+        return _HEAVIEST_TAIL
+    excesses = np.log(largest[1:] / largest[0])
+    return min(float(np.mean([*excesses, _HEAVIEST_TAIL])), _HEAVIEST_TAIL)

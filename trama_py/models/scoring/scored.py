@@ -51,7 +51,7 @@ class Scored:
         needs_classes: bool = True,
     ) -> Self:
         allow_training = flag("permitir_treino", permitir_treino, "bad_option", "models")
-        crossed = is_cross_validation(validacao, dados)
+        crossed = is_cross_validation(validacao, dados, default="cruzada")
         if modelo is None:
             if dados is None:
                 raise error("no_input", say("Não há o que avaliar. Passe `modelo`, `dados` ou os dois."), "models")
@@ -102,6 +102,14 @@ class Scored:
         is_first, fold_facts = np.ones(len(table), bool), {} if model else _fold_facts(table)
         return cls(model, table, columns, response, optimism, recipe, design_columns, is_first, fold_facts)
 
+    @property
+    def is_crossed(self) -> bool:
+        return bool(self.fold_facts) or FOLD in self.columns
+
+    @property
+    def is_crossed_in_time(self) -> bool:
+        return self.fold_facts.get("estrategia") == "temporal"
+
     def folds(self, rows: np.ndarray) -> FoldRows | None:
         """Positions among the chosen `rows`. None where the predictions are pooled."""
         if FOLD not in self.columns:
@@ -111,14 +119,16 @@ class Scored:
 
     def units(self, rows: np.ndarray) -> Units:
         """Those of the chosen `rows`."""
-        if not self.fold_facts and FOLD not in self.columns:
+        if not self.is_crossed:
             return Units.of(self.recipe, self.design_columns, rows)
-        if self.fold_facts.get("estrategia") == "temporal":
+        if self.is_crossed_in_time:
             reason = say("IC indisponível: cada fold temporal tem outro período e outro treino. Avalie no teste.")
         elif self.model is None and FOLD in self.columns:
             reason = say(
                 "IC indisponível: a tabela não traz as unidades dos folds. Passe ao avaliador o próprio modelo."
             )
+        elif self.model and self.model.origem and self.model.origem.grown:
+            reason = say("IC indisponível: o treino tem linhas repetidas ou sintéticas. Avalie no teste.")
         elif design_names(self.recipe) and not self.design_columns:
             reason = say("IC indisponível: os folds não seguem a divisão do modelo. Avalie no teste.")
         else:
@@ -156,8 +166,8 @@ class Scored:
             outputs = {output: self.columns[name].values for output, name in names.items()}
             count_predictions(None, self.table, current_mark(self.table), outputs)
 
-    def noted(self, result: pd.DataFrame) -> pd.DataFrame:
-        notes = [self.optimism, note_on_looks(current_mark(self.table))]
+    def noted(self, result: pd.DataFrame, own_note: str | None = None) -> pd.DataFrame:
+        notes = [own_note, self.optimism, note_on_looks(current_mark(self.table))]
         if any(notes):
             result.insert(result.shape[1], "nota", " ".join(filter(None, notes)), allow_duplicates=True)
         result.attrs |= self.fold_facts

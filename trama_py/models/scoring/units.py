@@ -18,8 +18,10 @@ from .jackknife import FEWEST_FOR_A_SPREAD, Level
 FEWEST_GROUPS = 8
 FEWEST_INSTANTS = 20
 _FEWEST_STRETCHES = 5
-# The correlation between quarters of a stretch from which a series is taken to drift.
-_MOST_MEMORY = 0.6
+# From this correlation between quarters of a stretch, a series is taken to drift.
+_MOST_MEMORY = 0.58
+# A drifting series that passes for steady does so narrowly. So margins grow steeply, towards infinity at this one.
+_ENDLESS_MEMORY = 0.6
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,8 @@ class Units:
         if fewest >= FEWEST_FOR_A_SPREAD:
             return self
         reason = to_say("IC indisponível: uma das classes só aparece em {count} de {units}, e o mínimo é {least}.")
+        if self.are_rows:
+            reason = to_say("IC indisponível: cada classe precisa de {least} linhas, e uma tem só {count}.")
         return self.lacking(say(reason, count=fewest, units=self.title, least=FEWEST_FOR_A_SPREAD))
 
     def with_classes(self, real: np.ndarray) -> Self:
@@ -131,7 +135,8 @@ class Units:
                 "memória longa), e o valor só descreve este período."
             )
             return self.lacking(reason)
-        return replace(self, widening=max(self.widening, math.sqrt((1 + memory) / (1 - memory))))
+        widening = 1 / (1 - (max(memory, 0) / _ENDLESS_MEMORY) ** 2)
+        return replace(self, widening=max(self.widening, widening))
 
 
 def stretches(instants: np.ndarray) -> np.ndarray:
@@ -141,11 +146,13 @@ def stretches(instants: np.ndarray) -> np.ndarray:
 
 
 def _memory(values: np.ndarray, instants: np.ndarray, stretch_count: int) -> float:
-    """The correlation between neighbouring quarters of a stretch: as measured, or as shorter runs imply it."""
+    """The correlation between neighbouring quarters of a stretch: as measured, or as shorter runs may imply."""
     quarters = 4 * stretch_count
     runs = min(4 * quarters, int(instants.max()) + 1)
     bias = 3 / runs  # A correlation near 1 is measured about this much too low.
-    implied = max(_lag_one(values, instants, runs) + bias, 0) ** (runs / quarters)
+    measured = _lag_one(values, instants, runs)
+    standard_error = math.sqrt((1 - measured**2) / runs)
+    implied = max(measured + bias + standard_error, 0) ** (runs / quarters)
     return max(_lag_one(values, instants, quarters), implied)
 
 
