@@ -18,9 +18,9 @@ from scipy.special import ndtr, ndtri
 import trama_py as tr
 from trama_py.mark.access import typed_columns
 from trama_py.mark.carrier import current_mark
-from trama_py.models.report.answers import Answers
+from trama_py.models.report.answers import REFERENCE, Answers
 from trama_py.models.report.calibration import calibration_bands
-from trama_py.models.report.figures import difference, figures_of, is_compared, without_needless_limits
+from trama_py.models.report.figures import difference, figures_by_model, is_compared, without_needless_limits
 from trama_py.models.scoring.class_intervals import class_estimates
 from trama_py.models.scoring.metrics import OVERALL_METRICS
 from trama_py.models.scoring.units import Units
@@ -148,7 +148,8 @@ def intervals(tasks, units):
     for real, answers in tasks:
         levels = 2 if real.dtype.kind == "i" else 0
         numbered = units.pooled(len(real), 20_000)
-        one, other, reference = (figures_of(real, own, levels, 1, numbered, 0.95) for own in answers)
+        named = dict(zip(["one", "other", REFERENCE], answers, strict=True))
+        one, other, reference = figures_by_model(real, named, levels, 1, numbered, 0.95).values()
         shown = one | {f"reference {name}": own for name, own in without_needless_limits(reference).items()}
         if levels:
             estimates = class_estimates(real, answers[0].predicted, 2, MEASURES, units, 0.95)

@@ -21,7 +21,7 @@ from ..scoring.scored import Scored, check_no_positive, positive_level, with_lev
 from ..scoring.units import Units
 from .answers import REFERENCE, Answers, Reference
 from .calibration import calibration_bands
-from .figures import Figures, difference, figures_of, is_compared, without_needless_limits
+from .figures import Figures, difference, figures_by_model, is_compared, without_needless_limits
 from .result import StudyReport
 from .study import Study
 
@@ -66,10 +66,8 @@ def relatorio(
 
     def score(rows: np.ndarray) -> tuple[Units, dict[str, Figures]]:
         units = _units(first, rows)
-        return units, {
-            name: figures_of(real[rows], own.take(rows), len(levels or ()), positive, units, confidence)
-            for name, own in answers.items()
-        }
+        of_rows = {name: own.take(rows) for name, own in answers.items()}
+        return units, figures_by_model(real[rows], of_rows, len(levels or ()), positive, units, confidence)
 
     units, overall = score(complete)
     parts: list[Part] = [(None, complete, overall)]

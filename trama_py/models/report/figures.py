@@ -13,7 +13,7 @@ from ..scoring.jackknife import NO_SPREAD, Spread, p_value, share_limits, studen
 from ..scoring.metrics import Measure, ratio
 from ..scoring.number_intervals import loss_estimate, number_estimates
 from ..scoring.units import Units
-from .answers import Answers
+from .answers import REFERENCE, Answers
 from .calibration import LEAST_PROBABILITY, calibration_line
 
 Figures = dict[str, Estimate]  # By metric.
@@ -35,12 +35,23 @@ class Difference(NamedTuple):
     p: float = math.nan
 
 
-def figures_of(
-    real: np.ndarray, answers: Answers, levels: int, positive: int | None, units: Units, confidence: float
-) -> Figures:
+def figures_by_model(
+    real: np.ndarray, answers: dict[str, Answers], levels: int, positive: int | None, units: Units, confidence: float
+) -> dict[str, Figures]:
     """`levels` is 0 for a number. The units must be numbered, so that every model leaves out the same ones."""
     if not levels:
-        return number_estimates(real, answers.predicted, units, confidence)
+        return {name: number_estimates(real, own.predicted, units, confidence) for name, own in answers.items()}
+    by_model: dict[str, Figures] = {}
+    for name, own in answers.items():
+        if name == REFERENCE:  # It comes last. Its one answer cannot show a drift that a model's answers do.
+            units = next(iter(by_model.values()))["accuracy"].units
+        by_model[name] = _class_figures(real, own, levels, positive, units, confidence)
+    return by_model
+
+
+def _class_figures(
+    real: np.ndarray, answers: Answers, levels: int, positive: int | None, units: Units, confidence: float
+) -> Figures:
     figures = {}
     units = units.with_classes(real)
     if answers.shares is not None:
