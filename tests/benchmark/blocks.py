@@ -20,11 +20,11 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import trama_py as tr
 from trama_py.guards.fitting import check_fit
+from trama_py.guards.memory import Memory
 from trama_py.guards.predicting import check_predict
 from trama_py.guards.scoring import check_evaluate
 from trama_py.mark.access import typed_columns
 from trama_py.mark.carrier import current_mark
-from trama_py.models.model import remember
 
 from .. import live
 from .splits import python
@@ -60,7 +60,7 @@ def guarding():
         train, test = tr.tr_ml_split(numeric(100_000).drop(columns="y"), "v")
 
         def all_three():
-            memory = remember(train, typed_columns(train), check_fit(train), X)
+            memory = Memory.of(typed_columns(train, X), train.index, check_fit(train), train)
             for _ in range(2):  # Predict, then evaluate, which predicts again.
                 check_predict(memory, test, current_mark(test))
             check_evaluate(memory, test, current_mark(test), False)
