@@ -105,7 +105,8 @@ def made(start, sides, rng, story):
             story.append(f"({('treino', 'teste')[other]}, {step})")
             if name in OVERWRITING and table["a"].isin(sides[1]["a"].tolist()).any():
                 story.append("(over test rows)")
-            changed = BINARY[name](table, UNARY[step](sides[other], rng))
+            rows = UNARY[step](sides[other], rng)
+            changed = BINARY[name](table, rows) if len(rows) else rows  # A filter may leave none.
         elif UNARY[name]:
             changed = UNARY[name](table, rng)
         else:

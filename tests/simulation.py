@@ -278,11 +278,11 @@ def by_hand(train, cv):
 
 def tune_threshold(train, cv):
     tuned = TunedThresholdClassifierCV(tr.proteger(InertClassifier()), scoring="accuracy", thresholds=3, cv=cv)
-    tuned.fit(train[X], train["y"].mask(np.arange(len(train)) < 2, np.resize(["sim", "não"], len(train))))
+    tuned.fit(train[X], train["y"])
 
 
 def eliminate_features(train, cv):
-    RFECV(tr.proteger(Inert()), step=3, cv=cv).fit(train[X], train["b"])
+    RFECV(tr.proteger(Inert()), step=3, cv=cv).fit(train[X], train["y"] == "sim")
 
 
 # Each is run on shuffled folds, which leak, and on the split's own.
@@ -297,7 +297,7 @@ FOLDERS = {
 
 
 def own_folds(train, **options):
-    return tr.folds(train, "a", 2, tarefa="regressao", **options)
+    return tr.folds(train, "y", 2, **options)
 
 
 def after_shuffling(train, rng, as_positions):
@@ -396,7 +396,8 @@ def objects(shape, workflow, marked, seed, largest):
     data = make_table(shape, rows, rng, gaps=workflow == "impute")
     by_unit = (UNIT_HONEST | UNIT_LEAKS).get(workflow)
     if by_unit:
-        data = data.assign(g=np.arange(rows) // 5, t=np.arange(rows) // 3)
+        # Every fold has both classes, however small.
+        data = data.assign(g=np.arange(rows) // 5, t=np.arange(rows) // 3, y=np.resize(["sim", "não"], rows))
     forget_looks()
     np.random.seed(seed)  # For scikit-learn's shuffles.
     try:
@@ -418,6 +419,10 @@ def objects(shape, workflow, marked, seed, largest):
                 sides = [side if marked else bare(side) for side in (train, test)]
                 HONEST[workflow](*([side.reset_index(drop=True) for side in sides] if rng.integers(2) else sides), rng)
     except (tr.LeakError, tr.SplitMismatchError, tr.TrainEvalError, tr.TramaWarning):
+        return True
+    except tr.TramaError as refusal:
+        if refusal.classe != "tr_ml_error_bad_folds":
+            raise
         return True
     return False
 

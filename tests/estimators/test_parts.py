@@ -33,6 +33,7 @@ WAYS = {
     "arrays": lambda t: (proteger(Ridge()), t[X].to_numpy(), t["y"].to_numpy()),
     "a step's frame": lambda t: (proteger(Ridge()), scaled(t, "pandas"), t["y"].to_numpy()),
     "a step's array": lambda t: (proteger(Ridge()), scaled(t, "default"), t["y"].to_numpy()),
+    "before a bare model": lambda t: (make_pipeline(proteger(StandardScaler()), Ridge()), t[X], t["y"]),
     "after a bare step": lambda t: (make_pipeline(StandardScaler(), proteger(Ridge())), t[X], t["y"]),
 }
 
@@ -113,6 +114,7 @@ def test_a_model_may_predict_and_explain_its_own_rows(by_patient):
     permutation_importance(model, sample[X], sample["y"], scoring="r2", n_repeats=1, max_samples=0.5)
     partial_dependence(model, sample[X].head(20), ["a"], grid_resolution=3)
     rest = table.drop(index=sample.index)
+    assert len(proteger(StandardScaler()).fit(sample[X]).transform(rest[X].head(30))) == 30
     assert len(model.predict(tr.desmarcar(rest[X]))) == len(rest)
     with pytest.warns(tr.TramaWarning, match="otimista"):
         proteger(Ridge(), permitir_treino=True).fit(sample[X], sample["y"]).predict(rest[X])

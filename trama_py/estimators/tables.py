@@ -43,9 +43,6 @@ class CallArguments(NamedTuple):
         return self.y if table is None and isinstance(self.y, Table) and current_mark(self.y) else table
 
 
-Given = CallArguments
-
-
 def as_table(X: object) -> Table | None:
     if isinstance(X, Table):
         return X

@@ -15,6 +15,7 @@ from ..guards.parts import check_part, check_unnamed_rows
 from ..guards.predicting import check_predict, check_supervised_part
 from ..guards.scoring import check_evaluate
 from ..mark.carrier import SUPERVISED, current_mark
+from ..mark.following import trail_of
 from ..mark.mark import Mark
 from ..table.frames import Table
 from . import steps
@@ -113,6 +114,8 @@ class Protegido(Delegate):
         result = super()._call(name, args, kwargs)
         if name == "transform":
             X = self._first_argument(name, args, kwargs)
+            if self._is_the_rest(X):  # A step may transform any rows, but these can only be a fold's.
+                self._check_fold(X)
             return transformed_like(result, X, self._remarks_on(X, result))
         if name == "inverse_transform":
             return transformed_like(result, self._first_argument(name, args, kwargs), {})
@@ -198,6 +201,11 @@ class Protegido(Delegate):
             check_part(memory, table, mark, self.permitir_treino)
         else:
             check_unnamed_rows(self.memory, row_count(X), self.permitir_treino)
+
+    def _is_the_rest(self, X: object) -> bool:
+        """Whether X and the fitted rows are, by their sizes, the two parts of one table."""
+        trail = trail_of(X) if self.memory.part else None
+        return trail is not None and trail.rest().rows == self.memory.rows
 
     def _check_supervised_array(self, X: object) -> None:
         if self._array_fit and SUPERVISED in self._array_fit.rows.source.attrs:

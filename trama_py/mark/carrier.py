@@ -92,6 +92,7 @@ class _Attrs(dict[Any, Any]):
 
 class _Carrier:
     _attrs: dict[Any, Any]
+    _from_mgr: Any
     _tr_ml_trail: Trail | None = None
     sort_values, sort_index = _sorting("sort_values"), _sorting("sort_index")
     combine, combine_first = _taking_cells("combine"), _taking_cells("combine_first")
@@ -167,6 +168,13 @@ class MarkedFrame(_Carrier, pd.DataFrame):  # type: ignore[misc]
     def _constructor_sliced(self) -> type:
         return MarkedSeries
 
+    # pandas 2.2.0 would hand its block manager to the subclass's constructor, and warn the user of that.
+    def _constructor_from_mgr(self, mgr: Any, axes: Any) -> Any:
+        return MarkedFrame._from_mgr(mgr, axes=axes)
+
+    def _constructor_sliced_from_mgr(self, mgr: Any, axes: Any) -> Any:
+        return _series_from(mgr, axes)
+
     def __array__(self, *args: Any, **kwargs: Any) -> np.ndarray:
         return self._remembering(super().__array__(*args, **kwargs))
 
@@ -206,6 +214,12 @@ class MarkedSeries(_Carrier, pd.Series):  # type: ignore[misc]
     def _constructor_expanddim(self) -> type:
         return MarkedFrame
 
+    def _constructor_from_mgr(self, mgr: Any, axes: Any) -> Any:
+        return _series_from(mgr, axes)
+
+    def _constructor_expanddim_from_mgr(self, mgr: Any, axes: Any) -> Any:
+        return MarkedFrame._from_mgr(mgr, axes=mgr.axes)
+
 
 # XGBoost, imbalanced-learn and others know a pandas table by its class's name and module, and would take a side for
 # a bare array.
@@ -241,6 +255,12 @@ def current_mark(table: object) -> Mark | None:
     if is_shrunk_stack or is_outgrown_test:
         return stacks.by_counts(table, mark.as_stack())
     return mark.as_stack() if mark.stack else mark.met_outsiders()
+
+
+def _series_from(mgr: Any, axes: Any) -> MarkedSeries:
+    series = MarkedSeries._from_mgr(mgr, axes=axes)
+    object.__setattr__(series, "_name", None)
+    return series
 
 
 def store_mark(table: Table, text: str | None) -> None:

@@ -1,7 +1,5 @@
 """What R's fingerprints prove about a set of rows: that they are a split's test rows, or hold them."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
@@ -64,12 +62,6 @@ def beyond_counts(prints: np.ndarray, split: SplitFacts, allowed: np.ndarray) ->
     limit = limits[~limits.index.duplicated()].reindex(prints).to_numpy()
     earlier_copies = pd.Series(prints).groupby(prints, sort=False).cumcount().to_numpy()
     return ~np.isnan(limit), earlier_copies >= limit
-
-
-def with_index_as_columns(table: Table, names: Iterable[str]) -> Table:
-    """The table, with any of the named columns that `set_index` took from it."""
-    moved = [name for name in names if name in table.index.names and name not in names_of(table)]
-    return pd.DataFrame(table).reset_index(moved) if moved else table
 
 
 def in_unit(table: Table, split: SplitFacts, rows: np.ndarray | None = None) -> np.ndarray:
