@@ -67,8 +67,10 @@ def test_cross_validation_follows_the_design_too():
         5,
         "grupo",
     ]
-    curve = tr.tr_models_roc(dados=tr.tr_models_predict(model, validacao="cruzada"), resposta="y").dados
-    assert curve["auc_inf"].isna().all() and "próprio modelo" in curve["auc_nota"][0]
+    predictions = tr.tr_models_predict(model, validacao="cruzada")
+    for table in (predictions, predictions.drop(columns=".fold")):
+        curve = tr.tr_models_roc(dados=table, resposta="y").dados
+        assert curve["auc_inf"].isna().all() and "próprio modelo" in curve["auc_nota"][0]
 
 
 def test_independent_shares_get_wilsons_limits():

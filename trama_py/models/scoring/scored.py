@@ -123,7 +123,7 @@ class Scored:
             return Units.of(self.recipe, self.design_columns, rows)
         if self.is_crossed_in_time:
             reason = say("IC indisponível: cada fold temporal tem outro período e outro treino. Avalie no teste.")
-        elif self.model is None and FOLD in self.columns:
+        elif self.model is None and (FOLD in self.columns or self.fold_facts.get("estrategia") != "aleatoria"):
             reason = say(
                 "IC indisponível: a tabela não traz as unidades dos folds. Passe ao avaliador o próprio modelo."
             )
