@@ -21,8 +21,6 @@ from .model import columns_with_design, inherited_design
 from .sample import Sample
 from .settings import Settings
 
-_NOTHING: tuple[Any, Any] = None, None
-
 
 class Protected:
     tuned = False  # A search inside it is run again in each fold.
@@ -51,7 +49,9 @@ class Protected:
     @property
     def knows_its_training(self) -> bool:
         """A pickle leaves out the rows, and after batches only the last is at hand."""
-        X, y = self._wrapper.training or _NOTHING
+        if not self._wrapper.training:
+            return False
+        X, y = self._wrapper.training
         return X is not None and y is not None and np.size(y) == len(X) == self.memory.rows
 
     def _check_refittable(self) -> None:

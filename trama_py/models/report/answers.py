@@ -68,6 +68,7 @@ class Reference:
 
         shares = np.bincount(recoded(y, model.niveis or [], levels), minlength=len(levels)) / len(y)
         in_test = np.bincount(real, minlength=len(levels)) / len(real)
+        # Three standard errors of the gap between the two shares.
         by_chance = 3 * np.sqrt(shares * (1 - shares) * (1 / len(y) + 1 / len(real)))
         if not as_split and (np.abs(shares - in_test) > by_chance).any():
             return cls(np.nan, in_test, is_of_test=True)  # Rebalanced classes would make a reference easy to beat.

@@ -1,6 +1,6 @@
 """`relatorio`: from the user's models and test to the report's tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +12,7 @@ from ...guards.looks import note_on_looks
 from ...language import say, say_count
 from ...mark.access import typed_columns
 from ...mark.carrier import current_mark
-from ...table.frames import TEXT_DTYPE, AnyTable, as_frame, find_column
+from ...table.frames import AnyTable, as_frame, find_column
 from ...table.levels import as_classes
 from ..model import Model
 from ..predict import confidence_level, usable
@@ -20,15 +20,13 @@ from ..protected import Protected
 from ..scoring.scored import Scored, check_no_positive, positive_level, with_levels
 from ..scoring.units import Units
 from .answers import REFERENCE, Answers, Reference
-from .calibration import calibration_bands
-from .figures import Figures, difference, figures_by_model, is_compared, without_needless_limits
+from .figures import figures_by_model
 from .result import StudyReport
 from .study import Study
+from .tables import Part, calibration_table, differences_table, metrics_table
 
 if TYPE_CHECKING:
     from ...estimators.wrapper import Protegido
-
-Part = tuple[str | None, np.ndarray, dict[str, Figures]]  # A subgroup (None for all), its rows, each model's figures.
 
 _FEWEST_ROWS = 20
 _MOST_SUBGROUPS = 50
@@ -50,7 +48,7 @@ def relatorio(
     confidence = confidence_level(confianca)
     models = _named_models(modelos)
     test = as_frame(teste, "teste", family="models")
-    subgroups = _subgroups(test, por)
+    mark, subgroups = current_mark(test), _subgroups(test, por)
     scored = {name: _scored(model, test) for name, model in models.items()}
     first = next(iter(scored.values()))
     real, levels = _real_values(list(scored.values()))
@@ -60,43 +58,37 @@ def relatorio(
 
     answers = {name: Answers.of(own, levels) for name, own in scored.items()}
     complete = np.logical_and.reduce([own.complete_rows("previsto") for own in scored.values()])
-    reference = Reference.learnt(models.values(), levels, real[complete], current_mark(test))
+    reference = Reference.learnt(models.values(), levels, real[complete], mark)
     if reference:
         answers[REFERENCE] = reference.answers(len(test))
 
-    def score(rows: np.ndarray) -> tuple[Units, dict[str, Figures]]:
+    def score(subgroup: str | None, rows: np.ndarray) -> Part:
         units = _units(first, rows)
         of_rows = {name: own.take(rows) for name, own in answers.items()}
-        return units, figures_by_model(real[rows], of_rows, len(levels or ()), positive, units, confidence)
+        by_model = figures_by_model(real[rows], of_rows, len(levels or ()), positive, units, confidence)
+        return Part(subgroup, int(rows.sum()), units, by_model)
 
-    units, overall = score(complete)
-    parts: list[Part] = [(None, complete, overall)]
-    for label, rows in subgroups.items():
-        if (rows & complete).any():
-            parts.append((label, rows & complete, score(rows & complete)[1]))
-
-    model_answers = {name: answers[name].take(complete) for name in models}
-    metrics = _metrics_table(parts)
+    whole = score(None, complete)
+    parts = [whole, *(score(label, rows & complete) for label, rows in subgroups.items() if rows[complete].any())]
+    metrics = metrics_table(parts)
     study = Study(
         models=models,
         test=test,
-        rows=int(complete.sum()),
+        rows=whole.rows,
         recipe=first.recipe,
         levels=levels,
         positive=positive,
         reference=reference,
         confidence=confidence,
         subgroups_by=por if subgroups else "",
-        units=units,
+        units=whole.units,
         has_intervals=bool(metrics["li"].notna().any()),
     )
-    return StudyReport(
-        metrics,
-        _differences_table(overall, confidence),
-        _calibration_table(real[complete], model_answers, study),
-        _notes(list(scored.values()), complete, study, subgroups, parts),
-        study,
-    )
+    differences = differences_table(whole.by_model, confidence)
+    calibration = calibration_table(real[complete], {name: answers[name].take(complete) for name in models}, study)
+    notes = [own.optimism for own in scored.values()]
+    notes += [note_on_looks(mark), *_notes_on_rows(study, complete, subgroups), *_notes_on_intervals(parts, por)]
+    return StudyReport(metrics, differences, calibration, tuple(filter(None, dict.fromkeys(notes))), study)
 
 
 def _named_models(modelos: object) -> dict[str, Model | Protected]:
@@ -162,59 +154,20 @@ def _units(scored: Scored, rows: np.ndarray) -> Units:
     return units.pooled(count, _MOST_UNITS)
 
 
-def _metrics_table(parts: list[Part]) -> pd.DataFrame:
-    records = []
-    for subgroup, rows, by_model in parts:
-        count = np.count_nonzero(rows)
-        for name, figures in by_model.items():
-            shown_figures = without_needless_limits(figures) if name == REFERENCE else figures
-            for metric, estimate in shown_figures.items():
-                records.append((name, subgroup, metric, estimate.value, estimate.low, estimate.high, count))
-    table = pd.DataFrame(records, columns=["modelo", "subgrupo", "metrica", "valor", "li", "ls", "n"])
-    return table.assign(subgrupo=pd.array([record[1] for record in records], TEXT_DTYPE))
-
-
-def _differences_table(by_model: dict[str, Figures], confidence: float) -> pd.DataFrame:
-    first, *later = names = [name for name in by_model if name != REFERENCE]
-    pairs = [(name, REFERENCE) for name in names if REFERENCE in by_model] + [(name, first) for name in later]
-    records = []
-    for name, rival in pairs:
-        for metric, own in by_model[name].items():
-            other = by_model[rival].get(metric)
-            if other and is_compared(metric, rival == REFERENCE) and not np.isnan(own.value - other.value):
-                records.append((name, rival, metric, *difference(metric, own, other, confidence)))
-    return pd.DataFrame(records, columns=["modelo", "contra", "metrica", "valor", "li", "ls", "p_valor"])
-
-
-def _calibration_table(real: np.ndarray, answers: dict[str, Answers], study: Study) -> pd.DataFrame:
-    tables = []
-    for name, own in answers.items():
-        if study.levels is None:
-            bands = calibration_bands(real, own.predicted, study.units, study.confidence)
-            tables.append(bands.assign(modelo=name, classe=None))
-        elif own.shares is not None:
-            for level in range(len(study.levels)) if study.positive is None else [study.positive]:
-                bands = calibration_bands(real == level, own.shares[level], study.units, study.confidence)
-                tables.append(bands.assign(modelo=name, classe=study.levels[level]))
-    columns = ["modelo", "classe", "previsto", "observado", "li", "ls", "n"]
-    return pd.concat(tables, ignore_index=True)[columns] if tables else pd.DataFrame(columns=columns)
-
-
-def _notes(
-    scored: list[Scored], complete: np.ndarray, study: Study, subgroups: dict[str, np.ndarray], parts: list[Part]
-) -> tuple[str, ...]:
-    notes = [own.optimism for own in scored]
-    notes.append(note_on_looks(current_mark(scored[0].table)))
+def _notes_on_rows(study: Study, complete: np.ndarray, subgroups: dict[str, np.ndarray]) -> Iterator[str]:
     known = {level for model in study.models.values() for level in model.niveis or ()}
     if new := [level for level in study.levels or () if level not in known]:
-        notes.append(
-            say("O teste tem classes que os modelos não viram, e que contam como erro: {new}.", new=listed(new))
-        )
+        yield say("O teste tem classes que os modelos não viram, e que contam como erro: {new}.", new=listed(new))
     if left_out := np.count_nonzero(~complete):
-        notes.append(say("Linhas sem a resposta ou sem previsão, que ficaram de fora: {count:,}.", count=left_out))
-    if subgroups and (outside := np.count_nonzero(complete & ~np.logical_or.reduce(list(subgroups.values())))):
-        notes.append(say("Linhas sem valor em `por`, que não estão em nenhum subgrupo: {count:,}.", count=outside))
-    for subgroup, _, by_model in parts:
-        reasons = [estimate.note for figures in by_model.values() for estimate in figures.values() if estimate.note]
-        notes += [reason if subgroup is None else f"{study.subgroups_by} = {subgroup}: {reason}" for reason in reasons]
-    return tuple(note for note in dict.fromkeys(notes) if note)
+        yield say("Linhas sem a resposta ou sem previsão, que ficaram de fora: {count:,}.", count=left_out)
+    in_subgroups = sum(np.count_nonzero(rows & complete) for rows in subgroups.values())
+    if subgroups and in_subgroups < study.rows:
+        outside = study.rows - in_subgroups
+        yield say("Linhas sem valor em `por`, que não estão em nenhum subgrupo: {count:,}.", count=outside)
+
+
+def _notes_on_intervals(parts: list[Part], por: str) -> Iterator[str]:
+    for part in parts:
+        prefix = "" if part.subgroup is None else f"{por} = {part.subgroup}: "
+        for figures in part.by_model.values():
+            yield from (prefix + estimate.note for estimate in figures.values() if estimate.note)

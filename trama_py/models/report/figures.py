@@ -98,7 +98,7 @@ def _probability_losses(real: np.ndarray, shares: np.ndarray, units: Units, conf
 
     # Both are made mostly of a few confident mistakes, and a test may happen to hold none.
     level, count = units.level(confidence), units.count_with(np.ones(len(real), bool))
-    mistakes = level.normal_quantile**2
+    mistakes = level.normal_quantile**2  # About 4 at 95%, as many as Wilson's limits allow for.
     left_out = _mean_without_each(half_squares, units)
     low, high = share_limits(np.array(brier), Spread.of(left_out).margin(level), np.array(count), level)
     worst_brier = max(float(high), (brier * len(real) + mistakes) / (len(real) + mistakes))
@@ -129,19 +129,22 @@ def difference(metric: str, one: Estimate, other: Estimate, confidence: float) -
     level = max(one.units, other.units, key=lambda units: units.widening).level(confidence)
     spread = Spread.of(one.left_out - other.left_out)
     observations = min(one.observations, other.observations)
-    if metric == "roc_auc" and other.value == _CHANCE and np.ptp(other.left_out) < NO_SPREAD:
-        down, up = one.value - one.low, one.high - one.value  # Against a constant, its own limits hold better.
+    are_shares = math.isfinite(observations)
+    other_is_constant = other.value == _CHANCE and np.ptp(other.left_out) < NO_SPREAD
+    if metric == "roc_auc" and other_is_constant:
+        down, up = one.value - one.low, one.high - one.value  # The AUC's own limits hold better than symmetric ones.
     elif spread.error >= NO_SPREAD:
         down = up = float(spread.margin(level))
-    elif math.isfinite(observations) and spread.error < NO_SPREAD:
-        # Every observation told the same story. As in Wilson's limits, a few more might not.
+    elif are_shares and spread.error < NO_SPREAD:
+        # The difference was the same in every unit. As in Wilson's limits, a few more units might show another.
         down = up = level.normal_quantile**2 / (observations + level.normal_quantile**2)
     elif value == 0:
         return Difference(0, 0, 0, 1)
     else:
         return Difference(value)
 
+    # The statistic is scaled so that the test rejects just when the interval leaves out 0.
     towards_zero = down if value > 0 else up
     statistic = float(student_quantile((1 + confidence) / 2, spread.freedom)) * value / towards_zero
-    bound = 1 if math.isfinite(observations) else math.inf
+    bound = 1 if are_shares else math.inf
     return Difference(value, max(value - down, -bound), min(value + up, bound), p_value(statistic, spread.freedom))

@@ -13,6 +13,7 @@ from .units import Units
 def auc_estimate(real: np.ndarray, scores: dict[int, np.ndarray], units: Units, confidence: float) -> Estimate:
     """One level's scores give its AUC against the rest. Those of several give Hand and Till's mean over their pairs."""
     classes = {level: real == level for level in scores}
+    # A contest is a level, and the rows among which its scores are ranked.
     if len(scores) == 1:
         [(level, is_positive)] = classes.items()
         sides = [is_positive, ~is_positive]

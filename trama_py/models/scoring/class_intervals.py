@@ -18,9 +18,11 @@ _PLAIN_SHARES = {"accuracy", "weighted_recall", "specificity", "precision", "rec
 def class_estimates(
     real: np.ndarray, predicted: np.ndarray, levels: int, measures: Sequence[Measure], units: Units, confidence: float
 ) -> list[Estimate]:
+    """The jackknife's limits, widened to as far as each measure moves with the recalls of the rarest classes."""
     whole = ClassScores.of(real, predicted, levels)
     values = whole.values(measures)
-    units = units.with_classes(real).with_memory_of(real == predicted, predicted == whole.flagged.argmax())
+    is_hit, is_commonest_answer = real == predicted, predicted == whole.flagged.argmax()
+    units = units.with_classes(real).with_memory_of(is_hit, is_commonest_answer)
     if units.lack:
         return [Estimate(value, units=units) for value in values]
 
@@ -34,7 +36,7 @@ def class_estimates(
     spread = Spread.of(left_out_values, copies)
     low, high = _by_jackknife(whole, wanted, spread, counts, units.level(confidence), units.are_rows)
 
-    asked = len(measures)
+    asked = len(measures)  # The rarest classes' recalls come after these.
     down, up = _moved_by_recalls(whole, measures, rarest, (low[asked:], high[asked:]))
     low, high = np.minimum(low[:asked], values - down), np.maximum(high[:asked], values + up)
     low, high = np.maximum(low, _floors(measures)), np.minimum(high, 1)
@@ -42,6 +44,7 @@ def class_estimates(
 
 
 def _floors(measures: Sequence[Measure]) -> np.ndarray:
+    """The least that each measure can be."""
     return np.array([-1.0 if metric == "kappa" else 0.0 for metric, _ in measures])
 
 
@@ -85,7 +88,10 @@ def _moved_by_recalls(whole: ClassScores, measures: Sequence[Measure], levels: n
 def _unit_scores(
     real: np.ndarray, predicted: np.ndarray, levels: int, units: Units
 ) -> tuple[ClassScores, np.ndarray | None]:
-    """Each unit's counts. Independent rows that fall in one cell of the confusion matrix are copies of one unit."""
+    """Each unit's counts, and how many units it stands for.
+
+    Independent rows in one cell of the confusion matrix are alike, so one stands for them all.
+    """
     most, copies = max(_FEWEST_POOLS, _MOST_TOTALS // levels), None
     if units.of_row is None:
         cells, sizes = np.unique(real * levels + predicted, return_counts=True)
@@ -116,6 +122,7 @@ def _counts_behind(scores: ClassScores, measures: Sequence[Measure]) -> np.ndarr
     }
     in_all = counted(scores.rows)[0]
     observed = support[support > 0]
+    # An average that weighs the classes alike is only as sure as their harmonic mean allows.
     in_an_even_average = min(len(observed) ** 2 / (1 / observed).sum(), in_all)
 
     def behind(metric: str, level: int | None) -> float:

@@ -1,5 +1,6 @@
 """`tr_models_roc` and `tr_models_pr_curve`."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from ...arguments import is_blank
 from ...errors import error, listed, shown
-from ...language import say
+from ...language import say, to_say
 from ...splitting.folds import Folds
 from ...table.frames import TEXT_DTYPE, AnyTable
 from ...table.kinds import kind_name
@@ -47,8 +48,8 @@ def tr_models_roc(
     confidence = confidence_level(confianca)
     scored = Scored.of(modelo, dados, validacao, resposta, permitir_treino)
     real, levels, scores, complete = _scores(scored, probabilidade, positiva)
-    folds, first = scored.folds(complete), scored.is_first[complete]
-    units = scored.units(complete & scored.is_first)
+    folds, counted = scored.folds(complete), complete & scored.is_first
+    units = scored.units(counted)
     by_delong = units.are_rows and not scored.is_crossed
     curves, each_fold = [], []
     for level, values in scores.items():
@@ -59,16 +60,17 @@ def tr_models_roc(
             points = mean_roc([own.roc() for own in rankings.values()])
             auc = float(np.mean([own.auc() for own in rankings.values()]))
         else:
-            pooled = Ranking(values, is_positive)
+            pooled = Ranking(values[complete], is_positive[complete])
             points, auc = pooled.roc(), pooled.auc()
         if by_delong:
             interval = pooled.delong(confidence)
         else:
-            interval = auc_interval(auc, values[first], is_positive[first], units, confidence)
+            interval = auc_interval(auc, values[counted], is_positive[counted], units, confidence)
         curves.append(points | {"classe": levels[level]} | _auc_columns(auc, interval) | _youden_columns(points))
     result = scored.noted(_stacked(curves, each_fold))
     result.attrs["intervalo"] = units.lack or units.title
-    return RocCurve(result, confidence, _hand_till(real, scores, folds), by_delong)
+    overall = _hand_till(real, scores, folds.values() if folds else [complete]) if len(scores) > 1 else None
+    return RocCurve(result, confidence, overall, by_delong)
 
 
 def _auc_columns(auc: float, interval: AucInterval) -> dict[str, Any]:
@@ -87,17 +89,14 @@ def _youden_columns(points: dict[str, np.ndarray]) -> dict[str, Any]:
     return {"youden_limiar": points["limiar"][best], "youden_j": youden[best], "youden": np.arange(len(youden)) == best}
 
 
-def _hand_till(real: np.ndarray, scores: Scores, folds: FoldRows | None) -> float | None:
-    if len(scores) == 1:
-        return None
-    if not folds:
-        return hand_till(real, scores)
-    each_fold = []
-    for rows in folds.values():
+def _hand_till(real: np.ndarray, scores: Scores, parts: Iterable[np.ndarray]) -> float:
+    """Its mean over those sets of rows that have two of the levels."""
+    each_part = []
+    for rows in parts:
         present = {level: values[rows] for level, values in scores.items() if (real[rows] == level).any()}
         if len(present) > 1:
-            each_fold.append(hand_till(real[rows], present))
-    return float(np.mean(each_fold))
+            each_part.append(hand_till(real[rows], present))
+    return float(np.mean(each_part)) if each_part else np.nan
 
 
 def _fold_rankings(scores: np.ndarray, is_positive: np.ndarray, folds: FoldRows) -> dict[int, Ranking]:
@@ -133,24 +132,25 @@ def tr_models_pr_curve(
             each_fold += [{"fold": n, "classe": levels[level], "ap": own[n]["ap"], "area": own[n]["area"]} for n in own]
             curve: dict[str, Any] = mean_precision_recall(list(own.values()))
         else:
-            curve = Ranking(values, real == level).precision_recall()
+            curve = Ranking(values[complete], real[complete] == level).precision_recall()
         if len(scores) > 1:
             curve["classe"] = levels[level]
-        elif values.min() < 0 or values.max() > 1:
-            message = say(
-                "A curva pede probabilidades de 0 a 1, e há valores de {least} a {most}. Use tr_models_roc.",
-                least=values.min(),
-                most=values.max(),
-            )
-            raise error("not_applicable", message, "models")
+        else:
+            _check_probabilities(values[complete])
         curves.append(curve)
     return PrCurve(scored.noted(_stacked(curves, each_fold)), [levels[level] for level in scores])
+
+
+def _check_probabilities(values: np.ndarray) -> None:
+    if values.min() < 0 or values.max() > 1:
+        text = to_say("A curva pede probabilidades de 0 a 1, e há valores de {least} a {most}. Use tr_models_roc.")
+        raise error("not_applicable", say(text, least=values.min(), most=values.max()), "models")
 
 
 def _scores(
     scored: Scored, probabilidade: object, positiva: object
 ) -> tuple[np.ndarray, list[str], Scores, np.ndarray]:
-    """Over the complete rows: the true levels, and the scores of each level that gets a curve. Last, those rows."""
+    """Each row's true level, the levels, the scores of each level that gets a curve, and which rows have them all."""
     real, levels = scored.classes()
     wanted = _score_columns(scored, real, levels, probabilidade, positiva)
     scores = {level: _numbers(scored, name) for level, name in wanted.items()}
@@ -158,10 +158,10 @@ def _scores(
     complete = real >= 0
     for values in scores.values():
         complete &= ~np.isnan(values)
-    real = real[complete]
-    if not scores or any(np.count_nonzero(real == level) in (0, len(real)) for level in scores):
-        raise error("one_level", _why_no_curve([levels[level] for level in np.unique(real)]), "models")
-    return real, levels, {level: values[complete] for level, values in scores.items()}, complete
+    present = np.flatnonzero(np.bincount(real[complete])).tolist()
+    if len(present) < 2 or not scores or not set(scores).issubset(present):
+        raise error("one_level", _why_no_curve([levels[level] for level in present]), "models")
+    return real, levels, scores, complete
 
 
 def _score_columns(

@@ -1,6 +1,6 @@
 """`tr_models_evaluate` and `tr_models_confusion`."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from ...table.frames import AnyTable
 from ...table.levels import as_classes
 from ..model import Model
 from ..predict import confidence_level
-from .by_fold import FoldRows, narrow_folds_note, with_fold_means
+from .by_fold import narrow_folds_note, with_fold_means
 from .class_intervals import class_estimates
 from .estimate import Estimate
 from .metrics import NUMBER_METRICS, OVERALL_METRICS, ClassScores, Measure, ratio, regression_metrics
@@ -59,35 +59,30 @@ def tr_models_evaluate(
     confidence = None if confianca is None else confidence_level(confianca)
     scored = Scored.of(modelo, dados, validacao, resposta, permitir_treino, needs_classes=False)
     name = _predicted_name(scored, predito)
-    pair = scored.columns[scored.response], scored.columns[name]
+    if scored.columns[scored.response].kind == scored.columns[name].kind == "number":
+        return _evaluate_number(scored, name, positiva, confidence)
+    return _evaluate_classes(scored, name, positiva, confidence)
+
+
+def _evaluate_number(scored: Scored, name: str, positiva: object, confidence: float | None) -> pd.DataFrame:
     complete = scored.complete_rows(name)
+    check_no_positive(positiva)
+    real, predicted = scored.columns[scored.response].numbers(), scored.columns[name].numbers()
+
+    def figures_of(rows: np.ndarray) -> np.ndarray:
+        return np.array(list(regression_metrics(real[rows], predicted[rows]).values()))
+
     counted = complete & scored.is_first
-    units = scored.units(counted) if confidence else Units()
-
-    estimates: Collection[Estimate] = ()
-    if all(column.kind == "number" for column in pair):
-        check_no_positive(positiva)
-        real, predicted = (column.numbers() for column in pair)
-        result = _number_table(real[counted], predicted[counted])
-        figures_of: Callable[[np.ndarray, np.ndarray], np.ndarray] = _number_figures
-        if confidence:
-            estimates = number_estimates(real[counted], predicted[counted], units, confidence).values()
-    else:
-        real, predicted, levels = _class_pairs(scored, name)
-        result, measures = _class_table(real[counted], predicted[counted], levels, positive_level(positiva, levels))
-        figures_of = partial(_fold_figures, levels=len(levels), measures=measures)
-        if confidence:
-            estimates = class_estimates(real[counted], predicted[counted], len(levels), measures, units, confidence)
-
+    result = pd.DataFrame({"metrica": NUMBER_METRICS, "valor": figures_of(counted), "n": int(counted.sum())})
     note = None
     if folds := scored.folds(complete):
-        real, predicted = real[complete], predicted[complete]
-        result = with_fold_means(result, folds, lambda rows: figures_of(real[rows], predicted[rows]))
-        if figures_of is _number_figures and not scored.is_crossed_in_time:
+        result = with_fold_means(result, folds, figures_of)
+        if not scored.is_crossed_in_time:
             note = _r2_note(result, [real[rows] for rows in folds.values()])
-    if estimates:
-        _add_limits(result, estimates, scored.is_crossed)
-        result.attrs["intervalo"] = units.lack or units.title
+    if confidence:
+        units = scored.units(counted)
+        estimates = number_estimates(real[counted], predicted[counted], units, confidence)
+        _add_limits(result, estimates.values(), units, scored.is_crossed)
     return scored.noted(result, note)
 
 
@@ -100,7 +95,22 @@ def _r2_note(result: pd.DataFrame, responses: list[np.ndarray]) -> str | None:
     return narrow_folds_note(each_fold["valor"][each_fold["metrica"] == "r2"].to_numpy(), responses, way_out)
 
 
-def _add_limits(result: pd.DataFrame, pooled: Collection[Estimate], is_crossed: bool) -> None:
+def _evaluate_classes(scored: Scored, name: str, positiva: object, confidence: float | None) -> pd.DataFrame:
+    complete = scored.complete_rows(name)
+    counted = complete & scored.is_first
+    real, predicted, levels = _class_pairs(scored, name)
+    result, measures = _class_table(real[counted], predicted[counted], levels, positive_level(positiva, levels))
+    if folds := scored.folds(complete):
+        result = with_fold_means(result, folds, partial(_fold_figures, real, predicted, len(levels), measures))
+    if confidence:
+        units = scored.units(counted)
+        estimates = class_estimates(real[counted], predicted[counted], len(levels), measures, units, confidence)
+        _add_limits(result, estimates, units, scored.is_crossed)
+    return scored.noted(result)
+
+
+def _add_limits(result: pd.DataFrame, pooled: Iterable[Estimate], units: Units, is_crossed: bool) -> None:
+    result.attrs["intervalo"] = units.lack or units.title
     estimates = [
         estimate.around(value, *_RANGES.get(metric, (0, 1)))
         for estimate, metric, value in zip(pooled, result["metrica"], result["valor"], strict=True)
@@ -117,14 +127,6 @@ def _add_limits(result: pd.DataFrame, pooled: Collection[Estimate], is_crossed: 
         )
     if notes.notna().any():
         result["ic_nota"] = notes.infer_objects()
-
-
-def _number_table(real: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame({"metrica": NUMBER_METRICS, "valor": _number_figures(real, predicted), "n": len(real)})
-
-
-def _number_figures(real: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return np.array(list(regression_metrics(real, predicted).values()))
 
 
 def _class_table(
@@ -147,10 +149,12 @@ def _class_table(
     return pd.DataFrame(table), measures
 
 
-def _fold_figures(real: np.ndarray, predicted: np.ndarray, levels: int, measures: list[Measure]) -> np.ndarray:
+def _fold_figures(
+    real: np.ndarray, predicted: np.ndarray, levels: int, measures: list[Measure], rows: np.ndarray
+) -> np.ndarray:
     """A fold of one class has no balance between classes to show: always answering that class would score 1."""
-    figures = ClassScores.of(real, predicted, levels).values(measures)
-    if np.ptp(real) == 0:
+    figures = ClassScores.of(real[rows], predicted[rows], levels).values(measures)
+    if np.ptp(real[rows]) == 0:
         figures[[metric.startswith(("balanced", "macro", "kappa")) for metric, _ in measures]] = np.nan
     return figures
 
@@ -171,7 +175,10 @@ def tr_models_confusion(
     complete = (real >= 0) & (predicted >= 0)
     if tabela == "matriz":
         return scored.noted(_matrix(real[complete], predicted[complete], levels))
-    return scored.noted(_matrix_metrics(real[complete], predicted[complete], levels, scored.folds(complete)))
+    result, measures = _matrix_metrics(real[complete], predicted[complete], levels)
+    if folds := scored.folds(complete):
+        result = with_fold_means(result, folds, partial(_fold_figures, real, predicted, len(levels), measures))
+    return scored.noted(result)
 
 
 def _matrix(real: np.ndarray, predicted: np.ndarray, levels: list[str]) -> pd.DataFrame:
@@ -191,7 +198,7 @@ def _matrix(real: np.ndarray, predicted: np.ndarray, levels: list[str]) -> pd.Da
     return pd.DataFrame(table | {"total": total, "acertos": hits, "taxa_acerto": ratio(hits, total)})
 
 
-def _matrix_metrics(real: np.ndarray, predicted: np.ndarray, levels: list[str], folds: FoldRows | None) -> pd.DataFrame:
+def _matrix_metrics(real: np.ndarray, predicted: np.ndarray, levels: list[str]) -> tuple[pd.DataFrame, list[Measure]]:
     measures: list[Measure] = [(metric, None) for metric in ("accuracy", "balanced_accuracy", "kappa")]
     measures += [(metric, level) for metric in ("precision", "recall", "f1") for level in range(len(levels))]
     table = pd.DataFrame(
@@ -201,9 +208,7 @@ def _matrix_metrics(real: np.ndarray, predicted: np.ndarray, levels: list[str], 
             "valor": ClassScores.of(real, predicted, len(levels)).values(measures),
         }
     )
-    if not folds:
-        return table
-    return with_fold_means(table, folds, lambda rows: _fold_figures(real[rows], predicted[rows], len(levels), measures))
+    return table, measures
 
 
 def _predicted_name(scored: Scored, predito: object) -> str:

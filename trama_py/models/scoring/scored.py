@@ -1,7 +1,7 @@
 """What all the evaluators do first: get the predictions, run the guard, and read the classes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -30,15 +30,18 @@ from .units import Units
 
 @dataclass(frozen=True)
 class Scored:
+    """A table of predictions, with what is needed to score it."""
+
     model: Model | Protected | None
-    table: pd.DataFrame  # With the predictions.
+    table: pd.DataFrame
     columns: Columns
     response: str
-    optimism: str | None  # Why the score flatters the model, if it does.
-    recipe: Recipe  # The design that the rows follow,
-    design_columns: Columns  # and where to find its columns.
+    recipe: Recipe  # The design that the rows follow.
+    design_columns: Columns  # Where to find that design's columns.
     is_first: np.ndarray  # Repeated folds predict a row many times. Counts and intervals take only the first.
-    fold_facts: dict[str, object]  # After cross-validation, the count of `folds` and their `estrategia`.
+    optimism: str | None = None  # Why the score flatters the model, if it does.
+    fold_facts: dict[str, object] = field(default_factory=dict)  # The count of `folds`, and their `estrategia`.
+    folds_keep_units: bool = True  # Whether the folds held out the units of `recipe`.
 
     @classmethod
     def of(
@@ -57,8 +60,9 @@ class Scored:
                 raise error("no_input", say("Não há o que avaliar. Passe `modelo`, `dados` ou os dois."), "models")
             return cls.of_table(None, dados, resposta, allow_training)
 
-        # Which column of a table an unnamed response stood for is not to be guessed.
-        model = usable(modelo, "resposta" if dados is None and is_blank(resposta) else resposta)
+        # A protected model's y may have no name. Among its own rows any name will do; in `dados`, the user gives it.
+        needs_a_name = dados is None and is_blank(resposta)
+        model = usable(modelo, unnamed_response="resposta" if needs_a_name else resposta)
         if needs_classes and not model.niveis:
             message = say("Este bloco avalia classificação, e o modelo é de regressão. Use tr_models_evaluate.")
             raise error("not_applicable", f"{message} {how_to_classify()}", "models")
@@ -70,16 +74,20 @@ class Scored:
 
     @classmethod
     def _of_folds(cls, model: Model | Protected, validacao: object, resposta: str) -> Self:
-        table, recipe, rows = cross_validated(model, validacao)
-        columns = typed_columns(table)
-        response = find_column("resposta", resposta, columns, "models")
-        known = model.design_columns
-        design_columns = {name: known[name].take(rows) for name in design_names(model.recipe) if name in known}
-        is_first = np.diff(rows, prepend=-1) > 0
-        if design_names(recipe) != design_names(model.recipe):  # Other units were held out than those at hand.
-            design_columns = {}
-        recipe = model.recipe if design_names(model.recipe) else recipe
-        return cls(model, table, columns, response, None, recipe, design_columns, is_first, _fold_facts(table))
+        table, folds_recipe, rows = cross_validated(model, validacao)
+        columns, names, known = typed_columns(table), design_names(model.recipe), model.design_columns
+        design_columns = {name: known[name].take(rows) for name in names if name in known}
+        return cls(
+            model,
+            table,
+            columns,
+            response=find_column("resposta", resposta, columns, "models"),
+            recipe=model.recipe,
+            design_columns=design_columns,
+            is_first=np.diff(rows, prepend=-1) > 0,
+            fold_facts=_fold_facts(table),
+            folds_keep_units=design_names(folds_recipe) == names,
+        )
 
     @classmethod
     def of_table(
@@ -92,15 +100,17 @@ class Scored:
         optimism = check_evaluate(model.memory if model else None, given, mark, allow_training)
         # Rows that lost their mark, or never had one, are taken to be of the kind that the model was fitted on.
         recipe = model.recipe if model and not mark else inherited_recipe(mark)
-        if model and dados is None:
-            design_columns = model.design_columns
-        elif mark:
-            design_columns = unit_columns(given) or {}
-        else:
-            design_columns = columns_with_design(given, recipe) if design_names(recipe) else {}
-        response = find_column("resposta", resposta, columns, "models")
-        is_first, fold_facts = np.ones(len(table), bool), {} if model else _fold_facts(table)
-        return cls(model, table, columns, response, optimism, recipe, design_columns, is_first, fold_facts)
+        return cls(
+            model,
+            table,
+            columns,
+            response=find_column("resposta", resposta, columns, "models"),
+            recipe=recipe,
+            design_columns=model.design_columns if model and dados is None else _design_columns(given, recipe),
+            is_first=np.ones(len(table), bool),
+            optimism=optimism,
+            fold_facts={} if model else _fold_facts(table),
+        )
 
     @property
     def is_crossed(self) -> bool:
@@ -111,29 +121,33 @@ class Scored:
         return self.fold_facts.get("estrategia") == "temporal"
 
     def folds(self, rows: np.ndarray) -> FoldRows | None:
-        """Positions among the chosen `rows`. None where the predictions are pooled."""
+        """Each fold's positions in the table, of the chosen `rows` alone. None where the predictions are pooled."""
         if FOLD not in self.columns:
             return None
-        codes, numbers = pd.factorize(self.table[FOLD].array[rows], sort=True)
-        return {number: np.flatnonzero(codes == code) for code, number in enumerate(numbers.tolist())}
+        positions = np.flatnonzero(rows)
+        codes, numbers = pd.factorize(self.table[FOLD].array[positions], sort=True)
+        return {number: positions[codes == code] for code, number in enumerate(numbers.tolist())}
 
     def units(self, rows: np.ndarray) -> Units:
         """Those of the chosen `rows`."""
         if not self.is_crossed:
             return Units.of(self.recipe, self.design_columns, rows)
+        if reason := self._why_folds_give_no_interval():
+            return Units.lacking(reason)
+        return Units.of(self.recipe, self.design_columns, rows).after_folds()
+
+    def _why_folds_give_no_interval(self) -> str | None:
         if self.is_crossed_in_time:
-            reason = say("IC indisponível: cada fold temporal tem outro período e outro treino. Avalie no teste.")
-        elif self.model is None and (FOLD in self.columns or self.fold_facts.get("estrategia") != "aleatoria"):
-            reason = say(
-                "IC indisponível: a tabela não traz as unidades dos folds. Passe ao avaliador o próprio modelo."
-            )
-        elif self.model and self.model.origem and self.model.origem.grown:
-            reason = say("IC indisponível: o treino tem linhas repetidas ou sintéticas. Avalie no teste.")
-        elif design_names(self.recipe) and not self.design_columns:
-            reason = say("IC indisponível: os folds não seguem a divisão do modelo. Avalie no teste.")
-        else:
-            return Units.of(self.recipe, self.design_columns, rows).after_folds()
-        return Units.lacking(reason)
+            return say("IC indisponível: cada fold temporal tem outro período e outro treino. Avalie no teste.")
+        if self.model is None:
+            if FOLD not in self.columns and self.fold_facts.get("estrategia") == "aleatoria":
+                return None
+            return say("IC indisponível: a tabela não traz as unidades dos folds. Passe ao avaliador o próprio modelo.")
+        if self.model.origem and self.model.origem.grown:
+            return say("IC indisponível: o treino tem linhas repetidas ou sintéticas. Avalie no teste.")
+        if not self.folds_keep_units:
+            return say("IC indisponível: os folds não seguem a divisão do modelo. Avalie no teste.")
+        return None
 
     def find(self, argument: str, name: object) -> str:
         return find_column(argument, name, self.columns, "models")
@@ -161,7 +175,7 @@ class Scored:
         return with_levels(codes, levels, self.model.niveis)
 
     def count_look(self, names: Mapping[str, str]) -> None:
-        """`names` has the column of each output. A model's look was counted when it predicted."""
+        """Count a table of predictions in `usos`, by the column of each output. A model is counted as it predicts."""
         if self.model is None:
             outputs = {output: self.columns[name].values for output, name in names.items()}
             count_predictions(None, self.table, current_mark(self.table), outputs)
@@ -172,6 +186,12 @@ class Scored:
             result.insert(result.shape[1], "nota", " ".join(filter(None, notes)), allow_duplicates=True)
         result.attrs |= self.fold_facts
         return result
+
+
+def _design_columns(table: pd.DataFrame, recipe: Recipe) -> Columns:
+    if current_mark(table):
+        return unit_columns(table) or {}
+    return columns_with_design(table, recipe) if design_names(recipe) else {}
 
 
 def _fold_facts(table: pd.DataFrame) -> dict[str, object]:

@@ -26,12 +26,14 @@ _ENDLESS_MEMORY = 0.6
 
 @dataclass(frozen=True)
 class Units:
+    """The units of some rows. Each check returns them again: as they were, with wider margins, or with a `lack`."""
+
     of_row: np.ndarray | None = None  # Numbered from 0. Independent rows need no numbers.
     title: str = ""
     lack: str | None = None  # Why there can be no interval.
     are_rows: bool = False
     are_pooled: bool = False
-    widening: float = 1
+    widening: float = 1  # Of every margin.
     instants: np.ndarray | None = None  # In time, the rank of each row's instant.
 
     @classmethod
@@ -118,7 +120,7 @@ class Units:
         return self.lacking(say(reason, count=fewest, units=self.title, least=FEWEST_FOR_A_SPREAD))
 
     def with_classes(self, real: np.ndarray) -> Self:
-        """In time the classes must recur all through the test. A class that comes in one wave shows no memory."""
+        """In time, the classes must recur through the test: the memory of a class's single wave cannot be measured."""
         if self.instants is None:
             return self
         is_commonest = real == np.bincount(real).argmax()
@@ -148,7 +150,7 @@ def stretches(instants: np.ndarray) -> np.ndarray:
 def _memory(values: np.ndarray, instants: np.ndarray, stretch_count: int) -> float:
     """The correlation between neighbouring quarters of a stretch: as measured, or as shorter runs may imply."""
     quarters = 4 * stretch_count
-    runs = min(4 * quarters, int(instants.max()) + 1)
+    runs = min(4 * quarters, int(instants.max()) + 1)  # Sixteenths of a stretch, or else single instants.
     bias = 3 / runs  # A correlation near 1 is measured about this much too low.
     measured = _lag_one(values, instants, runs)
     standard_error = math.sqrt((1 - measured**2) / runs)
@@ -161,6 +163,6 @@ def _lag_one(values: np.ndarray, instants: np.ndarray, runs: int) -> float:
     run_of_row = instants * runs // (instants.max() + 1)
     means = np.bincount(run_of_row, values) / np.bincount(run_of_row)
     if not np.isfinite(means).all() or np.allclose(means, means[0], atol=0, rtol=1e-12):
-        return -1
+        return -1  # A constant has no memory.
     means -= means.mean()
     return float(means[1:] @ means[:-1] / (means @ means))
