@@ -209,6 +209,7 @@ def test_the_text_says_what_was_scored_and_how(visits):
     train, test = tr.tr_ml_split(visits.assign(v=visits["dia"]), "v", estrategia="temporal", ordem="dia")
     drifting = tr.relatorio(tr.tr_ml_linear(train, "v", "x"), test)
     assert "Entre parênteses" not in repr(drifting) and "jackknife" not in drifting.metodos()
+    assert drifting.plot().get_ylabel() == "média observada"
 
 
 def test_a_class_that_no_model_saw_is_named(study):

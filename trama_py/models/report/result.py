@@ -87,11 +87,13 @@ class StudyReport(Report, Plot):
         response = plain(study.response, 30)
         if study.levels is None:
             xlabel = say("{response}: média prevista", response=response)
-            ylabel = say("média observada (IC de {percent:g}%)", percent=100 * study.confidence)
+            ylabel = say("média observada")
         else:
             event = response if study.positive is None else f"{response} = {plain(study.levels[study.positive], 20)}"
             xlabel = say("{event}: probabilidade prevista", event=event)
-            ylabel = say("proporção observada (IC de {percent:g}%)", percent=100 * study.confidence)
+            ylabel = say("proporção observada")
+        if self.calibracao["li"].notna().any():
+            ylabel = say("{label} (IC de {percent:g}%)", label=ylabel, percent=100 * study.confidence)
         return {"xlabel": xlabel, "ylabel": ylabel}
 
 
