@@ -185,6 +185,10 @@ def test_a_series_with_no_dates(rng):
     [
         lambda d: d.assign(turno=np.tile(["manhã", "tarde", "noite"], 200)),
         lambda d: d.assign(y=d["y"] * 20 + np.arange(600)),
+        lambda d: d.assign(y=d["y"].round(1).repeat(3).to_numpy()[:600]),
+        lambda d: d.assign(
+            y=d["x"] + d.index / 300, z=0, x=pd.period_range("1970", periods=600, freq="M").strftime("%Y %b")
+        ),
         lambda d: d.set_index(pd.date_range("2020", periods=600)),
     ],
 )

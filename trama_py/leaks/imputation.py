@@ -28,6 +28,7 @@ class Fill(NamedTuple):
     value: float
     rows: int
     surprise: float
+    is_median: bool = False
 
 
 class Counts:
@@ -123,31 +124,43 @@ def _spike(counts: Counts, of_class: int) -> Fill | None:
     rows, known = own[place], size - own[place]
     if rows < 2 or known < max(_FEWEST_KNOWN, 0.75 * rows) or np.count_nonzero(own) < 5:
         return None
-    beside = place + _NEIGHBOURS
-    beside = beside[(beside >= 0) & (beside < len(own))]
-    usual, elsewhere = max(own[beside].max(), 1), counts.totals - own
-    if rows < 1.4 * usual or elsewhere[place] / elsewhere.sum() > _MOST_ELSEWHERE * rows / size:
-        return None
+    usual = _usual_if_a_spike(counts, of_class, place)
     # Filling with the median leaves as many rows above it as below, but for those that truly had that value.
     below = reached[place] - rows
     imbalance = max(abs(known - 2 * below) - counts.slack[of_class] * known, 0)
-    if imbalance > 2 * usual:
+    if not usual or imbalance > 2 * usual:
         return None
     height = min((rows - usual) ** 2 / (rows + usual) / 2, _MOST_FOR_HEIGHT)
-    chance_of_halving = np.count_nonzero(own >= 0.65 * rows) * (2 * imbalance + 2) / known
-    return Fill(of_class, counts.values[place], rows, height - log(chance_of_halving))
+    chance_of_halving = _rival_spikes(own, rows) * (2 * imbalance + 2) / known
+    return Fill(of_class, counts.values[place], rows, height - log(chance_of_halving), is_median=True)
+
+
+def _rival_spikes(own: np.ndarray, rows: int) -> int:
+    """The values that are nearly as common, or are spikes too, as round numbers are: any could have been the median."""
+    padded = np.pad(own, 2)
+    beside = np.max([padded[:-4], padded[1:-3], padded[3:-1], padded[4:]], axis=0)
+    is_a_spike = (own >= max(rows / 8, 4)) & (own >= 3 * beside)
+    return int(np.count_nonzero(is_a_spike | (own >= 0.65 * rows)))
+
+
+def _usual_if_a_spike(counts: Counts, of_class: int, place: int) -> int:
+    """The most rows that a value beside `place` has, if `place` stands out in this class alone; or else 0."""
+    own = counts.table[of_class]
+    elsewhere = counts.totals - own
+    beside = place + _NEIGHBOURS
+    usual = own[beside[(beside >= 0) & (beside < len(own))]].max(initial=1)
+    is_among_the_commonest = np.count_nonzero(own > own[place]) <= 1  # Zero may be commoner.
+    is_its_own = elsewhere[place] / elsewhere.sum() <= _MOST_ELSEWHERE * own[place] / own.sum()
+    return usual if own[place] >= 1.4 * usual and is_among_the_commonest and is_its_own else 0
 
 
 def _reach_the_test(table: SearchedTable, name: str, fills: list[Fill]) -> bool:
-    """Whether each of two fills, or the only one, marks its class in the test too."""
-    column, responses = table.numbers(name)[table.held_out], table.all_responses[table.held_out]
-    reached = 0
-    for fill in fills:
-        has_it, in_class = column == fill.value, responses == table.classes[fill.of_class]
-        is_its_share = has_it[in_class].sum() >= fill.rows * table.held_out.mean() / 2
-        if is_its_share and has_it[~in_class].sum() <= _MOST_ELSEWHERE * has_it[in_class].mean() * (~in_class).sum():
-            reached += 1
-    return reached >= min(len(fills), 2)
+    """Whether the test has a filled row; and for medians, which are also real values, two of their spikes."""
+    counts = Counts(table.numbers(name)[table.held_out], table.all_responses[table.held_out], table.classes, False)
+    reached = [(fill, place) for fill in fills for place in np.flatnonzero(counts.values == fill.value).tolist()]
+    if not fills[0].is_median:
+        return bool(reached)
+    return sum(_usual_if_a_spike(counts, fill.of_class, place) > 0 for fill, place in reached) >= 2
 
 
 def _leak(table: SearchedTable, name: str, fills: list[Fill]) -> Leak:

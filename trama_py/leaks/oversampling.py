@@ -13,6 +13,7 @@ from .table import FLOAT32_ERROR, SearchedTable, centred, precision
 _ALWAYS_SEARCHED_UP_TO = 20_000  # Rows. A longer table must first end in a block of one class.
 _MOST_COLUMNS = 30
 _PROBES = 24
+_ROUGH_PROBES = 100
 _NEIGHBOURS = 32
 _ORIGINAL_NEIGHBOURS = 16
 _FEWEST_EXACT = 4
@@ -95,16 +96,17 @@ class Search:
         tolerances /= self.spreads[~self.is_whole]
         blur = np.linalg.norm(misses, axis=1) / np.minimum(lengths[each, first], lengths[each, second])
         # Columns that are computed from one another put any three rows in line.
+        moving = (np.abs(ahead - back) > 20 * tolerances).sum(axis=1)
         singular = np.linalg.svd(arms, compute_uv=False)
-        dimensions = np.minimum((singular > singular[:, :1] / 100).sum(axis=1), (ahead != back).sum(axis=1))
+        dimensions = np.minimum((singular > singular[:, :1] / 100).sum(axis=1), moving)
         if (dimensions < 2).all():  # So much oversampling that all neighbours are on one segment.
             segments = np.linalg.svd(directions[each, first], compute_uv=False)
-            dimensions = np.minimum((segments > segments[0] / 100).sum(), (ahead != back).sum(axis=1))
+            dimensions = np.minimum((segments > segments[0] / 100).sum(), moving)
         is_unlikely = comb(neighbours.shape[1], 2) * blur ** (dimensions - 1.0) < 0.01
         ends = rows[neighbours[each, first]] - rows[probes], rows[neighbours[each, second]] - rows[probes]
         is_unique = np.count_nonzero(lengths == 0, axis=1) <= 1
         is_between = (misses <= tolerances + tolerances.max()).all(axis=1)
-        return is_between & is_unique & is_unlikely & ~_is_interpolated(way, *ends)
+        return is_between & (moving >= 2) & is_unique & is_unlikely & ~_is_interpolated(way, *ends)
 
     def blurred(self, value: float) -> tuple[int, int] | None:
         """As `exact`, for rows that were rounded or cut to whole numbers, but still end the table and even its classes.
@@ -113,21 +115,27 @@ class Search:
         """
         rows = self.rows[value]
         appended = _block_at_the_end(self.table.all_responses)
+        if len(rows) and rows[0] == self.table.size - len(rows):  # A sorted table hides where its own rows end.
+            appended = len(rows) // 3
         largest_other = max(len(others) for other, others in self.rows.items() if other != value)
         if value != self.table.all_responses[-1] or not appended or len(rows) != largest_other or len(self.places) < 2:
             return None
         originals, added = self.points(rows[:-appended]), rows[-appended:]
-        added = self.points(added[self.table.held_out[added]][-2 * _PROBES :])
+        added = self.points(added[self.table.held_out[added]][-_ROUGH_PROBES:])
         if len(originals) < 5 or len(added) < 5:
             return None
         around = originals[_nearest(added, originals, _ORIGINAL_NEIGHBOURS)]
         if (around == added[:, None]).all(axis=2).any(axis=1).mean() > 0.9:
             return None  # Plain copies, which the split reports as such.
+        if self._roughly_between(added[-10:], around[-10:]).mean() < 0.4:  # A quick look spares most tables the rest.
+            return None
         found = self._roughly_between(added, around)
-        tried = np.arange(len(originals))[:: len(originals) // (2 * _PROBES) + 1]
+        if found.mean() < 0.8:
+            return None
+        tried = np.arange(min(len(originals), _ROUGH_PROBES))
         others = _nearest(originals[tried], originals, _ORIGINAL_NEIGHBOURS + 1, itself=tried)
         usual = self._roughly_between(originals[tried], originals[others])
-        if found.mean() < 0.8 or _chance_of_so_many(found, usual) > 1e-4:
+        if _chance_of_so_many(found, usual) > 1e-4:
             return None
         return int(found.sum()), len(found)
 

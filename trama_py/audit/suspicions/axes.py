@@ -40,6 +40,14 @@ def calendar(name: str, variable: Variable) -> bool:
     return False
 
 
+def names_periods(variable: Variable) -> bool:
+    """Whether it holds texts with a year, such as "fev/1987", which only the table's order puts in sequence."""
+    if variable.numbers is not None or variable.count < 12:
+        return False
+    texts = variable.column.take(variable.present).text()[:50]
+    return bool(pc.all(pc.match_substring_regex(texts, r"^\D{0,12}(19|20)\d\d\D{0,12}$")).as_py())
+
+
 def _evenly_spaced(values: np.ndarray) -> bool:
     """Whether the usual step is the least one. Rows that went to the test leave longer ones."""
     steps = np.diff(values)

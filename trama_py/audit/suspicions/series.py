@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import shown
 from ...language import say
-from .axes import row_number, steps_against
+from .axes import names_periods, row_number, steps_against
 from .column_names import names_a_row
 from .finding import Finding
 from .sample import Sample, Variable, sample_size
@@ -14,7 +14,8 @@ from .search import Check, Search
 from .statistics import Effect, between_pairs, level_means
 from .time import CHECK as TIME, LEAST_MIXED, numbering_advice
 
-_LEAST = Effect(0.4, 3.0)
+_LEAST = Effect(0.25, 3.0)
+_LEAST_AMONG_BLOCKS = Effect(0.45, 3.0)
 
 
 def series_findings(search: Search) -> Iterator[Finding]:
@@ -49,15 +50,28 @@ def _along(search: Search, train: np.ndarray, test: np.ndarray) -> Effect | None
     response = sample.response
     if len(sample) < 12 or response.numbers is None or response.count < 5:
         return None
+    predictors = sample.predictors.values()
+    least = _LEAST_AMONG_BLOCKS if any(map(_has_blocks, predictors)) else _LEAST
     effect = _of_neighbours(sample.scores)
-    if not effect.reaches(_LEAST) or _is_arranged_by(response):
+    if not effect.reaches(least) or response.sizes.max() > len(sample) / 2:
+        return None
+    if any(map(names_periods, predictors)):
+        return effect
+    if _is_sorted_in_blocks(response):
         return None
     views = [sample.scores]
-    if not any(steps_against(variable.codes) == 0 and not variable.is_whole for variable in sample.predictors.values()):
+    if not any(steps_against(variable.codes) == 0 and not variable.is_whole for variable in predictors):
         # Under a steady growth ranks keep nothing of the swings. Values would mislead in a table sorted by a measure.
         views.append(response.numbers[:, None])
-    wanders = any(_of_neighbours(_unexplained(sample, scores)).reaches(_LEAST) for scores in views)
+    wanders = any(_of_neighbours(_unexplained(sample, scores)).reaches(least) for scores in views)
     return effect if wanders else None
+
+
+def _has_blocks(variable: Variable) -> bool:
+    """Whether the table may be arranged by it: it repeats its values, in runs or in order."""
+    if not 1 < variable.count <= len(variable.codes) / 2:
+        return False
+    return (np.diff(variable.codes) == 0).mean() > 0.6 or _is_sorted_in_blocks(variable)
 
 
 def _of_neighbours(scores: np.ndarray) -> Effect:
@@ -65,20 +79,20 @@ def _of_neighbours(scores: np.ndarray) -> Effect:
     return between_pairs(scores / scores.std(), rows[:-1], rows[1:])
 
 
-def _is_arranged_by(variable: Variable) -> bool:
-    """Whether it comes in runs, or only turns back in a few long jumps. A series that grows also has small dips."""
+def _is_sorted_in_blocks(variable: Variable) -> bool:
+    """Whether it only turns back in a few long jumps. A series that grows also has small dips."""
     steps = np.diff(variable.ranks)
     if np.sign(steps).sum() < 0:
         steps = -steps
     has_dips = ((steps < 0) & (steps > -0.1)).any()
-    return bool((steps == 0).mean() > 0.6 or ((steps < 0).mean() < 0.1 and not has_dips))
+    return bool((steps < 0).mean() < 0.1 and not has_dips)
 
 
 def _unexplained(sample: Sample, scores: np.ndarray) -> np.ndarray:
     """The scores less the means of the blocks that the table may be arranged in, and less a smooth trend."""
     for variable in sample.predictors.values():
         is_strong = variable.count <= len(sample) / 5 and variable in sample.strongest
-        if is_strong or (variable.count <= len(sample) / 2 and _is_arranged_by(variable)):
+        if is_strong or _has_blocks(variable):
             scores = scores - level_means(scores, variable.codes)[variable.codes]
     trend = np.linalg.qr(np.vander(np.linspace(0, 1, len(sample)), 3))[0]
     return scores - trend @ (trend.T @ scores)
