@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import TargetEncoder
@@ -163,6 +164,17 @@ def test_designs_formulas_and_restatements_are_no_proof():
     assert is_quiet(sales().assign(double=lambda d: 2 * d["y"], whole=lambda d: d["y"].round()))
 
 
+def test_heaps_of_round_numbers_and_products_of_a_grid_are_no_proof():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        y = rng.random(900) < 0.35
+        price = rng.normal(80 + 70 * y, 40)
+        heaped = np.where(rng.random(900) < 0.7, (price / 10).round() * 10, price.round())
+        height, distance = rng.choice([0.91, 1.52, 3.05], 900), (rng.integers(1, 60 + 200 * y) * 0.1609).round(2)
+        columns = {"n": range(900), "price": heaped, "a": height, "b": distance, "ab": height * distance}
+        assert is_quiet(pd.DataFrame(columns).assign(y=y))
+
+
 def test_the_rows_stay_and_a_score_says_so_until_the_column_goes():
     data = steps.encoded_on_all_rows(customers(), steps.by_groupby).astype({"y": str})
     with pytest.warns(tr.TramaWarning, match="média de 'y' por categoria"):
@@ -186,6 +198,7 @@ def test_the_mark_keeps_a_proof_that_the_sides_alone_would_not_give():
 def test_the_advice_runs_and_is_honest():
     imblearn = pytest.importorskip("imblearn")
     names = {"proteger": tr.proteger, "make_pipeline": make_pipeline, "TargetEncoder": TargetEncoder}
+    names |= {"make_column_selector": make_column_selector, "make_column_transformer": make_column_transformer}
     names |= {"imblearn": imblearn, "SMOTE": imblearn.over_sampling.SMOTE, "modelo": LogisticRegression()}
 
     def run(leak, **tables):
@@ -194,7 +207,7 @@ def test_the_advice_runs_and_is_honest():
         )
 
     for data, leaking in (
-        (customers()[["category", "y"]], steps.encoded_on_all_rows(customers(), steps.by_groupby)),
+        (customers(), steps.encoded_on_all_rows(customers(), steps.by_groupby)),
         (measures(), steps.oversampled(measures())),
     ):
         train, test = split(data)

@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 import trama_py as tr
+from trama_py.leaks import find_leaks
+from trama_py.table.frames import columns_of
 from trama_py.table.spellings import variants
 
 from .timing import SIZES, best, labels, show, standard
@@ -34,6 +36,18 @@ def audit():
                 yield strategy, size, *best(*calls, seconds=0.5)
 
     show("auditar, on 20 columns (ms)", ["Split", "Rows", "`ok` alone", "With `suspeitas`"], rows())
+
+
+def proofs():
+    def rows():
+        for size in (1000, 10**6):
+            table = standard(size)
+            related = table.drop(columns="y").assign(y=table["x0"] + table["x1"]).round({"x0": 2, "x1": 2})
+            for name, data in (("three classes", table), ("a number that follows two columns", related)):
+                split = partial(tr.tr_ml_split, data, "y", estratificar=name == "three classes")
+                yield name, size, *best(split, partial(find_leaks, columns_of(data), "y"))
+
+    show("The proofs of leaks, on 10 columns (ms)", ["Response", "Rows", "The split", "Of which, the proofs"], rows())
 
 
 def spellings():

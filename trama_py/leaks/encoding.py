@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..errors import shown
 from ..language import say
-from .leak import Leak
+from .leak import Leak, quoted
 from .table import FLOAT32_ERROR, SearchedTable, centred, float_error, precision, present
 
 _MOST_LEVELS = 40
@@ -20,6 +20,7 @@ _LEAST_SURPRISE = log(1e6)
 _CATEGORIES_IN_A_LEVEL = np.arange(1, 9)[:, None]
 _USUAL_SMOOTHINGS = (1, 5, 10, 20, 100)
 _LEVELS_TO_SOLVE_FROM = 8
+_ENCODER = '(TargetEncoder(), make_column_selector(dtype_exclude="number"))'
 
 
 class Target:
@@ -184,8 +185,9 @@ def _best_formula(levels: Levels, tolerance: float, is_binary: bool) -> tuple[fl
 def _leak(name: str, response: str, count: int) -> Leak:
     message = say(
         "{column} é a média de {response} por categoria, tirada também das linhas do teste: {count} dos seus valores "
-        "saem exatamente da resposta das linhas que os têm. Divida a tabela com a categoria original, e ponha o "
-        "codificador no modelo: proteger(make_pipeline(TargetEncoder(), modelo)).",
+        "saem exatamente da resposta das linhas que os têm. Divida a tabela com a categoria original, como "
+        "texto, e ponha o codificador no modelo: {code}.",
+        code=f"proteger(make_pipeline(make_column_transformer({_ENCODER}, remainder={quoted('passthrough')}), modelo))",
         column=shown(name),
         response=shown(response),
         count=count,

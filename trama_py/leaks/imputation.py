@@ -85,7 +85,9 @@ def _means(counts: Counts) -> Iterator[Fill]:
         if size - own[place] < _FEWEST_KNOWN:
             continue
         value, others = values[place], values[(own > 0) & (values != values[place])]
-        tolerance = precision(values[[place]]) + float_error(np.array([spread]))
+        short = float(f"{value:.3g}")  # Arithmetic leaves 0.1999998 for 0.2, which is no finer for that.
+        as_meant = short if abs(short - value) < 1e-5 * abs(value) else value
+        tolerance = precision(np.array([as_meant])) + float_error(np.array([spread]))
         is_the_mean = is_a_sample or distances[place] * size / (size - own[place]) <= tolerance
         if not is_the_mean or _is_halfway(value, others):
             continue

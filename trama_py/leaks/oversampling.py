@@ -65,14 +65,14 @@ class Search:
         controls = [rows for other, rows in self.rows.items() if other != value and len(rows) >= 0.8 * size]
         if not controls or np.count_nonzero(~self.is_whole) < 2:
             return None
-        found = self._exactly_between(self.rows[value])
+        found = self._exactly_between(self.rows[value], only_new_values=True)
         if found.sum() < _FEWEST_EXACT:
             return None
-        if all(self._exactly_between(rows).mean() > found.mean() / 5 for rows in controls):
+        if all(self._exactly_between(rows, only_new_values=False).mean() > found.mean() / 5 for rows in controls):
             return None
         return int(found.sum()), len(found)
 
-    def _exactly_between(self, rows: np.ndarray) -> np.ndarray:
+    def _exactly_between(self, rows: np.ndarray, only_new_values: bool) -> np.ndarray:
         """For the last few of `rows`, whether each is between two others, to the fractional columns' last digit."""
         probes = np.flatnonzero(self.table.held_out[rows])[-_PROBES:]
         if len(rows) < 8 or not len(probes):
@@ -96,7 +96,10 @@ class Search:
         tolerances /= self.spreads[~self.is_whole]
         blur = np.linalg.norm(misses, axis=1) / np.minimum(lengths[each, first], lengths[each, second])
         # Columns that are computed from one another put any three rows in line.
-        moving = (np.abs(ahead - back) > 20 * tolerances).sum(axis=1)
+        moves = np.abs(ahead - back) > 20 * tolerances
+        if only_new_values:  # Real rows that are in line repeat the values of a grid.
+            moves &= np.array([(points == point).sum(axis=0) == 1 for point in points[probes]])
+        moving = moves.sum(axis=1)
         singular = np.linalg.svd(arms, compute_uv=False)
         dimensions = np.minimum((singular > singular[:, :1] / 100).sum(axis=1), moving)
         if (dimensions < 2).all():  # So much oversampling that all neighbours are on one segment.
@@ -104,9 +107,8 @@ class Search:
             dimensions = np.minimum((segments > segments[0] / 100).sum(), moving)
         is_unlikely = comb(neighbours.shape[1], 2) * blur ** (dimensions - 1.0) < 0.01
         ends = rows[neighbours[each, first]] - rows[probes], rows[neighbours[each, second]] - rows[probes]
-        is_unique = np.count_nonzero(lengths == 0, axis=1) <= 1
         is_between = (misses <= tolerances + tolerances.max()).all(axis=1)
-        return is_between & (moving >= 2) & is_unique & is_unlikely & ~_is_interpolated(way, *ends)
+        return is_between & (moving >= 2) & is_unlikely & ~_is_interpolated(way, *ends)
 
     def blurred(self, value: float) -> tuple[int, int] | None:
         """As `exact`, for rows that were rounded or cut to whole numbers, but still end the table and even its classes.
