@@ -145,7 +145,7 @@ IN_TIME, IN_SPACE = DESIGNS["temporal"], {**DESIGNS["espacial"], "margem": None}
         ({"validacao": 0.25}, "bad_param", "não sobra nada para o teste"),
         ({"validacao": True}, "bad_param", "validacao"),
         ({"corte": "2024-01-01"}, "bad_option", 'estrategia="temporal"'),
-        ({"margem": 0}, "bad_option", 'estrategia="temporal" ou estrategia="espacial"'),
+        ({"margem": 0}, "bad_option", 'estrategia="temporal", ordem=.*estrategia="espacial", coordenadas='),
         ({"coordenadas": ("leste", "norte")}, "bad_option", "espacial"),
         ({"estratos": "h", "estratificar": False}, "bad_option", "estratificar"),
         ({"estratos": "hh"}, "unknown_column", "quis dizer 'h'"),
@@ -170,7 +170,7 @@ IN_TIME, IN_SPACE = DESIGNS["temporal"], {**DESIGNS["espacial"], "margem": None}
         ({**IN_SPACE, "coordenadas": ("leste", "y")}, "bad_param", "to_numeric"),
         ({**IN_SPACE, "coordenadas": ("g", "um"), "bloco": 5000}, "bad_groups", "único bloco.*to_crs"),
         ({**IN_SPACE, "margem": "14D"}, "bad_param", "distância"),
-        ({**IN_SPACE, "grupo": "g"}, "bad_option", "coordenadas"),
+        ({**IN_SPACE, "grupo": "g"}, "bad_option", "Tire `grupo`"),
     ],
     ids=str,
 )

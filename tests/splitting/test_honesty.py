@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import trama_py as tr
+from trama_py.mark.access import typed_columns
 from trama_py.splitting.designs import DESIGNS as STRATEGIES
-from trama_py.splitting.designs.base import Design
+from trama_py.splitting.designs.base import Design, leaving_each_out
+from trama_py.splitting.prepared import Draw
 from trama_py.splitting.writeup import WRITEUPS
 from trama_py.splitting.writeup.methods import paragraph_of_test
 
@@ -32,8 +34,44 @@ def split(data, response="y", **args):
 
 def test_a_new_design_inherits_no_claim():
     assert WRITEUPS.keys() == STRATEGIES.keys()
-    assert {"draw", "unit", "advice", "names_in", "clusters", "most_folds", "_folds"} == Design.__abstractmethods__
-    assert not hasattr(Design, "takes") and not hasattr(Design, "draws_at_random")
+    assert {"draw", "unit", "advice", "clusters", "most_folds", "_folds"} == Design.__abstractmethods__
+    assert not any(hasattr(Design, claim) for claim in ("needs", "takes", "draws_at_random", "draws_from_r"))
+
+
+class Extremes(Design):
+    """A new design, which tests on the largest values of a column. It has a fault: its last fold is empty."""
+
+    draws_at_random = draws_from_r = False
+    needs, takes = ("ordem",), ()
+    unit = clusters = lambda *_: None
+
+    def draw(self, response, share, stream):
+        values = self.columns[self.recipe.ordem].numbers()
+        return Draw.of(values > np.quantile(values, share))
+
+    def advice(self, response, sides):
+        return {}
+
+    def most_folds(self, y, classes):
+        return len(y), "as linhas"
+
+    def _folds(self, y, classes, count, stream):
+        return leaving_each_out(np.arange(len(y)) % (count - 1), count)
+
+
+def test_what_a_new_design_has_not_said_fails(monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "extremos", Extremes)
+    result = tr.tr_ml_split(study(), "y", estrategia="extremos", ordem="a")
+    for call in (
+        result.metodos,
+        lambda: tr.folds(result.treino, "y"),
+        lambda: tr.folds(result.treino, "y", bootstrap=True),
+    ):
+        with pytest.raises(tr.TramaError) as refusal:
+            call()
+        assert "temporais" not in str(refusal.value)
+    with pytest.raises(NotImplementedError):
+        Extremes(result.recipe, typed_columns(study())).keeps_unit(result.linhas_treino, result.linhas_teste)
 
 
 @pytest.mark.parametrize(
@@ -142,6 +180,10 @@ def test_the_warning_on_estratificar_is_for_codes(values, are_codes):
     assert tr.tr_ml_split(data, "y").estratificada
 
 
+def test_the_warning_on_codes_tells_of_a_class_that_would_be_refused():
+    assert "uma só linha" in split(study().assign(y=np.r_[9, np.arange(599) % 2]))[1]
+
+
 def uneven():
     """One group has most rows, and another has all of a class."""
     groups = np.r_[np.zeros(400, int), np.arange(200) // 20 + 1]
@@ -174,10 +216,12 @@ TWO_CUTS, BALANCED = CALLS["dois cortes"], CALLS["grupo_estratificado"]
         ({**TWO_CUTS, "validacao": 0.2}, "Tire `validacao`", TWO_CUTS),
         ({**DESIGNS["temporal"], "corte": "2023-10-09", "validacao": 0.5}, "troque-a por um par", TWO_CUTS),
         ({**DESIGNS["temporal"], "margem": "3m"}, '"3mo"', {**DESIGNS["temporal"], "margem": "3mo"}),
-        ({**DESIGNS["temporal"], "margem": "3min"}, "margem=0", {**DESIGNS["temporal"], "margem": 0}),
+        ({**DESIGNS["temporal"], "seed": tr.set_seed(1)}, "Tire `seed`", DESIGNS["temporal"]),
+        ({"corte": "2024-02-01"}, 'estrategia="temporal", ordem=', {**DESIGNS["temporal"], "corte": "2024-02-01"}),
+        ({"pacote": "sklearn", "estratificar": False, "proporcao": 0.001}, "mude `proporcao`", {"pacote": "sklearn"}),
         ({"pacote": "caret", "margem": 2}, "Tire `margem`", {"pacote": "caret"}),
         ({"pacote": "caret", "validacao": 0.1}, "Tire `validacao`", {"pacote": "caret"}),
-        ({**IN_SPACE, "grupo": "g"}, "Tire `ordem` e `grupo`", IN_SPACE),
+        ({**IN_SPACE, "grupo": "g"}, "Tire `grupo`", IN_SPACE),
         (
             {**DESIGNS["grupo"], "estratos": "h"},
             "grupo_estratificado",
@@ -190,6 +234,34 @@ def test_the_way_out_of_a_refusal_works(args, advice, followed):
     with pytest.raises(tr.TramaError, match=advice):
         tr.tr_ml_split(study(), "y", **args)
     tr.tr_ml_split(study(), "y", **followed)
+
+
+@pytest.mark.parametrize("args", [{}, {"estratificar": False}, {"pacote": "rsample"}, {"bootstrap": True}], ids=str)
+def test_folds_of_one_class_advise_only_what_runs(args):
+    data = study().assign(g=np.arange(600) % 8, y=lambda table: np.where(table["g"] == 0, "a", "b"))
+    _, said = heard(tr.folds, data, "y", 2, seed=1, **DESIGNS["grupo"], **args)
+    assert "uma só classe" in said and "menos folds" not in said
+    assert ("grupo_estratificado" in said) is (not args)
+
+
+def test_a_written_length_is_not_mixed_with_one_in_the_old_scale():
+    pytest.importorskip("scipy")
+    train = tr.tr_ml_split(study(), "y", margem=1, **IN_SPACE).treino
+    in_metres = train.assign(leste=train["leste"] * 1000, norte=train["norte"] * 1000)
+    for call in (tr.folds, tr.tr_ml_split):
+        with raises("tr_ml_error_bad_option", "`bloco` ficou na escala antiga"):
+            call(in_metres, "y", margem=500)
+    assert repr(tr.folds(in_metres, "y", margem=0)) == repr(tr.folds(train, "y", margem=0))
+    inner = tr.tr_ml_split(in_metres, "y", margem=500, bloco=4000)
+    assert inner.teste.index.equals(tr.tr_ml_split(train, "y", margem=0.5).teste.index)
+
+
+@pytest.mark.parametrize("strategy", ["grupo", "estavel"])
+def test_no_r_code_is_given_for_groups_that_the_table_no_longer_has(strategy):
+    train = tr.tr_ml_split(study(), "y", estrategia=strategy, grupo="g").treino
+    assert "No R" in split(train)[0].metodos()
+    for changed in (train.drop(columns="g"), train.assign(g=train["g"] % 3)):
+        assert "não tem chamada" in split(changed)[0].metodos()
 
 
 def test_fewer_folds_are_not_advised_where_two_are_too_many():

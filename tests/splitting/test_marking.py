@@ -101,3 +101,18 @@ def test_sides_that_r_split_by_group_gain_the_design(tmp_path):
     assert tr.tr_models_evaluate(tr.tr_ml_linear(train, "v", "a,b"), from_r.teste)["valor"].notna().all()
     with pytest.raises(tr.LeakError):
         tr.exigir_treino(pd.concat([train, tr.desmarcar(test.head(1)).assign(a=0.5)]))
+
+
+@pytest.mark.parametrize(
+    ("design", "change"),
+    [
+        ("grupo", lambda side: side.drop(columns="g")),
+        ("espacial", lambda side: side.assign(leste=side["leste"] * 1000)),
+    ],
+)
+def test_a_design_whose_column_was_changed_is_not_lost_in_silence(design, change):
+    pytest.importorskip("scipy")
+    train, test = map(change, tr.tr_ml_split(study(), "y", **DESIGNS[design]))
+    with raises("tr_ml_error_unknown_column", r"desmarcar\(treino\)"):
+        tr.marcar(train, test)
+    assert tr.marcar(tr.desmarcar(train), test).recipe.estrategia == "aleatoria"

@@ -50,7 +50,7 @@ def test_seeds_that_keep_giving_one_test_are_pointed_out():
 @pytest.mark.parametrize(
     ("args", "cause", "words"),
     [
-        (DESIGNS["temporal"], "bad_option", "backtesting.*horizonte"),
+        (DESIGNS["temporal"], "bad_option", "folds.*ordem='dia'"),
         ({"vezes": 1}, "bad_param", "vezes"),
         ({"proporçao": 0.5}, "bad_param", "não tem o argumento"),
         ({"analise": 3}, "bad_param", "função"),

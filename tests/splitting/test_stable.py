@@ -150,3 +150,16 @@ def test_the_line_of_r_gives_the_same_sides(tmp_path):
             script += [line, "say(paste(lado, collapse = ' '))"]
             expected.append(" ".join(roles(data, 2 / 3, grupo=grupo, **args)))
     assert live.rscript("\n".join(script), tmp_path) == expected
+
+
+@pytest.mark.parametrize("as_id", [int, str])
+def test_a_large_table_of_distinct_ids_gets_the_same_sides(as_id):
+    data = visits([as_id(number) for number in range(20_000)])
+    assert roles(data)[8000:9000] == roles(data[8000:9000])
+
+
+def test_rsample_folds_it_by_group():
+    train = stable(visits(np.arange(200) % 40)).treino
+    assert repr(tr.folds(train, "y", pacote="rsample")).replace("estavel", "grupo") == repr(
+        tr.folds(train, "y", estrategia="grupo", pacote="rsample")
+    )

@@ -91,7 +91,7 @@ def test_backtesting_inherits_the_design_and_refuses_what_cannot_be():
     train = in_time(DAYS, margem="5D").treino
     assert [tuple(map(len, fold)) for fold in tr.folds(train, "y", 2, horizonte="7D")] == [(51, 7), (58, 7)]
     for args, cause, words in (
-        ({"horizonte": "40D"}, "bad_folds", "menos folds"),
+        ({"horizonte": "40D"}, "bad_folds", "Diminua `horizonte`"),
         ({"horizonte": "1h"}, "bad_folds", "não tem linhas"),
         ({"horizonte": 0}, "bad_param", "maior que 0"),
         ({"margem": "60D"}, "bad_folds", "não sobra"),
@@ -145,8 +145,6 @@ def test_backtesting_by_whole_months():
     [
         (DAYS, "3m", "3mo"),
         (DAYS + pd.Timedelta("1h"), "3m", "3min"),
-        (DAYS, "12h", "não tiraria nenhuma linha"),
-        (np.arange(100), 0.5, "não tiraria nenhuma linha"),
         (np.arange(100), "3mo", "Passe um número"),
         (DAYS, pd.DateOffset(months=1, days=1), "meses ou anos inteiros"),
         (DAYS, pd.DateOffset(months=-1), "não negativo"),
@@ -157,6 +155,18 @@ def test_backtesting_by_whole_months():
 def test_a_margin_that_would_not_be_what_was_meant(instants, margem, words):
     with raises("tr_ml_error_bad_param", words):
         in_time(instants, margem=margem)
+
+
+@pytest.mark.parametrize(
+    ("instants", "margem"), [(DAYS, "12h"), (np.arange(100), 0.5), (DAYS + pd.Timedelta("1h"), 14)]
+)
+def test_a_margin_shorter_than_every_step_warns_and_moves_no_row(instants, margem):
+    with pytest.warns(tr.TramaWarning, match="`margem` não teve efeito"):
+        assert in_time(instants, margem=margem).treino.equals(in_time(instants).treino)
+
+
+def test_a_margin_that_falls_in_a_break_of_the_series_is_not_doubted():
+    assert not len(in_time(np.r_[0:75, 100:125], margem=3).linhas_fora)
 
 
 HUGE = [2**63, 10**30, 1e308, 10**400, float("inf"), "9" * 30 + "D", "99999y", pd.DateOffset(years=10**9)]

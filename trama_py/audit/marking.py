@@ -11,16 +11,16 @@ from ..arguments import is_blank
 from ..errors import LeakError, error, listed, warn
 from ..guards.fitting import check_split
 from ..language import say
-from ..mark.access import typed_columns
-from ..mark.carrier import current_mark, marked, origem
+from ..mark.access import marked, typed_columns
+from ..mark.carrier import current_mark, origem
 from ..mark.facts import Recipe
 from ..mark.mark import TEST, TRAIN, VALIDATION, Mark
 from ..splitting.designs import design_names, design_of, several
 from ..splitting.designs.base import Design
 from ..splitting.prepared import Draw, Prepared, rows_by_role
-from ..splitting.recipes import check_not_in_index, inherited_recipe
+from ..splitting.recipes import check_not_in_index, inherited_recipe, scaled_lengths, unit_was_altered
 from ..splitting.result import Sides, SplitResult
-from ..table.frames import AnyTable, as_frame, columns_of, find_column, names_of
+from ..table.frames import AnyTable, Columns, as_frame, columns_of, find_column, names_of
 from .audit import auditar
 from .sides import Pair, end_to_end
 
@@ -76,11 +76,25 @@ def _recipe(train: pd.DataFrame, ordem: str, grupo: object, inherits: bool) -> R
     recipe = Recipe()
     if not is_blank(ordem) or several(grupo):
         recipe = Recipe("grupo" if is_blank(ordem) else "temporal", "" if is_blank(ordem) else ordem, several(grupo))
-    elif inherits and set(design_names(before := inherited_recipe(origem(train)))) <= columns.keys():
-        strategy = "grupo" if before.grupo else before.estrategia
-        recipe = replace(before, estrategia=strategy, resposta="", seed=None, estratos=())
+    elif inherits:
+        recipe = _kept_recipe(train, columns)
     check_not_in_index(train, recipe, columns)
     return replace(recipe, propria=True)
+
+
+def _kept_recipe(train: pd.DataFrame, columns: Columns) -> Recipe:
+    """The design of the split that `train` came from. However it drew its groups, here they are only groups."""
+    before = inherited_recipe(origem(train))
+    is_gone = not columns.keys() >= set(design_names(before))
+    if is_gone or (scaled_lengths(before) and unit_was_altered(train, columns)):
+        message = say(
+            "O treino vem de uma divisão pela coluna {names}, que já não está nele como era. Marque os lados antes de "
+            "mudar essa coluna. Para marcá-los sem esse desenho, passe desmarcar(treino).",
+            names=listed(design_names(before)),
+        )
+        raise error("unknown_column", message)
+    strategy = "grupo" if before.grupo else before.estrategia
+    return replace(before, estrategia=strategy, resposta="", seed=None, estratos=())
 
 
 def _is_test(side: pd.DataFrame) -> bool:

@@ -14,14 +14,19 @@ from ..table.printing import printed
 from .fingerprints import text_hashes
 
 HEX_DIGITS = 7  # Of the hash. It is as many as R's `strtoi` can read.
+_BLOCK = 8192  # So few ids stay in the processor's cache, and are hashed three times as fast.
 
 
 def places_of(columns: Iterable[Column], seed: int) -> np.ndarray:
     """For each row, the start of the XXH3 hash of "seed:id", as a fraction. Several columns make one id."""
-    pieces = [pa.scalar(str(seed), pa.large_string())]
-    pieces += [_as_text(column).fill_null("NA") for column in columns]
-    keys = pc.binary_join_element_wise(*pieces, pa.scalar(":", pa.large_string()))
-    return (text_hashes(keys) >> np.uint64(64 - 4 * HEX_DIGITS)) / 16**HEX_DIGITS
+    ids, *others = (_as_text(column).fill_null("NA") for column in columns)
+    if others:
+        ids = pc.binary_join_element_wise(ids, *others, pa.scalar(":", pa.large_string()))
+    places = np.empty(len(ids))
+    for start in range(0, len(ids), _BLOCK):
+        keys = pc.binary_replace_slice(ids.slice(start, _BLOCK), 0, 0, f"{seed}:")  # The quickest way to a prefix.
+        places[start : start + _BLOCK] = text_hashes(keys) >> np.uint64(64 - 4 * HEX_DIGITS)
+    return places / 16**HEX_DIGITS
 
 
 def _as_text(column: Column) -> pa.Array:

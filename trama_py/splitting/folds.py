@@ -89,16 +89,22 @@ def folds(
     design = fold_design(asked, frame, mark, columns, horizonte=horizonte, janela=janela, margem=margem)
     if isinstance(design, InTime):
         design = Backtest(design, horizonte, janela)
+        if margem is not None and (advice := design.margin_advice()):
+            warn(advice["margin"])
+    if isinstance(seed, RandomStream) and not design.draws_at_random:
+        raise error("bad_option", say("Aqui nada é sorteado. Tire `seed`."))
     if not stratify:
         design.recipe = replace(design.recipe, estratos=())
     built = PACKAGES[package](Plan(package, design, response, count, repeats, bootstrap, stratify), stream)
     if isinstance(response.values, pd.Categorical):
-        one_class_note(built, response.values.codes, True, design.recipe.estrategia)
+        could_balance = stratify and package == "trama" and not bootstrap
+        strategy = design.recipe.estrategia if could_balance else ""
+        one_class_note(built, response.values.codes, True, strategy, repeats=count if bootstrap else repeats)
 
     if asked or margem is not None or (mark and (mark.grown or design.recipe.margem)):
         allow_folds(frame, built)  # They may hold out otherwise than the split did.
     has_unit = bool(design.names) or design.clusters() is not None
-    return Folds.of(built, design.recipe, FoldedRows(frame, columns, name, needs_proof=has_unit), bootstrap)
+    return Folds.of(built, design.recipe, FoldedRows(frame, columns, name, has_unit), bootstrap)
 
 
 def _checked_counts(folds: object, repeticoes: object, bootstrap: bool) -> tuple[int, int]:
@@ -131,8 +137,7 @@ def fold_design(
 ) -> Design:
     """The design that the caller asked for, or else the one that the table inherits."""
     check_folds(table)
-    writes_lengths = any(value is not None for value in options.values())
-    columns = with_unit(columns, table, inherited_recipe(mark), asked is not None, writes_lengths)
+    columns = with_unit(columns, table, inherited_recipe(mark), asked, options)
     recipe = with_options(followed_recipe(asked, mark, columns, for_random), **options)
     check_not_in_index(table, recipe, columns)
     if design_of(recipe) is AtRandom and not asked and mark and mark.grown:
@@ -150,17 +155,25 @@ def _originals(columns: Columns, index: pd.Index) -> np.ndarray | None:
     return None if pd.Index(hashes).is_unique else hashes
 
 
-def one_class_note(built: list[Fold], y: np.ndarray, classes: bool, estrategia: str = "") -> str | None:
+def one_class_note(
+    built: list[Fold], y: np.ndarray, classes: bool, estrategia: str = "", repeats: int = 1
+) -> str | None:
     """Warn of the folds that validate on a single class, and return the warning."""
     if not classes:
         return None
     count = sum(np.ptp(y[validation]) == 0 for _, validation in built)
     if not count:
         return None
-    finding = to_say("{count} de {total} folds validam com uma só classe, e sua métrica diz pouco.")
-    way_out = to_say("Use menos folds.")
+    sentences = [
+        say(
+            "{count} de {total} folds validam com uma só classe, e sua métrica diz pouco.",
+            count=count,
+            total=len(built),
+        ),
+        say("Use menos folds.") if len(built) > 2 * repeats else say("Use mais dados."),
+    ]
     if estrategia == "grupo":
-        way_out = to_say('Use menos folds, ou estrategia="grupo_estratificado".')
-    note = f"{say(finding, count=count, total=len(built))} {say(way_out)}"
+        sentences.append(say('Para equilibrar as classes, passe estrategia="grupo_estratificado".'))
+    note = " ".join(sentences)
     warn(note)
     return note

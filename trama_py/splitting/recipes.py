@@ -1,7 +1,10 @@
 """The recipe that a call comes to: what it asks for, over what its table inherits."""
 
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
+
+import numpy as np
 
 from ..arguments import LARGEST_INTEGER, choice, is_blank
 from ..errors import error, listed, shown
@@ -9,11 +12,13 @@ from ..language import say, to_say
 from ..mark.facts import Recipe
 from ..mark.following import unit_columns
 from ..mark.mark import Mark
+from ..rows.hashes import cell_hashes
 from ..table.frames import Columns, Table
 from .designs import DESIGNS, OWN_PACKAGE, PACKAGES, design_names, design_of, drawing_of, several
+from .timeline import as_number
 
 WRITE_RANDOM = to_say('Para o sorteio de linhas do R, que aqui pode vazar, passe estrategia="aleatoria".')
-_BY_GROUPS = ("grupo", "grupo_estratificado", "estavel")
+_IN_THE_COLUMNS_SCALE = ("corte", "margem", "bloco", "coordenadas", "horizonte", "janela")
 _LISTS = ("estratos", "corte", "coordenadas")
 _STORED = {field.name for field in fields(Recipe)}
 
@@ -37,7 +42,7 @@ def followed_recipe(
     """
     inherited = inherited_recipe(mark)
     if asked and not _restates(asked, inherited):
-        if asked.grupo or asked.estrategia not in _BY_GROUPS:
+        if asked.grupo or "grupo" not in design_of(asked).needs:
             return asked
         return replace(asked, grupo=inherited.grupo)  # Another way to draw the same groups.
     if gone := [name for name in design_names(inherited) if name not in columns]:
@@ -82,9 +87,9 @@ def _check_taken(argument: str, recipe: Recipe) -> None:
     if recipe.pacote != OWN_PACKAGE:
         message = say('pacote="{package}" não aceita `{name}`. Tire `{name}`.', name=argument, package=recipe.pacote)
         raise error("bad_option", message)
-    *first, last = (f'estrategia="{name}"' for name, design in DESIGNS.items() if argument in design.takes)
+    *first, last = (_as_arguments(name) for name, design in DESIGNS.items() if argument in design.takes)
     message = say(
-        '`{argument}` não se aplica a estrategia="{strategy}". Passe {others}, ou tire `{argument}`.',
+        '`{argument}` não se aplica a estrategia="{strategy}". Tire `{argument}`, ou use uma divisão com {others}.',
         argument=argument,
         strategy=recipe.estrategia,
         others=say("{first} ou {last}", first=", ".join(first), last=last) if first else last,
@@ -92,17 +97,57 @@ def _check_taken(argument: str, recipe: Recipe) -> None:
     raise error("bad_option", message)
 
 
-def with_unit(columns: Columns, table: Table, inherited: Recipe, writes_design: bool, writes_lengths: bool) -> Columns:
-    """With the unit's columns as they were at the split, whose lengths are in that scale. A call means today's."""
+def _as_arguments(strategy: str) -> str:
+    """As in (estrategia="temporal", ordem=...)."""
+    needed = "".join(f", {name}=..." for name in DESIGNS[strategy].needs)
+    return f'(estrategia="{strategy}"{needed})'
+
+
+def with_unit(
+    columns: Columns, table: Table, inherited: Recipe, asked: Recipe | None, options: Mapping[str, object]
+) -> Columns:
+    """The columns that a design goes by: the unit's as they were at the split, unless the call means today's.
+
+    An inherited `margem` or `bloco` is in the scale of the split, and whatever the call writes is in today's.
+    """
     names = design_names(inherited)
-    has_lengths = bool(inherited.margem or inherited.bloco)
-    means_today = writes_lengths or (writes_design and not has_lengths)
-    if not names or (means_today and columns.keys() >= set(names)):
+    if not names:
+        return columns
+    written = [name for name in _IN_THE_COLUMNS_SCALE if options.get(name) is not None]
+    follows = asked is None or _restates(asked, inherited)
+    kept = [name for name in scaled_lengths(inherited) if follows and name not in written]
+    is_in_the_table = columns.keys() >= set(names)
+    if is_in_the_table and not kept and (asked or written):
         return columns
     known = unit_columns(table)
     if known is None:
         return {name: column for name, column in columns.items() if name not in names}
+    if as_number(options.get("margem")) == 0:  # It is the same in every scale.
+        written.remove("margem")
+    if is_in_the_table and written and unit_was_altered(table, columns):
+        message = say(
+            "A coluna {names} mudou depois da divisão, e `{kept}` ficou na escala antiga. Volte a coluna a essa "
+            "escala, ou tire `{written}`.",
+            names=listed(names),
+            kept=kept[0],
+            written="`, `".join(written),
+        )
+        raise error("bad_option", message)
     return columns | known
+
+
+def scaled_lengths(recipe: Recipe) -> list[str]:
+    """The recipe's lengths that are in its columns' scale. A duration is a text, and means the same in any."""
+    lengths = {"bloco": recipe.bloco, "margem": recipe.margem}
+    return [name for name, length in lengths.items() if length and not isinstance(length, str)]
+
+
+def unit_was_altered(table: Table, columns: Columns) -> bool:
+    """Whether a column of the unit is gone from the table's `columns`, or has other values than at the split."""
+    known = unit_columns(table)
+    if known is None or not known.keys() <= columns.keys():
+        return True
+    return not all(np.array_equal(cell_hashes(known[name]), cell_hashes(columns[name])) for name in known)
 
 
 def with_unused_seed(recipe: Recipe, parent: Mark | None) -> Recipe:
@@ -126,7 +171,7 @@ def check_not_in_index(table: Table, recipe: Recipe, columns: Columns) -> None:
     for name in (*design_names(recipe), *recipe.estratos):
         if str(name) in columns or str(name).strip() in columns:
             continue
-        goes_by_time = "corte" in design_of(recipe).takes
+        goes_by_time = "ordem" in design_of(recipe).needs
         if goes_by_time and table.index.inferred_type.startswith(("date", "period")):
             fault = say("A tabela não tem a coluna {name}, e as datas estão no índice.", name=shown(name))
         elif str(name) in [str(level) for level in table.index.names if level]:

@@ -20,6 +20,7 @@ from ..rows.set_seed import stream_of
 from ..table.frames import AnyTable
 from .designs.base import Drawing, Seed
 from .designs.by_group import ByGroup
+from .designs.in_time import InTime
 from .split import Splitter, split_arguments
 from .writeup.pictures.spread import draw_spread
 
@@ -110,8 +111,8 @@ def _doubts(design: Drawing, times_tested: np.ndarray, times: int, distinct: int
         )
         doubts.append(say(message, times=times, count=distinct, overlap=overlap))
     never_tested = times_tested == 0
-    asked = 1 - (design.recipe.proporcao or 0) - design.recipe.validacao
-    if _is_beyond_chance(design, never_tested, chance=(1 - min(share, asked)) ** times):
+    asked_share = 1 - (design.recipe.proporcao or 0) - design.recipe.validacao
+    if _is_beyond_chance(design, never_tested, chance=(1 - min(share, asked_share)) ** times):
         message = to_say("{count} das {rows} linhas não estiveram em nenhum dos {times} testes. Use folds().")
         doubts.append(say(message, count=never_tested.sum(), rows=len(never_tested), times=times))
     return doubts
@@ -131,8 +132,9 @@ def _check_draws(design: Drawing) -> None:
     if design.draws_at_random:
         return
     sentences = [say("Esta divisão não sorteia nada, e toda seed daria a mesma.")]
-    if "horizonte" in design.takes:
-        sentences.append(say('Para variar no tempo, faça um backtesting: folds(treino, resposta, horizonte="30D").'))
+    if isinstance(design, InTime):
+        way_out = to_say('Para variar no tempo, use folds(dados, resposta, estrategia="temporal", ordem={order}).')
+        sentences.append(say(way_out, order=shown(design.recipe.ordem)))
     raise error("bad_option", " ".join(sentences))
 
 

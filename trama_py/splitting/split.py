@@ -14,8 +14,8 @@ from ..guards.fitting import check_split
 from ..guards.looks import count_split
 from ..language import say, to_say
 from ..leaks import Leak, find_leaks, note_training_side
-from ..mark.access import typed_columns
-from ..mark.carrier import marked, origem
+from ..mark.access import marked, typed_columns
+from ..mark.carrier import origem
 from ..mark.facts import Recipe
 from ..mark.following import pass_trail
 from ..mark.mark import Mark
@@ -33,7 +33,6 @@ from .strata import Response
 from .timeline import Cut, Length
 
 _USUAL_SHARE, _USUAL_SEED = 0.75, 42  # The defaults, which a call may not have written.
-_IN_THE_COLUMNS_SCALE = ("corte", "margem", "bloco", "coordenadas")
 _BAD_VALIDATION = to_say("`{name}` deve ser 0, ou um número entre 0 e 1 (0.2 para 20% do todo), mas veio {value}.")
 
 
@@ -72,7 +71,7 @@ def tr_ml_split(
     "caret", "caTools" or "sklearn". `seed` is a number, or a result of `set_seed`, whose stream then goes on.
     A training side is split again as it was split before, unless `estrategia` is another.
     """
-    splitter = Splitter.of(**locals())
+    splitter = Splitter.of(**locals())  # Every argument, by name.
     split, advice = splitter.split(splitter.seed)
     if splitter.design.draws_at_random:
         count_split(splitter.table.columns, len(splitter.table.frame), cast(Mark, origem(split.teste)))
@@ -134,9 +133,7 @@ class Splitter:
             check_complete(response, columns[response])
 
         asked = asked_recipe(estrategia, ordem, grupo)
-        writes_lengths = any(options[name] is not None for name in _IN_THE_COLUMNS_SCALE)
-        inherited = recipes.inherited_recipe(parent)
-        design_columns = recipes.with_unit(columns, frame, inherited, asked is not None, writes_lengths)
+        design_columns = recipes.with_unit(columns, frame, recipes.inherited_recipe(parent), asked, options)
         recipe = recipes.followed_recipe(asked, parent, design_columns)
         if not stratify or package != OWN_PACKAGE:
             recipe = replace(recipe, estratos=())  # Those that were inherited.
@@ -145,16 +142,14 @@ class Splitter:
             validacao = arguments.checked_number("validacao", validacao, lambda share: 0 <= share < 1, _BAD_VALIDATION)
         recipe = recipes.with_options(recipe, validacao=validacao or None, **options)
         if recipe.estratos and not stratify:
-            message = say("`estratos` pede um sorteio estratificado. Tire estratificar=False, ou `estratos`.")
-            raise error("bad_option", message)
+            raise error("bad_option", say("`estratos` pede um sorteio estratificado. Tire estratificar=False."))
         drawing = drawing_of(recipe)
-        if isinstance(seed, RandomStream) and drawing.draws_at_random and not drawing.draws_from_r:
-            raise error("bad_option", say("Esta divisão não usa o gerador do R. Passe um número em `seed`."))
+        _check_seed(seed, drawing)
         recipes.check_not_in_index(frame, recipe, design_columns)
         design = drawing(recipe, design_columns)
         # A design that goes by the table's own columns starts a new record of the rows' units, in their present scale.
         starts_anew = bool(design.names) and design_columns is columns
-        source = frame if parent and not starts_anew else None
+        source = frame if parent is not None and not starts_anew else None
         return cls(Prepared(marked(frame, None), columns, parent), Response(columns[response]), design, seed, source)
 
     @cached_property
@@ -167,6 +162,7 @@ class Splitter:
         table, design, response = self.table, self.design, self.response
         recipe = _seeded(design.recipe, seed, table.parent)
         draw = partial(design.draws, response, seed if recipe.seed is None else recipe.seed)
+        # The twins and the leaks are cached for the steps below, and are found beside the draw.
         draws, _ = run_all([draw, lambda: (table.twins, self.leaks)], table.frame.size)
         rows = rows_by_role(draws)
         recipe = replace(recipe, estratificada=draws[0].stratified)
@@ -195,6 +191,16 @@ class Splitter:
         if recipe.seed not in (None, seed):
             notes.append(say("A seed {old} já dividiu estas linhas; foi usada a {new}.", old=seed, new=recipe.seed))
         return notes
+
+
+def _check_seed(seed: Seed, drawing: type[Drawing]) -> None:
+    """R takes a number even where it draws nothing, so only a stream is refused."""
+    if not isinstance(seed, RandomStream):
+        return
+    if not drawing.draws_at_random:
+        raise error("bad_option", say("Aqui nada é sorteado. Tire `seed`."))
+    if not drawing.draws_from_r:
+        raise error("bad_option", say("Esta divisão não usa o gerador do R. Passe um número em `seed`."))
 
 
 def _seeded(recipe: Recipe, seed: Seed, parent: Mark | None) -> Recipe:

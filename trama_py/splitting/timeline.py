@@ -42,8 +42,9 @@ def length_of(argument: str, given: object, name: str, column: Column) -> Readin
     unit = _SECONDS.get(column.kind)
     number = as_number(given)
     if number is not None and number >= 0:
-        is_a_duration = unit is not None and _SHORTEST < number * unit < _LONGEST
-        return Reading(_duration_text(number * unit) if unit and is_a_duration else number, number)
+        if unit is not None and _SHORTEST < number * unit < _LONGEST:
+            return Reading(_duration_text(number * unit), number)
+        return Reading(number, number)
     seconds = _seconds(given) if number is None else None
     if unit is not None and seconds is not None and seconds >= 0:
         return Reading(_duration_text(seconds), seconds / unit)
@@ -155,7 +156,8 @@ def _duration(given: Any) -> Any:
     if isinstance(given, pd.offsets.Week):
         return pd.Timedelta(weeks=given.n)
     if type(given) is pd.DateOffset:  # With no keyword, it counts days. Timedelta refuses months and years.
-        return given.n * pd.Timedelta(**given.kwds or {"days": 1})
+        one_step = pd.Timedelta(**given.kwds) if given.kwds else pd.Timedelta(days=1)
+        return given.n * one_step
     return None
 
 

@@ -175,6 +175,29 @@ def test_twins_stand_for_each_other_in_a_shuffled_table():
         assert sorted(shuffled.to_numpy()[found].tolist()) == sorted(table.to_numpy()[expected].tolist())
 
 
+def test_twins_do_not_stand_for_each_other_across_groups():
+    table = visits().assign(age=lambda table: table["age"] // 30)
+    folds, order = tr.folds(table, "y", 3, **DESIGNS["grupo"]), ORDERS["shuffled"](table)
+    X = table.iloc[order][["age"]]
+    assert_same_rows(folds.split(X), folds, order)
+    with raises("tr_ml_error_bad_folds"):
+        folds.split(X.reset_index(drop=True))
+
+
+def test_columns_that_are_constant_within_patients_do_not_outvote_a_response_that_moved():
+    table = visits().assign(y=np.random.default_rng(0).normal(size=480), weight=lambda table: table["age"] % 7)
+    folds = tr.folds(table, "y", 3, **DESIGNS["temporal"])
+    order = np.lexsort([-table["visit"], table["patient"]])
+    X, y = scaled(table.iloc[order][["age", "weight"]]).to_numpy(), table["y"].to_numpy()[order]
+    with raises("tr_ml_error_bad_folds"):
+        folds.split(X, y)
+
+
+def test_series_of_unlike_lengths_are_known_by_the_response(train):
+    folds, series = tr.folds(train, "y", 3), [np.ones((2, 1 + row % 3)) for row in range(len(train))]
+    assert list(folds.split(series, train["y"])) == folds
+
+
 def test_a_bootstraps_copies_follow_their_row():
     table = visits()
     folds, order = tr.folds(table, "y", 2, bootstrap=True), ORDERS["shuffled"](table)

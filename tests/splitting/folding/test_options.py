@@ -71,7 +71,8 @@ def test_the_splits_lengths_keep_its_scale_and_a_written_one_has_todays():
     train = tr.tr_ml_split(visits().assign(visit=range(480)), "y", **DESIGNS["temporal"], margem=1).treino
     rescaled = train.assign(visit=train["visit"] * 100)
     expected = [training.tolist() for training, _ in tr.folds(train, "y", 2, margem=0)]
-    assert [training.tolist() for training, _ in tr.folds(rescaled, "y", 2, margem=1)] == expected
+    with pytest.warns(tr.TramaWarning, match="`margem` não teve efeito"):
+        assert [training.tolist() for training, _ in tr.folds(rescaled, "y", 2, margem=1)] == expected
     assert repr(tr.folds(rescaled, "y", 2)) == repr(tr.folds(train, "y", 2)) != repr(tr.folds(train, "y", 2, margem=0))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...arguments import choice, exact_choice, is_blank
 from ...errors import error, listed, shown, warn
-from ...language import say
+from ...language import say, to_say
 from ...mark.facts import Recipe
 from .at_random import AtRandom
 from .base import Design, Drawing
@@ -35,6 +35,18 @@ OTHER_PACKAGES: dict[str, dict[str, type[Drawing]]] = {
 }
 OWN_PACKAGE = Recipe.pacote
 PACKAGES = (OWN_PACKAGE, *OTHER_PACKAGES)
+
+_STRATEGIES_OF_R = ("aleatoria", "temporal", "grupo", "grupo_estratificado")
+_SPARE_COLUMNS = {
+    "ordem": to_say(
+        'Com estrategia="{strategy}", `ordem` não tem efeito, e o treino pode vir depois do teste. Tire `ordem`. Para '
+        'testar no futuro, passe só estrategia="temporal" e `ordem`.'
+    ),
+    "grupo": to_say(
+        'Com estrategia="{strategy}", `grupo` não separa ninguém: um mesmo grupo pode ficar nos dois lados. Tire '
+        '`grupo`. Para testar em grupos novos, passe só estrategia="grupo" e `grupo`.'
+    ),
+}
 
 
 def design_of(recipe: Recipe) -> type[Design]:
@@ -81,25 +93,13 @@ def asked_recipe(estrategia: str | None, ordem: str, grupo: object) -> Recipe | 
 
 
 def _check_spare_columns(recipe: Recipe) -> None:
-    """R ignores an `ordem` or a `grupo` that the strategy does not go by. A call that R takes gets a warning."""
-    design = design_of(recipe)
-    if design is InSpace and (several(recipe.ordem) or recipe.grupo):
-        raise error("bad_option", say("A divisão espacial vai por `coordenadas`. Tire `ordem` e `grupo`."))
-    if several(recipe.ordem) and design is not InTime:
-        message = say(
-            'Com estrategia="{strategy}", `ordem` não tem efeito, e o treino pode vir depois do teste. Tire `ordem`, '
-            'ou passe estrategia="temporal" para testar no futuro.',
-            strategy=recipe.estrategia,
-        )
-        if design is Stable:
+    """An `ordem` or a `grupo` that the strategy does not go by. Where R ignores it, the call keeps R's rows."""
+    for argument, sentence in _SPARE_COLUMNS.items():
+        if not several(getattr(recipe, argument)) or argument in design_of(recipe).needs:
+            continue
+        message = say(sentence, strategy=recipe.estrategia)
+        if recipe.estrategia not in _STRATEGIES_OF_R:
             raise error("bad_option", message)
-        warn(message)
-    if recipe.grupo and not issubclass(design, ByGroup):
-        message = say(
-            'Com estrategia="{strategy}", `grupo` não separa ninguém: um mesmo grupo pode ficar nos dois lados. Tire '
-            '`grupo`, ou passe estrategia="grupo" para testar em grupos novos.',
-            strategy=recipe.estrategia,
-        )
         warn(message)
 
 

@@ -1,6 +1,5 @@
 """Rows drawn at random, class by class if the response has classes, or stratum by stratum."""
 
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -27,16 +26,13 @@ _CODES_FOR_UNKNOWN = (9, 99)
 class AtRandom(Design):
     draws_at_random = True
     draws_from_r = True
+    needs = ()
     takes = ("validacao", "estratos")
 
     def __init__(self, recipe: Recipe, columns: Columns, originals: np.ndarray | None = None) -> None:
         """Rows with one number in `originals` are copies of one row, and go to one fold."""
-        super().__init__(replace(recipe, ordem="", grupo=()), columns)
+        super().__init__(recipe, columns)
         self._originals = None if originals is None else pd.factorize(originals)[0]
-
-    @staticmethod
-    def names_in(recipe: Recipe) -> tuple[str, ...]:
-        return ()
 
     def subset(self, rows: np.ndarray) -> Self:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
@@ -76,6 +72,8 @@ class AtRandom(Design):
                 "linha de comando, --fator); se não, passe estratificar=False.",
                 response=shown(self.recipe.resposta),
             )
+            if response.classes.sizes.min() < 2:
+                message += " " + say("Para estratificar, junte ou remova antes as classes de uma só linha.")
             return {"codes": message}
         return {}
 

@@ -14,7 +14,6 @@ from .in_time import InTime
 class Backtest(InTime):
     def __init__(self, design: InTime, horizonte: object, janela: object) -> None:
         super().__init__(design.recipe, design.columns)
-        self._check_margin_reaches()
         self._horizon = self._length("horizonte", horizonte)
         self._window = self._length("janela", janela)
 
@@ -33,8 +32,8 @@ class Backtest(InTime):
         sizes = np.bincount(periods_back, minlength=count + 1)[::-1]  # The first training period, then each fold's.
         if not sizes[0]:
             message = say(
-                "{count} períodos desse `horizonte` não deixam linha de treino: {order} vai de {first} a {last}. Use "
-                "menos folds, ou um `horizonte` menor.",
+                "{count} períodos desse `horizonte` não deixam linha de treino: {order} vai de {first} a {last}. "
+                "Diminua `horizonte` ou, se forem mais de 2, os folds.",
                 count=count,
                 **self._extent(),
             )

@@ -33,19 +33,24 @@ class Drawing(ABC):
 
     draws_at_random: ClassVar[bool]
     draws_from_r: ClassVar[bool]  # Whether its chance comes from R's stream.
+    needs: ClassVar[tuple[str, ...]]  # The arguments that it cannot do without. The first names the unit's columns.
     takes: ClassVar[tuple[str, ...]]  # The arguments beyond R's that it can use.
 
     def __init__(self, recipe: Recipe, columns: Columns) -> None:
-        self.recipe = recipe
-        if recipe.estratos:
-            names = tuple(dict.fromkeys(find_column("estratos", name, columns) for name in recipe.estratos))
-            self.recipe = replace(recipe, estratos=names)
+        self.recipe = replace(
+            recipe,
+            ordem=recipe.ordem if "ordem" in self.needs else "",
+            grupo=recipe.grupo if "grupo" in self.needs else (),
+            estratos=tuple(dict.fromkeys(find_column("estratos", name, columns) for name in recipe.estratos)),
+        )
         self.columns = {name: columns[name] for name in (*self.names, *self.recipe.estratos)}
 
-    @staticmethod
-    @abstractmethod
-    def names_in(recipe: Recipe) -> tuple[str, ...]:
+    @classmethod
+    def names_in(cls, recipe: Recipe) -> tuple[str, ...]:
         """The columns that place a row in the design's unit."""
+        if not cls.needs:
+            return ()
+        return (recipe.ordem,) if cls.needs[0] == "ordem" else getattr(recipe, cls.needs[0])
 
     @abstractmethod
     def draw(self, response: Response, share: float, stream: Stream) -> Draw:
@@ -112,14 +117,11 @@ class Folding(ABC):
     def _folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]: ...
 
     def folds(self, y: np.ndarray, classes: bool, count: int, stream: Stream) -> list[Fold]:
-        most, reason = self.most_folds(y, classes)
-        if count > most:
-            fault = say(
-                "Não dá para formar {count} folds: o máximo é {most} ({reason}).", count=count, most=most, reason=reason
-            )
-            way_out = say("Use menos folds.") if most >= 2 else say("São precisos pelo menos 2: use mais dados.")
-            raise error("bad_folds", f"{fault} {way_out}")
-        return self._folds(y, classes, count, stream)
+        check_fold_count(count, *self.most_folds(y, classes))
+        folds = self._folds(y, classes, count, stream)
+        if any(Draw(*fold).has_an_empty_side() for fold in folds):
+            raise error("bad_folds", say("Um dos folds ficaria sem linhas de um lado. Use mais dados."))
+        return folds
 
 
 class Design(Drawing, Folding):
@@ -132,7 +134,24 @@ class Design(Drawing, Folding):
     def keeps_unit(self, training: np.ndarray, validation: np.ndarray) -> bool:
         """Whether a fold that was made elsewhere holds out what this design does."""
         clusters = self.clusters()
+        if clusters is None and self.names:
+            raise NotImplementedError("A design whose unit is no cluster must have its own `keeps_unit`.")
         return clusters is None or not np.isin(clusters[validation], clusters[training]).any()
+
+
+def check_fold_count(count: int, most: int, reason: str) -> None:
+    if count <= most:
+        return
+    fault = say(
+        "Não dá para formar {count} folds: o máximo é {most} ({reason}).", count=count, most=most, reason=reason
+    )
+    way_out = say("Use menos folds.") if most >= 2 else say("São precisos pelo menos 2: use mais dados.")
+    raise error("bad_folds", f"{fault} {way_out}")
+
+
+def strata_names(recipe: Recipe) -> tuple[str, ...]:
+    """The columns that a stratified draw goes by."""
+    return recipe.estratos or (recipe.resposta,)
 
 
 def shares_of(recipe: Recipe) -> tuple[float, float]:

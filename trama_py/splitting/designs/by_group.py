@@ -29,6 +29,7 @@ from .base import Advice, Design, Fold, FoldLimit, RowsByRole, leaving_each_out
 class ByGroup(Design):
     draws_at_random = True
     draws_from_r = True
+    needs: ClassVar[tuple[str, ...]] = ("grupo",)
     takes: ClassVar[tuple[str, ...]] = ("validacao",)
 
     def __init__(self, recipe: Recipe, columns: Columns) -> None:
@@ -42,11 +43,7 @@ class ByGroup(Design):
         names = tuple(dict.fromkeys(find_column("grupo", name, columns) for name in given))
         if len(names) == 1:  # In a combination, a gap is a value.
             check_complete(names[0], columns[names[0]])
-        return replace(recipe, ordem="", grupo=names)
-
-    @staticmethod
-    def names_in(recipe: Recipe) -> tuple[str, ...]:
-        return recipe.grupo
+        return replace(recipe, grupo=names)
 
     @cached_property
     def groups(self) -> tuple[np.ndarray, int]:
@@ -95,7 +92,7 @@ class ByGroup(Design):
     def _one_row_a_group(self, rows: np.ndarray) -> np.ndarray:
         groups, count = self.groups
         some_row = np.full(count, -1)
-        some_row[groups[rows]] = rows
+        some_row[groups[rows]] = rows  # Each group keeps the last of its rows.
         return some_row[some_row >= 0]
 
     def advice(self, response: Response, sides: RowsByRole) -> Advice:
@@ -107,11 +104,10 @@ class ByGroup(Design):
         return advice | self._respelt_advice()
 
     def _respelt_advice(self) -> Advice:
-        advice = {}
-        for name, found in self.respelt.items():
-            counted = say("Como no R, cada grafia contou como um grupo.")
-            advice["ids"] = f"{counted} {respelling(name, found.examples)}"
-        return advice
+        if not self.respelt:
+            return {}
+        found = (respelling(name, spellings.examples) for name, spellings in self.respelt.items())
+        return {"ids": " ".join([say("Como no R, cada grafia contou como um grupo."), *found])}
 
     def _for_absent_class(self, response: Response) -> str:
         if self._could_balance(response):

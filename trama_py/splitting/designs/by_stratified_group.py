@@ -10,7 +10,7 @@ from .. import r_rules
 from ..balance import MOST_STRATA, balanced_groups
 from ..prepared import Draw
 from ..strata import Response, Strata
-from .base import Fold, FoldLimit, leaving_each_out
+from .base import Fold, FoldLimit, leaving_each_out, strata_names
 from .by_group import ByGroup
 
 
@@ -31,7 +31,7 @@ class ByStratifiedGroup(ByGroup):
                 "Há {count} classes em {names}, e o limite é {most}. Junte classes, passe outra coluna em `estratos`, "
                 'ou use estrategia="grupo", sem `estratos`.',
                 count=len(sizes),
-                names=listed(self.recipe.estratos or [self.recipe.resposta]),
+                names=listed(strata_names(self.recipe)),
                 most=MOST_STRATA,
             )
             raise error("bad_target", message)

@@ -29,6 +29,7 @@ _OWN_UNIT = to_say(
 
 
 class InSpace(ByGroup):
+    needs = ("coordenadas", "bloco")
     takes = ("validacao", "margem", "coordenadas", "bloco")
 
     @staticmethod
@@ -52,10 +53,6 @@ class InSpace(ByGroup):
             )
             raise _length_error("bad_param", message)
         return replace(recipe, coordenadas=names, bloco=side, margem=margin)
-
-    @staticmethod
-    def names_in(recipe: Recipe) -> tuple[str, ...]:
-        return recipe.coordenadas
 
     @cached_property
     def points(self) -> Points:
@@ -89,7 +86,7 @@ class InSpace(ByGroup):
             draw = draw.without(self._in_margin(draw.train, draw.test))
         if not len(draw.train):
             message = say(
-                "Com margem={margin}, não sobra linha de treino. Diminua `margem`, ou aumente `bloco`.",
+                "Com margem={margin}, não sobra linha de treino. Diminua `margem`, ou divida com um `bloco` maior.",
                 margin=self.recipe.margem,
             )
             raise _length_error(cause, message)

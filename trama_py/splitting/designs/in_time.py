@@ -22,12 +22,13 @@ from .advice import absent_classes
 from .base import Advice, Design, Fold, FoldLimit, RowsByRole, Seed
 
 _MARGIN_OF_SPLIT = to_say("Diminua `margem`, ou deixe mais tempo para o treino.")
-_MARGIN_OF_FOLD = to_say("O primeiro fold é o de treino mais curto: use menos folds, ou diminua `margem`.")
+_MARGIN_OF_FOLD = to_say("O primeiro fold é o de treino mais curto: diminua `margem` ou, se forem mais de 2, os folds.")
 
 
 class InTime(Design):
     draws_at_random = False
     draws_from_r = False
+    needs = ("ordem",)
     takes = ("validacao", "corte", "margem", "horizonte", "janela")
 
     def __init__(self, recipe: Recipe, columns: Columns) -> None:
@@ -45,31 +46,14 @@ class InTime(Design):
                 given=shown(written_cuts),
             )
             raise error("bad_param", message)
-        recipe = replace(recipe, ordem=name, grupo=(), margem=self._margin.written, corte=written_cuts)
+        recipe = replace(recipe, ordem=name, margem=self._margin.written, corte=written_cuts)
         super().__init__(recipe, columns)
-
-    @staticmethod
-    def names_in(recipe: Recipe) -> tuple[str, ...]:
-        return (recipe.ordem,)
 
     def draws(self, response: Response, seed: Seed) -> list[Draw]:
         if len(self._cuts) == 2 and self.recipe.validacao:
             message = say("O par de datas de `corte` já define a validação. Tire `validacao`, ou passe um só corte.")
             raise error("bad_option", message)
-        self._check_margin_reaches()
         return super().draws(response, seed)
-
-    def _check_margin_reaches(self) -> None:
-        """Only a new split or new folds ask this, so that a side that was stored with such a margin still opens."""
-        counts_whole_steps = self.column.kind == "date" or self.instants.dtype.kind in "iu"
-        if counts_whole_steps and 0 < self._margin.value < 1:
-            message = say(
-                "margem={margin} é menor que um passo da coluna {order}, e não tiraria nenhuma linha. Aumente-a, ou "
-                "passe margem=0.",
-                margin=shown(self.recipe.margem),
-                order=shown(self.recipe.ordem),
-            )
-            raise error("bad_param", message)
 
     def _has_validation(self) -> bool:
         return bool(self.recipe.validacao) or len(self._cuts) == 2
@@ -80,6 +64,7 @@ class InTime(Design):
     def _for_validation(self, first: Draw) -> tuple[Self, float]:
         if not self._cuts:
             return super()._for_validation(first)
+        # With one cut, the validation side is the share of the whole that comes just before it.
         training = len(first.train) - round(self.recipe.validacao * len(self.instants))
         if len(self._cuts) == 1 and training < 1:
             message = say("`validacao` é uma parte do todo. Diminua-a, ou troque-a por um par de datas em `corte`.")
@@ -136,7 +121,23 @@ class InTime(Design):
 
     def advice(self, response: Response, sides: RowsByRole) -> Advice:
         way_out = say("Mude `{name}`, ou use um período mais longo.", name="corte" if self._cuts else "proporcao")
-        return absent_classes(self.recipe, response, sides, way_out)
+        advice = absent_classes(self.recipe, response, sides, way_out)
+        every_row_has_a_side = sum(map(len, sides.values())) == len(response)
+        if every_row_has_a_side:
+            advice |= self.margin_advice()
+        return advice
+
+    def margin_advice(self) -> Advice:
+        """A margin that is shorter than every step of the column was most likely written in another unit."""
+        if not self._margin.value or (np.diff(np.unique(self.instants)) <= self._margin.value).any():
+            return {}
+        message = say(
+            "`margem` não teve efeito: {margin} é menos que qualquer passo da coluna {order}. Confira a unidade, ou "
+            "passe margem=0.",
+            margin=shown(self.recipe.margem),
+            order=shown(self.recipe.ordem),
+        )
+        return {"margin": message}
 
     def clusters(self) -> None:
         return None

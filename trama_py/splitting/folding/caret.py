@@ -6,10 +6,10 @@ from ...arguments import LARGEST_INTEGER
 from ...errors import error
 from ...language import say
 from ...rows.stream import Stream
-from ..designs.base import Fold
+from ..designs.base import Fold, check_fold_count
 from ..designs.packages.base import in_text_order
 from ..strata import bins_of, quantiles
-from .plan import Plan, check_count, check_rows_are_free, dealt, out_of_bag, rows_of_each
+from .plan import Plan, check_rows_are_free, dealt, out_of_bag, rows_of_each
 
 
 def resamples(plan: Plan, stream: Stream) -> list[Fold]:
@@ -43,7 +43,7 @@ def _check(plan: Plan) -> None:
         return
     if not plan.stratify:
         raise error("bad_option", say("Os folds do caret são sempre estratificados. Tire `estratificar`, ou `pacote`."))
-    check_count(plan, len(plan.response))
+    check_fold_count(plan.count, len(plan.response), say("as linhas"))
 
 
 def _deal(rows: int, count: int, stream: Stream) -> np.ndarray:

@@ -16,7 +16,7 @@ from ...rows.hashes import cell_hashes, mix, row_hashes
 from ...table.column import Column
 from ...table.frames import Columns, Table, as_frame, columns_of, is_table
 from ..designs.base import Fold
-from .outlines import VARIED, Outline, outlines_of, support_for, variety
+from .outlines import BEYOND_DOUBT, VARIED, Outline, outlines_of, support_for, variety
 
 _MOST_COLUMNS = 16  # Of X. More would only take longer.
 _UNNAMED, _UNIT = "\0", "\1"  # They start our names for an array's columns, and for the unit that a side remembers.
@@ -40,13 +40,19 @@ class Given(NamedTuple):
         return cls(rows, _columns_in(X), response, labels)
 
 
+class _Guess(NamedTuple):
+    rows: np.ndarray  # For each row of X, its position in the folded table.
+    outlines: list[Outline]  # Of the folded table's columns, with their rows in that order.
+    is_presumed: bool  # It holds unless a column says otherwise.
+
+
 class FoldedRows:
     """The rows of a table, known again in an X. A pickle keeps none of their values, and knows only their order."""
 
-    def __init__(self, table: pd.DataFrame, columns: Columns, response: str, needs_proof: bool) -> None:
-        """Without `needs_proof`, an X of the right length is taken to be in order unless something says otherwise."""
+    def __init__(self, table: pd.DataFrame, columns: Columns, response: str, has_unit: bool) -> None:
+        """`has_unit` is whether the folds keep groups, periods or copies apart, so that a wrong guess would leak."""
         self.count = len(table)
-        self._needs_proof = needs_proof
+        self._has_unit = has_unit
         self._columns, self._response, self._labels = _units_of(table) | columns, response, table.index
         self._outlines: list[Outline] = []
 
@@ -59,31 +65,30 @@ class FoldedRows:
     def find(self, given: Given, folds: list[Fold]) -> np.ndarray | None:
         """The position that each of X's rows had, or that of a twin in the same folds. None if it cannot be known."""
         outlines = outlines_of(islice(given.columns.values(), _MOST_COLUMNS), given.y)
-        units = {
-            name: column for name, column in given.columns.items() if name.startswith(_UNIT) and name in self._columns
-        }
+        units = [name for name in given.columns if name.startswith(_UNIT) and name in self._columns]
+        given_units = row_hashes((given.columns[name] for name in units), given.rows)
         best, most_support = None, 0.0
-        for rows, own_outlines, is_presumed in self._guesses(given, folds):
-            own_units = (self._columns[name].take(rows) for name in units)
-            if not np.array_equal(row_hashes(own_units, given.rows), row_hashes(units.values(), given.rows)):
+        for guess in self._guesses(given, folds):
+            own_units = row_hashes((self._columns[name].take(guess.rows) for name in units), given.rows)
+            if not np.array_equal(own_units, given_units):
                 continue
-            support = support_for(outlines, own_outlines, is_presumed or bool(units))
+            support = support_for(outlines, guess.outlines, guess.is_presumed or bool(units))
             if support > most_support:
-                best, most_support = rows, support
-            if most_support == 1:
+                best, most_support = guess.rows, support
+            if most_support == BEYOND_DOUBT:
                 break
         return best
 
-    def _guesses(self, given: Given, folds: list[Fold]) -> Iterator[tuple[np.ndarray, list[Outline], bool]]:
-        """Positions, the outlines of our columns at them, and whether they hold unless something says otherwise."""
+    def _guesses(self, given: Given, folds: list[Fold]) -> Iterator[_Guess]:
+        """The quickest first: that no row moved, then by content, then by label."""
         if given.rows == self.count:
-            is_presumed = not self._needs_proof or self._has_own_labels(given.labels)
-            yield np.arange(self.count), self._own_outlines(), is_presumed
-        if not self._columns:
+            is_presumed = not self._has_unit or self._has_own_labels(given.labels)
+            yield _Guess(np.arange(self.count), self._own_outlines(), is_presumed)
+        if not self._columns:  # These folds were pickled.
             return
         for rows in (self._by_content(given, folds), self._by_label(given.labels)):
             if rows is not None:
-                yield rows, self._outlines_at(rows), False
+                yield _Guess(rows, self._outlines_at(rows), is_presumed=False)
 
     def _own_outlines(self) -> list[Outline]:
         if not self._outlines:
@@ -117,20 +122,25 @@ class FoldedRows:
         if given.y is not None:
             shared.append((self._columns[self._response], given.y))
         roles = _roles(folds, self.count)
+        # A row's key is a hash of the columns so far. Columns are added until a key settles the row's folds.
         own_keys, keys = row_hashes([], self.count), row_hashes([], given.rows)
         for own, column in shared:
             own_longer, longer = mix(own_keys.copy(), cell_hashes(own)), mix(keys.copy(), cell_hashes(column))
             rows = _first_with(own_longer, longer)
-            if (rows < 0).any():
+            if (rows < 0).any():  # This column has new values, so it is passed over.
                 is_unchanged = False
                 continue
             own_keys, keys = own_longer, longer
             first_twin = _first_with(own_keys, own_keys)
-            if not np.isin(rows, first_twin[roles != roles[first_twin]]).any():
+            ambiguous = first_twin[roles != roles[first_twin]]
+            if not np.isin(rows, ambiguous).any():
                 return rows
-        # Twins in different folds are left. If X is the same rows in another order, any pairing gives the same data.
-        if is_unchanged and np.array_equal(np.sort(own_keys), np.sort(keys)):
-            return np.argsort(own_keys, kind="stable")[np.argsort(np.argsort(keys, kind="stable"))]
+        if self._has_unit or not is_unchanged:
+            return None
+        # Rows that look alike are left in different folds. With no unit to keep apart, one may stand for another.
+        if np.array_equal(np.sort(own_keys), np.sort(keys)):
+            ranks = np.argsort(np.argsort(keys, kind="stable"))
+            return np.argsort(own_keys, kind="stable")[ranks]
         return None
 
     def _source_of(self, name: str, column: Column) -> Column | None:
@@ -154,7 +164,10 @@ def _columns_in(table: Any) -> Columns:
         return _units_of(table) | typed_columns(table)
     if is_table(table):
         return columns_of(as_frame(table, "X"))
-    array = np.asarray(table, None if hasattr(table, "dtype") else object)
+    try:
+        array = np.asarray(table, None if hasattr(table, "dtype") else object)
+    except ValueError:  # A list of arrays of unlike shapes.
+        return {}
     if array.ndim not in (1, 2):
         return {}
     matrix = array.reshape(len(array), -1)[:, :_MOST_COLUMNS]

@@ -14,6 +14,7 @@ from ...rows.hashes import cell_hashes, mix
 from ...table.column import Column
 from ...table.kinds import NUMERIC
 
+BEYOND_DOUBT = 1.0
 _FEWEST_TURNS = 3  # With fewer rises or falls, a column looks the same in many orders.
 _GLANCE, VARIED = 100, 20  # A column is varied if its first 100 rows have 20 values.
 
@@ -34,8 +35,14 @@ class Outline(NamedTuple):
         rises, falls = heights[1:] > heights[:-1], heights[1:] < heights[:-1]
         steps = xxh3_64_intdigest(np.packbits([rises, falls]).data)
         values = int(mix(np.ones(len(cells), np.uint64), cells).sum())
-        turns = int(np.count_nonzero(rises)), int(np.count_nonzero(falls))
-        return cls(steps, values, min(turns) >= _FEWEST_TURNS, sum(turns) < len(rises), variety(column) >= VARIED)
+        rise_count, fall_count = int(np.count_nonzero(rises)), int(np.count_nonzero(falls))
+        return cls(
+            steps,
+            values,
+            is_irregular=min(rise_count, fall_count) >= _FEWEST_TURNS,
+            has_ties=rise_count + fall_count < len(rises),
+            is_varied=variety(column) >= VARIED,
+        )
 
 
 def variety(column: Column) -> int:
@@ -59,20 +66,22 @@ def support_for(given: list[Outline], own: list[Outline], is_presumed: bool) -> 
     """How well X's columns bear out that its rows are in the order of ours: from 0, not at all, to 1, beyond doubt."""
     own_pairs = {(outline.steps, outline.values) for outline in own}
     own_steps, own_values = zip(*own_pairs, strict=True)
+    # A column is unchanged if it is one of ours, follows if it has the steps of one, and moved if only the values.
     unchanged = [outline for outline in given if (outline.steps, outline.values) in own_pairs]
     following = [outline for outline in given if outline.is_irregular and outline.steps in own_steps]
     moved = [one for one in given if one.is_varied and one.values in own_values and one not in unchanged]
     if len(given) > 1 and unchanged == given:
-        return 1
+        return BEYOND_DOUBT
     if moved:
-        # One column may have been shuffled alone, as in a permutation test.
-        if len(moved) > 1 or len(following) < len(given) / 2:
-            return 0
+        # One column may have been shuffled alone, as in a permutation test. The others must then prove the order.
+        is_outvoted = len(moved) == 1 and len(following) >= len(given) / 2
+        is_possible = is_outvoted and (is_presumed or _pins_each_row(following))
     elif _pins_each_row(following):
-        return 1
-    elif not (following or _pins_each_row(unchanged) or is_presumed):
-        return 0
-    return (len(following) + 1) / (len(given) + 2)
+        return BEYOND_DOUBT
+    else:
+        is_possible = bool(following) or is_presumed or _pins_each_row(unchanged)
+    # The share of the columns that follow, kept above 0 and below 1.
+    return (len(following) + 1) / (len(given) + 2) if is_possible else 0
 
 
 def _pins_each_row(outlines: list[Outline]) -> bool:

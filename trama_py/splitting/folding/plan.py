@@ -32,12 +32,6 @@ def check_rows_are_free(plan: Plan) -> None:
         raise LeakError(say(message, package=plan.pacote))
 
 
-def check_count(plan: Plan, most: int) -> None:
-    if plan.count > most:
-        message = to_say("Não dá para formar {count} folds: o máximo é {most}. Use menos folds.")
-        raise error("bad_folds", say(message, count=plan.count, most=most))
-
-
 def rows_of_each(strata: np.ndarray) -> list[np.ndarray]:
     """For each stratum that has any, its rows in table order."""
     sizes = np.bincount(strata)

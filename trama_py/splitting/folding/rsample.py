@@ -5,19 +5,19 @@ import numpy as np
 from ...errors import error
 from ...language import say
 from ...rows.stream import Stream
-from ..designs.base import Fold
+from ..designs.base import Fold, check_fold_count
 from ..designs.packages.rsample import rsample_strata
 from ..r_rules import deal
-from .plan import Plan, check_count, check_rows_are_free, dealt, out_of_bag, rows_of_each
+from .plan import Plan, check_rows_are_free, dealt, out_of_bag, rows_of_each
 
 
 def resamples(plan: Plan, stream: Stream) -> list[Fold]:
-    if plan.design.recipe.estrategia == "grupo":
+    if plan.design.recipe.estrategia in ("grupo", "estavel"):  # The folds of both are whole groups, at random.
         return _group_vfold_cv(plan, stream)
     check_rows_are_free(plan)
     if plan.bootstrap:
         return _bootstraps(plan, stream)
-    check_count(plan, len(plan.response))
+    check_fold_count(plan.count, len(plan.response), say("as linhas"))
     folds = []
     for _ in range(plan.repeats):
         strata = _strata(plan, stream)
@@ -48,7 +48,7 @@ def _group_vfold_cv(plan: Plan, stream: Stream) -> list[Fold]:
     groups = plan.design.clusters()
     assert groups is not None
     count = int(groups.max()) + 1
-    check_count(plan, count)
+    check_fold_count(plan.count, count, say("os grupos"))
     folds = []
     for _ in range(plan.repeats):
         folds += dealt([np.arange(len(groups))], [deal(count, plan.count, stream)[groups]], plan.count)

@@ -12,8 +12,8 @@ from .plan import Plan, out_of_bag, rows_of_each
 
 def resamples(plan: Plan, stream: Stream) -> list[Fold]:
     recipe = plan.design.recipe
-    if recipe.ordem and (plan.bootstrap or plan.repeats > 1):
-        message = say("Os folds temporais não são sorteados. Tire `repeticoes` e `bootstrap`, e use mais folds.")
+    if not plan.design.draws_at_random and (plan.bootstrap or plan.repeats > 1):
+        message = say("Estes folds não são sorteados. Tire `repeticoes` e `bootstrap`, e use mais folds.")
         raise error("bad_option", message)
     if recipe.estrategia == "grupo_estratificado" and not plan.stratify:
         raise error("bad_option", say('Para folds por grupo sem estratos, passe estrategia="grupo" e `grupo`.'))
@@ -27,10 +27,10 @@ def resamples(plan: Plan, stream: Stream) -> list[Fold]:
 
 def _bootstraps(plan: Plan, classes: np.ndarray, stream: Stream) -> list[Fold]:
     """Whole clusters are drawn where the design has them, and else rows, class by class."""
-    if plan.design.recipe.margem:
-        raise error("bad_option", say("O bootstrap não guarda a `margem` desta divisão. Tire `bootstrap`."))
     rows = np.arange(len(classes))
     clusters = plan.design.clusters()
+    if plan.design.recipe.margem or (plan.design.names and clusters is None):
+        raise error("bad_option", say("O bootstrap não guarda a margem entre treino e validação. Tire `bootstrap`."))
     if clusters is None:
         clusters, strata = rows, rows_of_each(classes)
     else:

@@ -55,7 +55,3 @@ class Writeup(ABC):
     def r_package(self) -> str:
         """The one that this code calls."""
         return "trama.ml" if self.recipe.pacote == OWN_PACKAGE else self.recipe.pacote
-
-    @property
-    def _strata(self) -> tuple[str, ...]:
-        return self.recipe.estratos or (self.recipe.resposta,)

@@ -12,7 +12,9 @@ from ...mark.access import typed_columns
 from ...mark.facts import Recipe
 from ...mark.mark import ROLES, TEST, TRAIN, VALIDATION, Mark
 from ..designs import design_names, drawing_of
+from ..designs.base import strata_names
 from ..designs.packages.sklearn import share_of_test
+from ..recipes import unit_was_altered
 from . import writeup_of
 from .r_code import as_factor, r_can_name
 from .wording import as_percent
@@ -131,7 +133,7 @@ def _same_rows(recipe: Recipe, test: pd.DataFrame, mark: Mark) -> str:
 def _sklearn_code(recipe: Recipe) -> str:
     arguments = ["dados", f"test_size={share_of_test(recipe.proporcao or 0)}", f"random_state={recipe.seed}"]
     if recipe.estratificar and (recipe.estratificada or recipe.estratos):
-        arguments.append(f"stratify=dados[{(*recipe.estratos, recipe.resposta)[0]!r}]")
+        arguments.append(f"stratify=dados[{strata_names(recipe)[0]!r}]")
     return f"treino, teste = train_test_split({', '.join(arguments)})"
 
 
@@ -139,6 +141,9 @@ def _r_code(recipe: Recipe, test: pd.DataFrame, mark: Mark) -> str:
     names = (recipe.resposta, *recipe.estratos, *design_names(recipe))
     if recipe.propria or not all(map(r_can_name, names)):
         return ""
+    is_inner = len(mark.splits) > 1
+    if is_inner and design_names(recipe) and unit_was_altered(test, typed_columns(test)):
+        return ""  # The split went by values that its table no longer had.
     steps = [*_factors_in_r(recipe, test, mark), writeup_of(recipe).r_code(mark.split.kinds)]
     return "; ".join(steps) if all(steps) else ""
 
@@ -149,7 +154,7 @@ def _factors_in_r(recipe: Recipe, test: pd.DataFrame, mark: Mark) -> list[str]:
         return []
     columns = typed_columns(test)
     steps = []
-    for name in recipe.estratos or (recipe.resposta,):
+    for name in strata_names(recipe):
         if mark.split.kinds.get(name) == "factor":
             steps.append(as_factor(name, columns.get(name)))
     return steps

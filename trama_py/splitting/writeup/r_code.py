@@ -7,13 +7,13 @@ from ...mark.facts import Recipe
 from ...mark.mark import ROLES
 from ...rows.stable_ids import HEX_DIGITS
 from ...table.column import Column
-from ..designs.base import shares_of
+from ..designs.base import shares_of, strata_names
 
 _AS_DIGITS = 'sprintf(ifelse({0} %% 1 == 0, "%.0f", "%.15g"), {0})'
 
 
 def at_random(recipe: Recipe) -> str:
-    strata = (*recipe.estratos, recipe.resposta)[0]
+    strata = strata_names(recipe)[0]
     if recipe.pacote == "rsample":
         function = "rsample::initial_validation_split" if recipe.validacao else "rsample::initial_split"
         shares = (recipe.proporcao, recipe.validacao) if recipe.validacao else recipe.proporcao
@@ -89,7 +89,7 @@ def r_can_name(name: str) -> bool:
 
 def _in_trama(recipe: Recipe, **design: object) -> str:
     """trama.ml's call. It has no validation side, which is the test of a second call."""
-    if recipe.gerador and "seed" in design:
+    if recipe.gerador:
         return ""  # It sets its own seed, and cannot go on from another draw.
     if any(name != name.strip() for name in (recipe.ordem, *recipe.grupo)):
         return ""  # R trims these.

@@ -8,6 +8,7 @@ import numpy as np
 from ...language import say, say_count
 from ...table.column import Column
 from ...table.frames import Columns, check_complete
+from ..designs.base import strata_names
 from ..designs.by_group import ByGroup
 from ..designs.in_space import InSpace
 from ..designs.in_time import InTime
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 class RandomWriteup(Writeup):
     def title(self, stratified: bool = False) -> str:
         if stratified:
-            return say("Divisão aleatória, estratificada por {strata}", strata=in_a_title(self._strata))
+            return say("Divisão aleatória, estratificada por {strata}", strata=in_a_title(strata_names(self.recipe)))
         return say("Divisão aleatória")
 
     def side_facts(self, columns: Columns) -> dict[str, object]:
@@ -36,7 +37,7 @@ class RandomWriteup(Writeup):
 
     def method(self, stratified: bool) -> str:
         if stratified:
-            strata = quoted(*self._strata)
+            strata = quoted(*strata_names(self.recipe))
             return say("As linhas foram sorteadas ao acaso, com estratificação por {strata}.", strata=strata)
         return say("As linhas foram sorteadas ao acaso.")
 
@@ -145,13 +146,13 @@ class StratifiedGroupWriteup(WholeGroups):
         groups = in_a_title(self.recipe.grupo)
         if not stratified:
             return say("Divisão por grupo de {groups}", groups=groups)
-        strata = in_a_title(self._strata)
+        strata = in_a_title(strata_names(self.recipe))
         return say("Divisão por grupo de {groups}, estratificada por {strata}", groups=groups, strata=strata)
 
     def method(self, stratified: bool) -> str:
         if not stratified:
             return say("Grupos inteiros foram escolhidos para equilibrar o tamanho dos lados.")
-        strata = quoted(*self._strata)
+        strata = quoted(*strata_names(self.recipe))
         return say("Grupos inteiros foram escolhidos para equilibrar {strata} entre os lados.", strata=strata)
 
     def aim(self) -> str:

@@ -17,7 +17,7 @@ from ...table.column import Column
 from ...table.frames import names_of
 from ...table.kinds import CLASSES
 from ...table.levels import few_whole_values
-from ..designs import OWN_PACKAGE, design_names, design_of
+from ..designs import OWN_PACKAGE, design_names
 from . import writeup_of
 from .pictures.response import class_counts
 from .wording import in_a_title
@@ -76,7 +76,7 @@ def _headline(recipe: Recipe, summary: Facts) -> str:
         settings.append(say("validação {share}", share=recipe.validacao))
     if summary["seed"] is not None:
         settings.append(f"seed {summary['seed']}")
-    elif recipe.gerador and design_of(recipe).draws_at_random:
+    elif recipe.gerador:
         seed, _, used = recipe.gerador
         settings.append(say("set_seed({seed}) após {used} número(s)", seed=seed, used=used))
     if recipe.pacote != OWN_PACKAGE:

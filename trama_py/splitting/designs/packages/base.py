@@ -1,7 +1,6 @@
 """What the packages share: one column of strata, R's bins and text order, and no rule against an empty side."""
 
 from abc import abstractmethod
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -11,13 +10,12 @@ from ....language import say
 from ....mark.facts import Recipe
 from ....rows.stream import Stream
 from ....table.column import Column
-from ....table.frames import Columns
 from ....table.kinds import kind_name
 from ....table.levels import as_classes, dictionary_order, recoded
 from ...prepared import Draw
 from ...strata import Response, bins_of, quantiles
 from ..advice import absent_classes
-from ..base import Advice, Drawing, RowsByRole
+from ..base import Advice, Drawing, RowsByRole, strata_names
 
 
 class Package(Drawing):
@@ -25,15 +23,9 @@ class Package(Drawing):
 
     draws_at_random = True
     draws_from_r = True
+    needs = ()
     takes: ClassVar[tuple[str, ...]] = ("estratos",)
     always_stratifies: ClassVar[bool]
-
-    def __init__(self, recipe: Recipe, columns: Columns) -> None:
-        super().__init__(replace(recipe, ordem="", grupo=()), columns)
-
-    @staticmethod
-    def names_in(recipe: Recipe) -> tuple[str, ...]:
-        return ()
 
     def draw(self, response: Response, share: float, stream: Stream) -> Draw:
         return with_both_sides(self._draw_by(self._strata_column(response), share, stream), self.recipe)
@@ -57,11 +49,7 @@ class Package(Drawing):
                 names=listed(self.columns),
             )
             raise error("bad_option", message)
-        return self.columns.get(self._strata_name, response.column)
-
-    @property
-    def _strata_name(self) -> str:
-        return self.recipe.estratos[0] if self.recipe.estratos else self.recipe.resposta
+        return self.columns.get(strata_names(self.recipe)[0], response.column)
 
     def unit(self, draw: Draw, training: np.ndarray) -> None:
         return None

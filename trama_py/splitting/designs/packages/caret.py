@@ -9,6 +9,7 @@ from ....table.kinds import NUMERIC
 from ....table.levels import as_classes
 from ...prepared import Draw
 from ...r_rules import undrawn_by_class
+from ..base import strata_names
 from .base import Package, in_text_order, quantile_bins
 
 
@@ -17,7 +18,7 @@ class Caret(Package):
 
     def _draw_by(self, column: Column, share: float, stream: Stream) -> Draw:
         if column.kind in NUMERIC:  # caret cannot cut numbers that have gaps.
-            check_complete(self._strata_name, column)
+            check_complete(strata_names(self.recipe)[0], column)
         strata = _strata(column)
         strata = np.where(strata < 0, strata.max() + 1, strata)  # The gaps are the last stratum.
         sizes = np.bincount(strata)

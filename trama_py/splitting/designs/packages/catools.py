@@ -37,7 +37,9 @@ def _strata(column: Column) -> np.ndarray | None:
     if not present.any():
         return None
     known = column if present.all() else column.take(present)
-    count = _distinct_values(known) if present.all() else _distinct_values(known) + 1
+    count = _distinct_values(known)
+    if not present.all():
+        count += 1
     if not 1 < count <= len(column) / 2:
         return None
     strata = np.full(len(column), -1)

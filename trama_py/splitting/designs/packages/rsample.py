@@ -77,7 +77,7 @@ def rsample_strata(column: Column, stream: Stream, pool: float = _POOL) -> np.nd
     if column.kind in NUMERIC and _has_many_values(known):
         bins = min(4, len(column) // 20)
         strata = np.full(len(column), -1, np.int8)
-        strata[present] = quantile_bins(known, max(1, bins))
+        strata[present] = quantile_bins(known, max(1, bins))  # It refuses dates, however few the rows.
         if bins < 2:
             return one_stratum
     else:

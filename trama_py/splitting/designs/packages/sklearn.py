@@ -6,14 +6,18 @@ import numpy as np
 import pandas as pd
 
 from ....errors import error, ml_extra
-from ....language import say
+from ....language import say, to_say
 from ....rows.stream import Stream
 from ....table.column import Column
 from ....table.frames import check_complete
 from ....table.kinds import CLASSES
 from ....table.levels import few_whole_values
 from ...prepared import Draw
+from ..base import strata_names
 from .base import Package
+
+_WITHOUT_STRATA = to_say("Use mais linhas, ou passe estratificar=False, sem `estratos`.")
+_WITH_MORE_ROWS = to_say("Use mais linhas, ou mude `proporcao`.")
 
 
 class Sklearn(Package):
@@ -24,19 +28,17 @@ class Sklearn(Package):
         train_test_split = ml_extra("sklearn.model_selection").train_test_split
         stratify = self.recipe.estratificar and (bool(self.recipe.estratos) or _has_classes(column))
         if stratify:
-            check_complete(self._strata_name, column)
+            check_complete(strata_names(self.recipe)[0], column)
         try:
             strata = _sorted_classes(column) if stratify else None
             train, test = train_test_split(
                 np.arange(len(column)), test_size=share_of_test(share), random_state=stream.seed, stratify=strata
             )
         except (TypeError, ValueError) as cause:
-            message = say(
-                "O scikit-learn não faz esta divisão: “{reason}” Use mais linhas, ou passe estratificar=False, sem "
-                "`estratos`.",
-                reason=cause,
-            )
-            raise error("bad_target" if stratify else "empty_data", message) from None
+            fault = say("O scikit-learn não faz esta divisão: “{reason}”", reason=cause)
+            if stratify:
+                raise error("bad_target", f"{fault} {say(_WITHOUT_STRATA)}") from None
+            raise error("empty_data", f"{fault} {say(_WITH_MORE_ROWS)}") from None
         return Draw(train, np.sort(test), stratified=strata is not None and bool(strata.any()))
 
 

@@ -59,7 +59,7 @@ def _draw_rarest_class(
     points = int(np.clip(rows // _ROWS_FOR_A_SHARE, 6, 60))
     entries: dict[str, object] = {}
     for role, x in places.items():
-        periods = _by_period(x, _is(responses[role], rarest), points * len(x) // rows)
+        periods = _by_period(x, _indicator(responses[role], rarest), points * len(x) // rows)
         entries[with_rows(role, len(x))] = _draw_line(ax, role, periods.mean())
     ax.set_ylabel(say("parte com {name} = {level}", name=plain(name, 20), level=plain(rarest, 20)))
     ax.set_ylim(0, min(1.3 * ax.get_ylim()[1], 1.05))
@@ -95,7 +95,7 @@ def _draw_line(ax: "Axes", role: str, means: pd.DataFrame) -> object:
     return line
 
 
-def _is(column: Column, level: str) -> np.ndarray:
+def _indicator(column: Column, level: str) -> np.ndarray:
     """1 for each row of that class, and 0 for the others."""
     codes, _ = column.groups()
     some_row = np.empty(codes.max() + 1, np.intp)

@@ -81,7 +81,7 @@ def draw_blocks(ax: "Axes", names: tuple[str, ...], points: dict[str, np.ndarray
         entries[text] = patch(**FILLS[role])
         if few_blocks:
             _draw_squares(ax, own, side, _square_style(role, few_rows, left_out))
-    size = float(np.clip(3000 / len(every_point), 3, 10))
+    size = float(np.clip(3000 / len(every_point), 3, 10))  # Of a dot: the more rows, the smaller.
     if not few_rows or not few_blocks:
         _paint(ax, points, every_point)
     elif left_out:
@@ -120,7 +120,8 @@ def _paint(ax: "Axes", points: dict[str, np.ndarray], every_point: np.ndarray) -
     cell = max(np.ptp(x), np.ptp(y)) / np.clip(len(x) ** 0.5 / 2, 60, 300)
     columns, rows = ((x - x.min()) / cell).astype(np.intp), ((y - y.min()) / cell).astype(np.intp)
     sides = np.repeat(np.arange(len(points)), [len(own) for own in points.values()])
-    order, image = np.random.default_rng(0).permutation(len(x)), np.full((rows.max() + 1, columns.max() + 1), np.nan)
+    order = np.random.default_rng(0).permutation(len(x))  # A cell keeps its last row, which must be any side's.
+    image = np.full((rows.max() + 1, columns.max() + 1), np.nan)
     image[rows[order], columns[order]] = sides[order]
     colours = ml_extra("matplotlib.colors").ListedColormap([FILLS[role]["facecolor"] for role in points])
     extent = (x.min(), x.min() + cell * image.shape[1], y.min(), y.min() + cell * image.shape[0])
