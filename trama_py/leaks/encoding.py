@@ -168,6 +168,7 @@ def _best_formula(levels: Levels, tolerance: float, is_binary: bool) -> tuple[fl
         count = int(fits.sum())
         if 2 * count < len(fits):
             continue
+        # A level's chance to fit by luck is the `width` of what counts as a fit, over the `spread` of its mean.
         width = np.full(len(fits), 2 * tolerance)
         if is_binary:
             # Shares such as 0.3 are exact, not rounded; but simple fractions also meet by chance.
@@ -178,7 +179,8 @@ def _best_formula(levels: Levels, tolerance: float, is_binary: bool) -> tuple[fl
         variances = np.where(levels.is_pure, 0 if spent else levels.overall_variance, levels.variances)
         spread = weights[0] * np.sqrt(2 * np.pi * variances / levels.sizes)
         surprises = np.sort(np.fmax(np.log(spread / width)[fits], 0))[::-1]
-        best = max(best, (float(surprises[spent:].sum()) - log(comb(len(fits), count)), count))
+        ways_to_choose_the_levels = comb(len(fits), count)
+        best = max(best, (float(surprises[spent:].sum()) - log(ways_to_choose_the_levels), count))
     return best
 
 

@@ -88,10 +88,12 @@ def _means(counts: Counts) -> Iterator[Fill]:
         short = float(f"{value:.3g}")  # Arithmetic leaves 0.1999998 for 0.2, which is no finer for that.
         as_meant = short if abs(short - value) < 1e-5 * abs(value) else value
         tolerance = precision(np.array([as_meant])) + float_error(np.array([spread]))
-        is_the_mean = is_a_sample or distances[place] * size / (size - own[place]) <= tolerance
+        from_the_others_mean = distances[place] * size / (size - own[place])
+        is_the_mean = is_a_sample or from_the_others_mean <= tolerance
         if not is_the_mean or _is_halfway(value, others):
             continue
-        chance = tolerance * np.count_nonzero(own >= max(own[place] / 2, 2)) / spread
+        nearly_as_common = np.count_nonzero(own >= max(own[place] / 2, 2))
+        chance = tolerance * nearly_as_common / spread  # That one of those values is the mean by luck.
         is_off_the_grid = precision(others) > 5 * tolerance and tolerance < spread / 50
         if is_off_the_grid or chance < 1e-3:
             yield Fill(of_class, value, own[place], np.inf if is_off_the_grid else -log(chance))

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import shown
 from ..language import say
 from .leak import Leak
+from .segments import Segments, nearest
 from .table import FLOAT32_ERROR, SearchedTable, centred, precision
 
 _ALWAYS_SEARCHED_UP_TO = 20_000  # Rows. A longer table must first end in a block of one class.
@@ -17,7 +18,6 @@ _ROUGH_PROBES = 100
 _NEIGHBOURS = 32
 _ORIGINAL_NEIGHBOURS = 16
 _FEWEST_EXACT = 4
-_DENOMINATORS = np.arange(2, 25)
 
 
 def synthetic_rows(table: SearchedTable) -> Iterator[Leak]:
@@ -78,37 +78,23 @@ class Search:
         if len(rows) < 8 or not len(probes):
             return np.zeros(1, bool)
         points = self.points(rows)
-        neighbours = _nearest(points[probes], points, _NEIGHBOURS)
-        points = points[:, ~self.is_whole] / self.spreads[~self.is_whole]
-        arms = points[neighbours] - points[probes, None]
-        lengths = np.sqrt(np.einsum("pnc,pnc->pn", arms, arms))
-        directions = arms / np.where(lengths > 0, lengths, 1)[..., None]
-        cosines = directions @ directions.transpose(0, 2, 1)
-        first, second = np.unravel_index(cosines.reshape(len(probes), -1).argmin(axis=1), cosines.shape[1:])
-        each = np.arange(len(probes))
-        back, ahead = arms[each, first], arms[each, second]
-        way = lengths[each, first] / (lengths[each, first] + lengths[each, second])
-        misses = np.abs(back + way[:, None] * (ahead - back))
-        if np.count_nonzero(misses.max(axis=1) < 1e-2) < _FEWEST_EXACT:
+        neighbours = nearest(points[probes], points, _NEIGHBOURS)
+        fractional = ~self.is_whole
+        points = points[:, fractional] / self.spreads[fractional]
+        segments = Segments(points, probes, neighbours)
+        if np.count_nonzero(segments.misses.max(axis=1) < 1e-2) < _FEWEST_EXACT:  # A quick look, before the exact one.
             return np.zeros(len(probes), bool)
 
-        tolerances = np.array([2 * precision(column) for column in self.sample[~self.is_whole]])
-        tolerances /= self.spreads[~self.is_whole]
-        blur = np.linalg.norm(misses, axis=1) / np.minimum(lengths[each, first], lengths[each, second])
-        # Columns that are computed from one another put any three rows in line.
-        moves = np.abs(ahead - back) > 20 * tolerances
+        tolerances = np.array([2 * precision(column) for column in self.sample[fractional]])
+        tolerances /= self.spreads[fractional]
+        is_on_it = (segments.misses <= tolerances + tolerances.max()).all(axis=1)
+        # A column that is the same at both ends of a segment shows nothing.
+        moves = np.abs(segments.span) > 20 * tolerances
         if only_new_values:  # Real rows that are in line repeat the values of a grid.
             moves &= np.array([(points == point).sum(axis=0) == 1 for point in points[probes]])
-        moving = moves.sum(axis=1)
-        singular = np.linalg.svd(arms, compute_uv=False)
-        dimensions = np.minimum((singular > singular[:, :1] / 100).sum(axis=1), moving)
-        if (dimensions < 2).all():  # So much oversampling that all neighbours are on one segment.
-            segments = np.linalg.svd(directions[each, first], compute_uv=False)
-            dimensions = np.minimum((segments > segments[0] / 100).sum(), moving)
-        is_unlikely = comb(neighbours.shape[1], 2) * blur ** (dimensions - 1.0) < 0.01
-        ends = rows[neighbours[each, first]] - rows[probes], rows[neighbours[each, second]] - rows[probes]
-        is_between = (misses <= tolerances + tolerances.max()).all(axis=1)
-        return is_between & (moving >= 2) & is_unlikely & ~_is_interpolated(way, *ends)
+        moving_columns = moves.sum(axis=1)
+        is_unlikely = segments.chances(moving_columns) < 0.01
+        return is_on_it & (moving_columns >= 2) & is_unlikely & ~segments.are_interpolated(rows)
 
     def blurred(self, value: float) -> tuple[int, int] | None:
         """As `exact`, for rows that were rounded or cut to whole numbers, but still end the table and even its classes.
@@ -120,13 +106,15 @@ class Search:
         if len(rows) and rows[0] == self.table.size - len(rows):  # A sorted table hides where its own rows end.
             appended = len(rows) // 3
         largest_other = max(len(others) for other, others in self.rows.items() if other != value)
-        if value != self.table.all_responses[-1] or not appended or len(rows) != largest_other or len(self.places) < 2:
+        ends_the_table = value == self.table.all_responses[-1] and appended > 0
+        evens_the_classes = len(rows) == largest_other
+        if not ends_the_table or not evens_the_classes or len(self.places) < 2:
             return None
         originals, added = self.points(rows[:-appended]), rows[-appended:]
         added = self.points(added[self.table.held_out[added]][-_ROUGH_PROBES:])
         if len(originals) < 5 or len(added) < 5:
             return None
-        around = originals[_nearest(added, originals, _ORIGINAL_NEIGHBOURS)]
+        around = originals[nearest(added, originals, _ORIGINAL_NEIGHBOURS)]
         if (around == added[:, None]).all(axis=2).any(axis=1).mean() > 0.9:
             return None  # Plain copies, which the split reports as such.
         if self._roughly_between(added[-10:], around[-10:]).mean() < 0.4:  # A quick look spares most tables the rest.
@@ -135,7 +123,7 @@ class Search:
         if found.mean() < 0.8:
             return None
         tried = np.arange(min(len(originals), _ROUGH_PROBES))
-        others = _nearest(originals[tried], originals, _ORIGINAL_NEIGHBOURS + 1, itself=tried)
+        others = nearest(originals[tried], originals, _ORIGINAL_NEIGHBOURS + 1, itself=tried)
         usual = self._roughly_between(originals[tried], originals[others])
         if _chance_of_so_many(found, usual) > 1e-4:
             return None
@@ -145,33 +133,16 @@ class Search:
         """Whether a segment between two of each point's `around` passes through what rounds or truncates to it."""
         room = np.array([2 * precision(column) for column in self.sample])
         whole = 1 - FLOAT32_ERROR
+        # A whole number may have been rounded, or cut towards 0.
         low = points - np.where(self.is_whole, np.where(points > 0, 0.5, whole), room)
         high = points + np.where(self.is_whole, np.where(points < 0, 0.5, whole), room)
+        # Each column lets the segment in for a part of its way, from 0 to 1. Those parts must overlap.
         first, second = np.triu_indices(around.shape[1], 1)
         start, step = around[:, first], around[:, second] - around[:, first]
         crossings = (low[:, None] - start) / step, (high[:, None] - start) / step
         enters = np.minimum(*crossings).max(axis=2).clip(min=0)
         leaves = np.maximum(*crossings).min(axis=2).clip(max=1)
         return (enters <= leaves).any(axis=1)
-
-
-def _nearest(probes: np.ndarray, points: np.ndarray, count: int, itself: np.ndarray | None = None) -> np.ndarray:
-    """For each probe, the positions of its nearest points. `itself` has its own position, to be left out."""
-    origin = points[0]  # Far from 0, squares would lose the digits that matter.
-    points = points - origin
-    distances = np.einsum("pc,pc->p", points, points) - 2 * (probes - origin) @ points.T
-    if itself is not None:
-        distances[np.arange(len(probes)), itself] = np.inf
-    count = min(count, len(points) - 1)
-    return np.argpartition(distances, count - 1, axis=1)[:, :count]
-
-
-def _is_interpolated(way: np.ndarray, rows_to_start: np.ndarray, rows_to_end: np.ndarray) -> np.ndarray:
-    """A grid or a filled series is a simple fraction of the way along, or has its ends just above and below it."""
-    multiples = way[:, None] * _DENOMINATORS
-    is_a_fraction = (np.abs(multiples - np.rint(multiples)) < 1e-4 * _DENOMINATORS).any(axis=1)
-    is_in_sequence = (rows_to_start * rows_to_end < 0) & (np.abs(rows_to_start - rows_to_end) <= _NEIGHBOURS)
-    return is_a_fraction | is_in_sequence
 
 
 def _chance_of_so_many(found: np.ndarray, usual: np.ndarray) -> float:

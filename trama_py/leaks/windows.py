@@ -132,6 +132,7 @@ def _misfits(columns: np.ndarray, terms: np.ndarray) -> np.ndarray:
     terms = centred(terms)[0]
     terms = np.vstack([terms / terms.std(), np.ones(used.shape[1])])
     columns = centred(columns)[0] * used
+    # Each column has its own gaps, and so its own cross-products of the terms.
     products = used @ (terms[:, None] * terms).reshape(-1, used.shape[1]).T
     products = np.nan_to_num(products).reshape(-1, len(terms), len(terms)) + 1e-10 * np.eye(len(terms))
     weights = np.linalg.solve(products, (columns @ terms.T)[..., None])[..., 0]
@@ -145,13 +146,16 @@ def _follows_a_formula(stretch: Stretch) -> bool:
     bends = stretch.bends()
     tolerance = 4 * float_error(stretch.response(np.array([0])))
     places = np.flatnonzero(np.abs(bends) > tolerance)[-_PROBES:]
-    if len(places) < 8:
+    if len(places) < 8:  # A line.
         return True
+    # In a cycle, the bends are those of some fixed number of rows before.
     repeats = np.abs(bends[places - np.arange(1, _MARGIN)[:, None]] - bends[places])
     compared = np.maximum(np.count_nonzero(~np.isnan(repeats), axis=1), len(places) / 2)
     if ((repeats <= tolerance).sum(axis=1) > 0.8 * compared).any():
         return True
-    now, past = stretch.response(np.array([0])), stretch.response(np.arange(-min(_REACH, len(stretch.probes) // 6), 0))
+    # A sine or a curve is a fixed mix of its last few values.
+    now = stretch.response(np.array([0]))
+    past = stretch.response(np.arange(-min(_REACH, len(stretch.probes) // 6), 0))
     return bool(_misfits(now, past)[0] < np.nanstd(now - past[-1]) / 100 + float_error(now))
 
 
@@ -183,6 +187,7 @@ def _rarely_changes(column: np.ndarray) -> bool:
 
 def _rolling_sums(stretch: Stretch, places: np.ndarray) -> Iterator[int]:
     """Rolling means and sums, which are still told when many rows do not fit: those at the ends of a panel's series."""
+    # The screen: the column bends up and down where some window does, by three standard errors.
     turns = _signs((stretch.now - 2 * stretch.before + stretch.two_before)[places])
     agreement = turns @ stretch.turns().T / np.sqrt(np.abs(turns).sum(axis=1, keepdims=True))
     for index in np.flatnonzero(agreement.max(axis=1) > 3):
@@ -213,12 +218,14 @@ def _exponential_means(stretch: Stretch, places: np.ndarray) -> Iterator[int]:
     """Such a mean moves a fixed share of the way from its last value to the response."""
     steps = (stretch.now - stretch.before)[places]
     responses = stretch.response(np.array([0, -1, -2, 1]))
+    # The screen: the column nearly always steps towards the response.
     agreement = _signs(steps) * _signs(responses[0] - stretch.before[places])
     for index in np.flatnonzero(agreement.sum(axis=1) > 0.7 * np.abs(agreement).sum(axis=1)):
         place = places[index]
-        ways = responses - stretch.before[place]
-        ways = np.vstack([ways, responses[0] - responses[1]])  # The last is that of a column that restates.
-        ways[0, np.abs(stretch.now[place] - responses[0]) < np.abs(ways[0]) / 100] = 0  # So is going all the way.
+        # The first way is to the present response. Its rivals are those to other rows, and the response's own step.
+        ways = np.vstack([responses - stretch.before[place], responses[0] - responses[1]])
+        only_restates = np.abs(stretch.now[place] - responses[0]) < np.abs(ways[0]) / 100
+        ways[0, only_restates] = 0
         for tolerance in _tolerances(stretch.now[place]):
             shares, counts = _shares_that_fit(steps[index], ways, tolerance)
             if shares[0] >= 0.3 and _is_beyond_luck(shares[0], counts[0], shares[1:].max()):
@@ -236,6 +243,7 @@ def _shares_that_fit(steps: np.ndarray, changes: np.ndarray, tolerance: float) -
     """For each row of `changes`: the share of `steps` that are one multiple of it, among so many that are not 0."""
     ratios = np.sort(np.where((np.abs(steps) > tolerance) & (changes != 0), steps / changes, np.nan), axis=1)
     known = np.count_nonzero(~np.isnan(ratios), axis=1)
+    # If over a quarter of the ratios are one number, it is one of their quartiles.
     tried = np.take_along_axis(ratios, (known[:, None] * [0.25, 0.5, 0.75]).astype(int), axis=1)
     expected = tried[..., None] * changes[:, None]
     moves = np.maximum(np.abs(steps), np.abs(expected)) > tolerance
@@ -251,6 +259,7 @@ def _is_beyond_luck(share: float, count: int, rival_share: float) -> bool:
     luck = max(rival_share, 0.02)
     if share <= luck or (luck > share / 4 and share < 0.9):
         return False
+    # The logarithm of a likelihood ratio, for each row.
     surprise = share * np.log(share / luck)
     if share < 1:
         surprise += (1 - share) * np.log((1 - share) / (1 - luck))
