@@ -103,8 +103,7 @@ def folds(
 
     if asked or margem is not None or (mark and (mark.grown or design.recipe.margem)):
         allow_folds(frame, built)  # They may hold out otherwise than the split did.
-    has_unit = bool(design.names) or design.clusters() is not None
-    return Folds.of(built, design.recipe, FoldedRows(frame, columns, name, has_unit), bootstrap)
+    return Folds.of(built, design.recipe, FoldedRows(frame, columns, name, design), bootstrap)
 
 
 def _checked_counts(folds: object, repeticoes: object, bootstrap: bool) -> tuple[int, int]:

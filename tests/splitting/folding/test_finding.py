@@ -198,6 +198,27 @@ def test_series_of_unlike_lengths_are_known_by_the_response(train):
     assert list(folds.split(series, train["y"])) == folds
 
 
+def test_any_y_is_taken_while_the_unit_is_in_place(train):
+    train = train.assign(arm=train["patient"] // 30)
+    folds, X = tr.folds(train, "y", 3), train[["arm"]].reset_index(drop=True)
+    for y in (np.random.default_rng(0).permutation(train["y"]), train["age"] > 50):
+        assert list(folds.split(X, y)) == folds
+
+
+def test_an_unmarked_x_may_hold_the_unit_itself():
+    table = visits()
+    folds, y = tr.folds(table, "y", 3, **DESIGNS["temporal"]), np.random.default_rng(0).permutation(table["y"])
+    assert list(folds.split(table[["visit"]], y)) == folds
+
+
+def test_components_of_a_table_that_is_sorted_by_its_response():
+    table = visits().sort_values("y", ignore_index=True)
+    folds, X = tr.folds(table, "y", 3, **DESIGNS["grupo"]), PCA(2).fit_transform(table[["a", "b"]].to_numpy())
+    assert list(folds.split(X, table["y"].to_numpy())) == folds
+    with raises("tr_ml_error_bad_folds"):
+        folds.split(X[::-1], np.roll(table["y"].to_numpy(), 5))
+
+
 def test_a_bootstraps_copies_follow_their_row():
     table = visits()
     folds, order = tr.folds(table, "y", 2, bootstrap=True), ORDERS["shuffled"](table)

@@ -15,7 +15,7 @@ from ...mark.following import unit_columns
 from ...rows.hashes import cell_hashes, mix, row_hashes
 from ...table.column import Column
 from ...table.frames import Columns, Table, as_frame, columns_of, is_table
-from ..designs.base import Fold
+from ..designs.base import Design, Fold
 from .outlines import BEYOND_DOUBT, VARIED, Outline, outlines_of, support_for, variety
 
 _MOST_COLUMNS = 16  # Of X. More would only take longer.
@@ -49,10 +49,10 @@ class _Guess(NamedTuple):
 class FoldedRows:
     """The rows of a table, known again in an X. A pickle keeps none of their values, and knows only their order."""
 
-    def __init__(self, table: pd.DataFrame, columns: Columns, response: str, has_unit: bool) -> None:
-        """`has_unit` is whether the folds keep groups, periods or copies apart, so that a wrong guess would leak."""
+    def __init__(self, table: pd.DataFrame, columns: Columns, response: str, design: Design) -> None:
         self.count = len(table)
-        self._has_unit = has_unit
+        self._unit_names = design.names
+        self._has_unit = bool(design.names) or design.clusters() is not None  # Then a wrong guess would leak.
         self._columns, self._response, self._labels = _units_of(table) | columns, response, table.index
         self._outlines: list[Outline] = []
 
@@ -64,6 +64,8 @@ class FoldedRows:
 
     def find(self, given: Given, folds: list[Fold]) -> np.ndarray | None:
         """The position that each of X's rows had, or that of a twin in the same folds. None if it cannot be known."""
+        if self._has_unit_in_place(given):
+            return np.arange(self.count)
         outlines = outlines_of(islice(given.columns.values(), _MOST_COLUMNS), given.y)
         units = [name for name in given.columns if name.startswith(_UNIT) and name in self._columns]
         given_units = row_hashes((given.columns[name] for name in units), given.rows)
@@ -79,10 +81,22 @@ class FoldedRows:
                 break
         return best
 
+    def _has_unit_in_place(self, given: Given) -> bool:
+        """If so, the folds keep it apart as they stand, whatever became of the other columns and of y."""
+        if given.rows != self.count or not self._unit_names or not self._columns:
+            return False
+        for name in self._unit_names:
+            key = _UNIT + name if _UNIT + name in self._columns else name  # A side's own column may be recoded.
+            if key not in given.columns:
+                return False
+            if not np.array_equal(cell_hashes(given.columns[key]), cell_hashes(self._columns[key])):
+                return False
+        return True
+
     def _guesses(self, given: Given, folds: list[Fold]) -> Iterator[_Guess]:
         """The quickest first: that no row moved, then by content, then by label."""
         if given.rows == self.count:
-            is_presumed = not self._has_unit or self._has_own_labels(given.labels)
+            is_presumed = not self._has_unit or self._has_own_labels(given.labels) or self._has_own_y(given.y)
             yield _Guess(np.arange(self.count), self._own_outlines(), is_presumed)
         if not self._columns:  # These folds were pickled.
             return
@@ -104,6 +118,9 @@ class FoldedRows:
         if labels is None or labels.equals(pd.RangeIndex(self.count)):
             return False
         return labels.equals(self._labels) and labels.is_unique
+
+    def _has_own_y(self, y: Column | None) -> bool:
+        return y is not None and outlines_of([], y) == self._own_outlines()[-1:]
 
     def _by_label(self, labels: pd.Index | None) -> np.ndarray | None:
         if labels is None or not self._labels.is_unique or labels.nlevels != self._labels.nlevels:

@@ -74,7 +74,8 @@ def support_for(given: list[Outline], own: list[Outline], is_presumed: bool) -> 
         return BEYOND_DOUBT
     if moved:
         # One column may have been shuffled alone, as in a permutation test. The others must then prove the order.
-        is_outvoted = len(moved) == 1 and len(following) >= len(given) / 2
+        in_place = [outline for outline in given if outline in following or outline in unchanged]
+        is_outvoted = len(moved) == 1 and len(in_place) >= len(given) / 2
         is_possible = is_outvoted and (is_presumed or _pins_each_row(following))
     elif _pins_each_row(following):
         return BEYOND_DOUBT
