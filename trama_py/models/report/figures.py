@@ -56,7 +56,9 @@ def _class_figures(
     units = units.with_classes(real)
     if answers.shares is not None:
         for level in range(1, levels):
-            units = units.with_memory_of(answers.shares[level], (real == level) - answers.shares[level])
+            units = units.with_memory_of((real == level) - answers.shares[level])
+            if (drifting := units.with_memory_of(answers.shares[level])).lack:
+                units = drifting  # Probabilities show a drift that the classes hide. Short of one, they widen nothing.
         figures["roc_auc"] = _auc(real, answers.shares, positive, units, confidence)
         figures |= _probability_losses(real, answers.shares, units, confidence)
     [figures["accuracy"]] = class_estimates(real, answers.predicted, levels, [("accuracy", None)], units, confidence)

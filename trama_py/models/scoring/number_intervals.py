@@ -24,10 +24,11 @@ def number_estimates(real: np.ndarray, predicted: np.ndarray, units: Units, conf
         totals = np.column_stack([units.totals(term) for term in error_terms(real, predicted)])
         left_out = number_scores(totals.sum(axis=0) - totals)
 
-        # How much worse each figure would be if one row had an error larger than any that was seen.
+        # How much worse each figure would be if a few rows had an error larger than any that was seen.
         unseen, mae, rmse = _unseen_error(errors, confidence), values["mae"], values["rmse"]
-        mae_rise = (unseen - mae) / len(errors)
-        squares_growth = ((unseen / rmse) ** 2 - 1) / len(errors) if rmse else 0
+        share_of_rows = _rows_that_err_together(units, len(errors)) / len(errors)
+        mae_rise = (unseen - mae) * share_of_rows
+        squares_growth = ((unseen / rmse) ** 2 - 1) * share_of_rows if rmse else 0
         rmse_rise = rmse * (np.sqrt(1 + squares_growth) - 1)
 
     r2_units = units.with_memory_of(real)  # An r2 also depends on how far the response moves in this period.
@@ -46,6 +47,13 @@ def loss_estimate(value: float, left_out: np.ndarray, unseen_rise: float, units:
     margin = Spread.of(left_out).margin(units.level(confidence))
     low, high = loss_limits(np.array(value), margin, np.array(unseen_rise))
     return Estimate(value, float(low), float(high), units, left_out)
+
+
+def _rows_that_err_together(units: Units, rows: int) -> float:
+    """One; or, in groups and blocks, between one and a whole unit's."""
+    if units.are_rows or units.instants is not None:
+        return 1
+    return math.sqrt(rows / (units.numbers(rows).max() + 1))
 
 
 def _unseen_error(errors: np.ndarray, confidence: float) -> float:
