@@ -108,6 +108,17 @@ def test_the_right_refusal(name, classe, message):
         tr.ler(SAMPLES / name)
 
 
+def test_a_stray_byte_in_utf8_is_refused_at_its_line():
+    with raises("tr_ml_error_bad_file", "linha 14.*codificacao"):
+        tr.ler(SAMPLES / "um_byte_ruim.csv", codificacao="utf-8")
+
+
+@pytest.mark.xfail(strict=True, reason="The library that tells encodings takes the whole file for Windows-1252.")
+def test_a_stray_byte_in_utf8_is_refused_with_no_option():
+    with raises("tr_ml_error_bad_file", "codificacao"):
+        tr.ler(SAMPLES / "um_byte_ruim.csv")
+
+
 @pytest.mark.parametrize("name", ["com_glm.RData", "bzip2.RData", "hora_do_zip.xlsx"])
 def test_what_other_programs_open_is_not_called_corrupt(name):
     assert tr.ler(SAMPLES / name).shape[0] == (12 if name.endswith("xlsx") else 6)

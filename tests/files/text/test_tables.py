@@ -174,3 +174,15 @@ def test_a_cell_of_any_size_leaves_pythons_limit_alone(read, monkeypatch):
 
 def test_single_spaces_may_leave_a_cell_empty(read):
     assert plain(read("a b c\n1  3\n4 5 6\n", separador=" ")) == {"a": [1, 4], "b": [None, 5], "c": [3, 6]}
+
+
+@pytest.mark.parametrize("blank", ["\u2003", "\u3000", "\f", "\xa0"])
+def test_a_row_of_any_kind_of_space_is_blank(read, blank):
+    assert plain(read(f"n\n1\n{blank}\n2\n{blank}\n")) == {"n": [1, 2]}
+    assert plain(read(f"{TABLE}{blank};;\n")) == VALUES
+
+
+@pytest.mark.parametrize(("text", "named"), [("n\n1\nn\n", "linha 3"), ("Pesos\n\nn\n1\n", "Pesos")])
+def test_what_surrounds_a_single_cell(read, text, named):
+    table, said = noting(read, text)
+    assert plain(table) == {"n": [1]} and named in said

@@ -1,6 +1,6 @@
 """Whether 1.234 is a thousand or about one, where its own column does not show it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import pyarrow.compute as pc
 
@@ -18,17 +18,21 @@ def decimal_marks(columns: Mapping[str, Numbers], given: str, separator: str, no
     sure = [column for column in columns.values() if len(column.marks) == 1]
     proven = {column.marks for column in sure if column.marks in column.shown or separator == ";"}
     marks = {name: mark for name, column in columns.items() if (mark := _mark_of(name, column, proven, separator))}
-    # Such as 1.234, which fits both marks.
+    notices += _about_doubts(columns, marks)
+    return marks
+
+
+def _about_doubts(columns: Mapping[str, Numbers], marks: Mapping[str, str]) -> Iterator[str]:
+    """Of the columns such as 1.234, which fit both marks."""
     in_doubt = [name for name in marks if len(columns[name].marks) > 1 and columns[name].shown]
     commas = [name for name in marks if marks[name] == ","]
     if thousands := [name for name in in_doubt if marks[name] != columns[name].shown]:
         message = say("Em {names}, a marca foi lida como de milhar, só por outra coluna.", names=listed(thousands))
-        notices.append(f"{message} {how_to_pass('decimal', ',', '.')} {as_text_instead(thousands)}")
+        yield f"{message} {how_to_pass('decimal', ',', '.')} {as_text_instead(thousands)}"
     if commas and (points := [name for name in in_doubt if marks[name] == columns[name].shown == "."]):
         names = {"one": listed(points), "other": listed(commas)}
         message = say("A marca decimal foi o ponto em {one}, e a vírgula em {other}.", **names)
-        notices.append(f"{message} {how_to_pass('decimal', ',', '.')} {as_text_instead(commas)}")
-    return marks
+        yield f"{message} {how_to_pass('decimal', ',', '.')} {as_text_instead(commas)}"
 
 
 def _mark_of(name: str, column: Numbers, proven: set[str], separator: str) -> str:

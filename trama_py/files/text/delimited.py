@@ -121,7 +121,7 @@ def _with_arrow(body: memoryview, usual: int, width: int, separator: str, skip_e
     try:
         columns = pyarrow.csv.read_csv(
             pa.py_buffer(body),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 20),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=max(1 << 20, len(body) // 32)),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=skip_empty, **quoting),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
         ).columns

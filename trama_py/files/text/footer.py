@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...table.arrow import bytes_of
 from .layout import LOOKED_AT, ROWS_JUDGED, Body, Cells, Row
-from .matching import holds, matching
+from .matching import matching
 from .numbers import MARKER, Numbers
 
 _TOTAL = re.compile(r"(grand )?(total|totais|soma|sum)\b.*", re.IGNORECASE)
@@ -26,42 +27,44 @@ def filled_rows(cells: Cells) -> np.ndarray:
     return np.delete(rows, blank) if len(blank) else rows
 
 
-def data_rows(header: Row, cells: Cells, rows: np.ndarray, last_is_data: bool) -> tuple[np.ndarray, list[Row]]:
-    """The positions of the data among `rows`, and the rows that are left out."""
+def data_rows(header: Row, body: Body, cells: Cells, rows: np.ndarray, to_end: bool) -> tuple[np.ndarray, list[Row]]:
+    """The positions of the data among `rows`, and the rows that are left out. If `to_end`, the last row is data."""
     left_out = []
-    if len(again := _header_again(header, cells, rows)):
-        rows, left_out = np.setdiff1d(rows, again, assume_unique=True), cells.rows_at(again)
-    if not last_is_data and (notes := _notes(cells, rows)):
+    if len(again := _header_again(header, body, cells)):
+        rows, left_out = np.setdiff1d(rows, again, assume_unique=True), list(map(cells.row_at, again))
+    if not to_end and (notes := _notes(body, cells, rows)):
         rows, left_out = rows[: -len(notes)], left_out + notes
-    for at in [0] if last_is_data else [-1, 0]:
-        for row in cells.rows_at(rows[[at]]) if len(rows) > 2 else ():
-            if _TOTAL.fullmatch(row.first) and len(_words(row)) == 1 and _is_sum(row, cells, np.delete(rows, at)):
-                return np.delete(rows, at), [*left_out, row]
+    if len(rows) < 3:
+        return rows, left_out
+    for at in [0] if to_end else [-1, 0]:
+        row = cells.row_at(rows[at])
+        if _TOTAL.fullmatch(row.first) and len(_words(row)) == 1 and _is_sum(row, cells, np.delete(rows, at)):
+            return np.delete(rows, at), [*left_out, row]
     return rows, left_out
 
 
-def doubtful_end(cells: Cells, rows: np.ndarray) -> list[Row]:
+def doubtful_end(body: Body, cells: Cells, rows: np.ndarray) -> list[Row]:
     """The last of the data, if they look like totals or notes. They fit the table, so they stay."""
 
     def is_summary(row: Row) -> bool:
         if len(_words(row)) == 1 and _SUMMARY.search(row.first):
             return equal(cells.columns[row.filled[0]], row.first).true_count <= 2  # Otherwise it is a class.
-        lacks_its_name = not row[0] and not _words(row) and all(other[0] for other in body.rows)
-        return lacks_its_name and _is_sum(row, cells, rows[:-1])
+        lacks_its_name = not row[0] and all(other[0] for other in body.rows if other.line < row.line)
+        return lacks_its_name and not _words(row) and _is_sum(row, cells, rows[:-1])
 
     if len(rows) < 3:
         return []
-    body = Body(cells.rows_at(rows[:-1][:ROWS_JUDGED]))
-    loose = _after_full_rows(cells, rows, body)
+    loose = _after_full_rows(body, cells, rows)
     for at, row in enumerate(loose):
         if _has_label(row, body) and not any(_is_data(other, body) for other in loose[at:]):
             return loose[at:]
-    last_first = (cells.rows_at(rows[[at]])[0] for at in range(len(rows) - 1, 0, -1)[:ROWS_JUDGED])
-    return list(takewhile(is_summary, last_first))[::-1]
+    return list(takewhile(is_summary, map(cells.row_at, rows[:0:-1][:ROWS_JUDGED])))[::-1]
 
 
 def equal(column: pa.Array, text: str) -> pa.Array:
-    return pc.equal(pc.utf8_trim_whitespace(column) if holds(column, " \t\r\n\xa0") else column, text)
+    data = bytes_of(column)[0]
+    may_have_blanks = data.min(initial=255) <= ord(" ") or data.max(initial=0) > 127
+    return pc.equal(pc.utf8_trim_whitespace(column) if may_have_blanks else column, text)
 
 
 def _rows_equal_to(cells: Cells, row: Sequence[str]) -> np.ndarray:
@@ -74,38 +77,34 @@ def _rows_equal_to(cells: Cells, row: Sequence[str]) -> np.ndarray:
     return found
 
 
-def _header_again(header: Row, cells: Cells, rows: np.ndarray) -> np.ndarray:
+def _header_again(header: Row, body: Body, cells: Cells) -> np.ndarray:
     """In a table of text, such a row could be data if its cells are letters, or stand in other rows too."""
-    found = _rows_equal_to(cells, header.cells) if header.filled else rows[:0]
-    if not len(found) or Body(cells.rows_at(np.setdiff1d(rows[:ROWS_JUDGED], found))).takes_for_names(header):
+    found = _rows_equal_to(cells, header.cells) if header.filled else np.arange(0)
+    if not len(found) or body.takes_for_names(header):
         return found
     own = [len(header[n]) > 1 and equal(cells.columns[n], header[n]).true_count == len(found) for n in header.filled]
     return found if all(own) and len(own) > 1 and "number" not in header.types else found[:0]
 
 
-def _after_full_rows(cells: Cells, rows: np.ndarray, body: Body) -> list[Row]:
+def _after_full_rows(body: Body, cells: Cells, rows: np.ndarray) -> list[Row]:
     def is_loose(row: Row) -> bool:
         alike, unlike = body.votes(row)
-        few_cells = len(row.filled) < min(3, *(len(other.filled) for other in body.rows))
+        few_cells = len(row.filled) < 3 and all(len(row.filled) < len(other.filled) for other in body.rows)
         return few_cells or row.ragged or unlike >= max(alike, 1) or not _is_data(row, body)
 
-    if not any(map(is_loose, cells.rows_at(rows[-1:]))):  # As in most files.
-        return []
-    return list(takewhile(is_loose, reversed(cells.rows_at(rows[-LOOKED_AT:]))))[::-1]
+    return list(takewhile(is_loose, map(cells.row_at, rows[::-1][:LOOKED_AT])))[::-1]
 
 
-def _notes(cells: Cells, rows: np.ndarray) -> list[Row]:
+def _notes(body: Body, cells: Cells, rows: np.ndarray) -> list[Row]:
     """The last rows, from one that is surely a note. Below a label, a legend may well explain the sign 0."""
-    body = Body(cells.rows_at(rows[:ROWS_JUDGED]))
-    loose = _after_full_rows(cells, rows, body)
+    loose = _after_full_rows(body, cells, rows)
     for at, row in enumerate(loose):
         position = len(rows) - len(loose) + at
         if not position and not row.ragged:
             continue
-        (previous,) = cells.rows_at(rows[[position - 1]])
-        after_gap = position > 0 and rows[position] - rows[position - 1] > np.diff(rows[:ROWS_JUDGED], prepend=-1).min()
+        after_gap = rows[position] - rows[position - 1] > np.diff(rows[:ROWS_JUDGED], prepend=-1).min()
+        set_apart = after_gap or bool(_TOTAL.fullmatch(cells.row_at(rows[position - 1]).first))
         below = loose[at : at + 2] if _has_label(row, body) else loose[at:]
-        set_apart = after_gap or bool(_TOTAL.fullmatch(previous.first))
         if _begins_notes(row, body, set_apart) and not any(_is_data(other, body) for other in below):
             return loose[at:]
     return []
@@ -114,13 +113,12 @@ def _notes(cells: Cells, rows: np.ndarray) -> list[Row]:
 def _begins_notes(row: Row, body: Body, set_apart: bool) -> bool:
     """Whether the row is surely no short row of data, nor one that was cut."""
     off_shape = row.ragged or set_apart
-    misplaced = body.votes(row)[1] > 0 and (set_apart or _is_leftmost(row, body))
+    misplaced = body.votes(row)[1] > 0 and (set_apart or _is_leftmost(row, body))  # Words where a value should be.
     if _has_label(row, body):
         sentences = [other for other in body.rows if len(other.first.split()) >= _SENTENCE]
         return off_shape or misplaced or len(sentences) <= len(body.rows) / 2
-    if off_shape and str(row).lower() in _HEADINGS:
-        return True
-    if row.ragged and not re.search(r"[\w\"'-]", str(row)):  # Such as the "&" that ends TabNet's files.
+    only_signs = not re.search(r"[\w\"'-]", str(row))  # Such as the "&" that ends TabNet's files.
+    if (off_shape and str(row).lower() in _HEADINGS) or (row.ragged and only_signs):
         return True
     words = len(row.first.split()) if len(row.filled) == 1 else 0
     return (set_apart and words > _SENTENCE) or (misplaced and words >= _SENTENCE)
@@ -144,7 +142,7 @@ def _is_data(row: Row, body: Body) -> bool:
         return True
     if row.ragged or len(row.filled) == 1:
         return len(row) == 1 and not body.typed and not row.ragged
-    sparse = 2 * len(row.filled) <= min(len(other.filled) for other in body.rows)
+    sparse = all(2 * len(row.filled) <= len(other.filled) for other in body.rows)
     return not (unlike or sparse or row.first.endswith(":"))
 
 

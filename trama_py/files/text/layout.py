@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, dropwhile, islice, takewhile, zip_longest
 
-import numpy as np
 import pyarrow as pa
 
 from .numbers import MARKER, NUMBER_LIKE
@@ -73,13 +72,9 @@ class Cells:
     lines: Sequence[int]  # Where each row begins, and then where one more would.
     ragged: dict[int, Row] = field(default_factory=dict)
 
-    def rows_at(self, positions: np.ndarray) -> list[Row]:
-        indices = pa.array(positions)
-        taken = zip(*(column.take(indices).to_pylist() for column in self.columns), strict=True)
-        return [
-            self.ragged.get(at) or Row(cells, self.lines[at], self.lines[at + 1] - 1)
-            for at, cells in zip(positions.tolist(), taken, strict=True)
-        ]
+    def row_at(self, position: int) -> Row:
+        cells = [column[position].as_py() for column in self.columns]
+        return self.ragged.get(position) or Row(cells, self.lines[position], self.lines[position + 1] - 1)
 
 
 class Body:

@@ -4,6 +4,8 @@ import datetime as dt
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,13 +15,15 @@ import pyarrow.compute as pc
 from ...errors import listed, shown
 from ...language import say
 from ..options import as_text_instead, how_to_pass
+from .header import Header
 from .layout import Body, Row
 from .matching import FIRST, all_match, matching
 from .numbers import MARKER, NUMBER_LIKE, PLAIN
 from .times import latest_year, readings_as_times
 
 _ROWS_NAMED, _SAMPLE = 12, 2000
-_BARE = "[0-9.,]+"
+_BARE, _SHORT_YEAR = "[0-9.,]+", r"(\d?\d?\D)*\d\d?"
+_WORD = re.compile(r"[^\W\d]+[\d ]|[^\W\d]{5}")
 _SUFFIXED = re.compile(rf"(?:{NUMBER_LIKE}) ?(?P<suffix>[^\W\d]{{1,3}}\.?|\*+|\((?=\d\))|\(\w\))(?:\d\))?")
 
 
@@ -30,20 +34,41 @@ def quoted(rows: Sequence[Row]) -> str:
     return "; ".join(say("linha {line}, {row}", line=row.line, row=shown(str(row))) for row in rows)
 
 
-def header_like_data(header: Row, below: Sequence[Row]) -> str:
+def about_edges(left_out: Sequence[Row], doubtful_end: Sequence[Row]) -> Iterator[str]:
+    if left_out:
+        yield say(
+            "Ficaram de fora, como título, cabeçalho, total ou nota: {rows}. Se há dados entre elas, informe a linha "
+            "dos nomes em `cabecalho`, e a última da tabela em `ultima_linha` (--cabecalho, --ultima-linha).",
+            rows=quoted(sorted(left_out, key=lambda row: row.line)),
+        )
+    if doubtful_end:
+        message = say("Ficaram entre os dados, mas parecem totais ou notas: {rows}.", rows=quoted(doubtful_end))
+        yield f"{message} {how_to_pass('ultima_linha', doubtful_end[0].line - 1, doubtful_end[-1].last_line)}"
+
+
+def about_header(header: Header, rows: Sequence[Row]) -> tuple[list[str], bool]:
+    """The notices, and whether the first rows of data may be more of the header."""
+    names, below, said = rows[header.end - 1], rows[header.end :], []
+    if not header.extra and len(header.cells) == len(names) and _is_like_data(names, below):
+        message = say("O cabeçalho parece de dados: {rows}. Se o arquivo não tem um, ele é 0.", rows=quoted([names]))
+        said.append(f"{message} {how_to_pass('cabecalho', 0, names.line)}")
+    if doubted := _rows_like_header(below):
+        message = say("Ficaram entre os dados, mas parecem de cabeçalho: {rows}.", rows=quoted(doubted))
+        said.append(f"{message} {how_to_pass('cabecalho', doubted[-1].line, names.line)}")
+    return said, bool(doubted)
+
+
+def _is_like_data(header: Row, below: Sequence[Row]) -> bool:
     body = Body(below)
     if body.takes_for_names(header):
-        return ""
+        return False
     others = [row for row in below if row.cells != header.cells]
     recurring = [at for at in header.filled if any(row[at] == header[at] for row in others)]
-    has_their_types = body.typed and body.votes(header) == (len(body.typed), 0)
-    if not has_their_types and len(recurring) <= len(header.filled) / 2:
-        return ""
-    message = say("O cabeçalho parece de dados: {rows}. Se o arquivo não tem um, ele é 0.", rows=quoted([header]))
-    return f"{message} {how_to_pass('cabecalho', 0, header.line)}"
+    has_their_types = bool(body.typed) and body.votes(header) == (len(body.typed), 0)
+    return has_their_types or len(recurring) > len(header.filled) / 2
 
 
-def rows_like_header(below: Sequence[Row]) -> Sequence[Row]:
+def _rows_like_header(below: Sequence[Row]) -> Sequence[Row]:
     """The first rows, as far as the last that has words in every column of numbers or dates."""
     for count in range(min(3, len(below) - 2), 0, -1):
         body = Body(below[count:])
@@ -54,14 +79,10 @@ def rows_like_header(below: Sequence[Row]) -> Sequence[Row]:
     return ()
 
 
-def about_columns(cells: Mapping[str, pa.Array], frame: pd.DataFrame, hows: Mapping[str, str]) -> Iterator[str]:
-    """`hows` says what each column of `cells` was read as."""
-
-    def columns(how: str) -> list[str]:
-        return [name for name in cells if hows[name] == how]
-
-    if strays := {name: found for name in columns("texto") if (found := _what_is_no_number(cells[name]))}:
-        examples = dict.fromkeys(cell for place in range(4) for found in strays.values() for cell in found[place:][:1])
+def about_texts(cells: Mapping[str, pa.Array]) -> Iterator[str]:
+    """Of the columns that stayed text."""
+    if strays := {name: found for name in cells if (found := _what_is_no_number(cells[name]))}:
+        examples = dict.fromkeys(filter(None, chain(*zip_longest(*strays.values()))))  # One of each column first.
         message = say(
             "Parecem números, mas ficaram como texto: {names}, por células como {cells}. Informe em `ausentes` os "
             "textos que marcam um valor ausente, em `zeros` os que valem zero, ou a marca em `decimal` (--ausentes, "
@@ -70,18 +91,22 @@ def about_columns(cells: Mapping[str, pa.Array], frame: pd.DataFrame, hows: Mapp
             cells=listed(examples),
         )
         yield f"{message} {as_text_instead(list(strays))}"
-    if dates := [name for name in columns("texto") if readings_as_times(cells[name], latest_year())]:
+    if dates := [name for name in cells if readings_as_times(cells[name], latest_year())]:
         message = say("Parecem datas, mas sem a ordem ou o século ficaram como texto: {names}.", names=listed(dates))
         yield f"{message} {how_to_pass('datas', 'dma', 'mda')} {as_text_instead(dates)}"
-    short_years = [name for name in columns("tempo") if all_match(cells[name], r"(\d?\d?\D)*\d\d?")]
-    this_year = dt.date.today().year
-    if future := [name for name in short_years if frame[name].dtype.kind == "M" and frame[name].max().year > this_year]:
+
+
+def about_values(cells: Mapping[str, pa.Array], values: Mapping[str, Any], hows: Mapping[str, str]) -> Iterator[str]:
+    """`hows` says what each column of `cells` was read as, to give its `values`."""
+    times, numbers, logicals = ([name for name in hows if hows[name] == how] for how in ("tempo", "numero", "logico"))
+    short_years = [name for name in times if values[name].dtype.kind == "M" and all_match(cells[name], _SHORT_YEAR)]
+    if future := [name for name in short_years if values[name].max().year > dt.date.today().year]:
         message = say("Há anos de dois dígitos que foram lidos como futuros em {names}.", names=listed(future))
         yield f"{message} {as_text_instead(future)}"
-    if codes := [name for name in columns("numero") if _merges_texts(cells[name], frame[name])]:
+    if codes := [name for name in numbers if _merges_texts(cells[name], values[name])]:
         message = say("Textos diferentes, como 1.1 e 1.10, viraram um só número em {names}.", names=listed(codes))
         yield f"{message} {as_text_instead(codes)}"
-    if letters := [name for name in columns("logico") if frame[name].nunique() == 1 and all_match(cells[name], ".")]:
+    if letters := [name for name in logicals if all_match(cells[name], ".") and pd.Series(values[name]).nunique() == 1]:
         message = say("Só há F, ou só T, em {names}, e isso foi lido como falso ou verdadeiro.", names=listed(letters))
         yield f"{message} {as_text_instead(letters)}"
 
@@ -89,31 +114,34 @@ def about_columns(cells: Mapping[str, pa.Array], frame: pd.DataFrame, hows: Mapp
 def _what_is_no_number(cells: pa.Array) -> list[str]:
     """A column stays text, as in readr, if one cell is "-" or "3 mi". These are such cells of a column of numbers."""
     filled = cells.drop_null() if cells.null_count else cells
-    if len({cell for cell in filled[:FIRST].to_pylist() if re.match(r"[^\W\d]+[\d ]|[^\W\d]{5}", cell)}) > 10:
-        return []  # Most columns of text end here.
-    counts = Counter(cell.strip() for cell in filled[:1000].to_pylist())
-    numbers = {cell for cell in counts if re.fullmatch(PLAIN if re.fullmatch(_BARE, cell) else NUMBER_LIKE, cell)}
-    words = {cell for cell in counts.keys() - numbers if not re.fullmatch(MARKER, cell)}
-    suffixes = {found["suffix"] if (found := _SUFFIXED.fullmatch(word)) else None for word in words}
-    has_units = None not in suffixes and len(suffixes) <= 3 and len(counts) >= 8
-    few_words = len(words) <= 2 and len(numbers) >= 5
-    mostly_numbers = sum(counts[cell] for cell in numbers) >= max(0.9 * counts.total(), 9)
-    if words and not (has_units or few_words or mostly_numbers):
+    if not _are_meant_as_numbers(filled[:1000]):
         return []
     filled = pc.utf8_trim(filled, " \t")
     is_number = pc.or_(matching(filled, PLAIN), pc.and_not(matching(filled, NUMBER_LIKE), matching(filled, _BARE)))
     others = filled.filter(pc.invert(is_number))
-    if not (is_number.true_count or words) or matching(others, "0[0-9]+[^.,]*").true_count:  # 007 is meant as text.
+    if matching(others, "0[0-9]+[^.,]*").true_count or all_match(filled, MARKER):  # 007 is meant as text.
         return []
     if not len(others):  # Each is a number, but they mix measures or decimal marks.
         others = filled.filter(pc.match_substring_regex(filled, "[$€£¥%.,]"))
     return others.unique()[:4].to_pylist()
 
 
-def _merges_texts(cells: pa.Array, numbers: pd.Series) -> bool:
+def _are_meant_as_numbers(sample: pa.Array) -> bool:
+    """If nine cells in ten are numbers, or the others come down to a few words and units."""
+    if len({cell for cell in sample[:FIRST].to_pylist() if _WORD.match(cell)}) > 10:
+        return False  # Most columns of text end here.
+    counts = Counter(map(str.strip, sample.to_pylist()))
+    numbers = {cell for cell in counts if re.fullmatch(PLAIN if re.fullmatch(_BARE, cell) else NUMBER_LIKE, cell)}
+    words = {cell for cell in counts.keys() - numbers if not re.fullmatch(MARKER, cell)}
+    kinds = {found["suffix"] if (found := _SUFFIXED.fullmatch(word)) else word for word in words}
+    has_few_words = len(kinds) <= 3 and len(counts) - len(kinds) >= 5
+    return not words or has_few_words or sum(counts[cell] for cell in numbers) >= max(0.9 * len(sample), 9)
+
+
+def _merges_texts(cells: pa.Array, numbers: Any) -> bool:
     """Judged on a sample, since codes repeat. Whole numbers have no two ways of being written that matter."""
     rows = np.arange(0, len(cells), len(cells) // _SAMPLE + 1)
-    if numbers.dtype.kind != "f" or len(pd.unique(values := numbers.to_numpy()[rows])) == len(rows):
+    if numbers.dtype.kind != "f" or len(pd.unique(values := numbers[rows])) == len(rows):
         return False
     texts = cells.take(rows)
     # Those that a sheet holds as numbers have no text, and "-" may have been said to be zero.

@@ -19,6 +19,8 @@ from .grid import Grid
 from .header import Header, column_names, find_header
 from .layout import LOOKED_AT, ROWS_JUDGED, Body, Cells, Row
 
+_ALIGNED = re.compile(r"(\S+ +)?([-\d.]+ +){2,}\S")  # Numbers with spaces between them.
+
 
 @dataclass
 class Found:
@@ -46,8 +48,8 @@ def in_text(data: bytes, options: Options) -> Found:
     mostly_empty = lines * usual > max(len(content), 1 << 24)
     cells = delimited.parse(content, above, header.cells, usual, grid.separator, mostly_empty)
     found = _cut_out(grid, header, rows, cells, options)
-    aligned = all(re.match(r"(\S+ +)?([-\d.]+ +){2,}\S", row.first) for row in rows[header.end :][:ROWS_JUDGED] or rows)
-    if aligned and len(header.cells) <= 2 and not options.separator:
+    judged = rows[header.end :][:ROWS_JUDGED] or rows
+    if len(header.cells) <= 2 and not options.separator and all(_ALIGNED.match(row.first) for row in judged):
         message = say("As colunas parecem separadas por espaços: {rows}.", rows=notices.quoted(rows[:1]))
         found.notices.append(f"{message} {how_to_pass('separador', ' ')}")
     return found
@@ -108,8 +110,8 @@ def typed(found: Found, options: Options) -> tuple[pd.DataFrame, dict[str, Readi
     readings = {name: how for name, (_, how) in guessed.items()}
     if not found.header_in_doubt:  # Otherwise those rows are the cause of any odd column.
         hows = {name: how["como"] for name, how in readings.items() if name not in options.text}
-        judged = {name: cells[name] if how == "texto" else typed_in[name] for name, how in hows.items()}
-        found.notices += notices.about_columns(judged, frame, hows)
+        found.notices += notices.about_texts({name: cells[name] for name in hows if hows[name] == "texto"})
+        found.notices += notices.about_values(typed_in, {name: guessed[name][0] for name in hows}, hows)
     return frame, readings
 
 
@@ -126,36 +128,22 @@ def _opened(data: bytes, options: Options) -> tuple[memoryview, Grid, int]:
 
 
 def _cut_out(grid: Grid, header: Header, first_rows: list[Row], cells: Cells, options: Options) -> Found:
-    rows, left_out, said = footer.filled_rows(cells), [*header.above, *header.extra], []
+    top, below = Row(header.cells), first_rows[header.end :]
+    body = Body([row for row in below[: 2 * ROWS_JUDGED] if row.cells != top.cells] or below)
+    rows, no_data = footer.filled_rows(cells), list[Row]()
     if options.header is None or not options.last_line:
-        rows, no_data = footer.data_rows(Row(header.cells), cells, rows, last_is_data=bool(options.last_line))
-        left_out += no_data
+        rows, no_data = footer.data_rows(top, body, cells, rows, to_end=bool(options.last_line))
     if cells.ragged and len(ragged := np.intersect1d(list(cells.ragged), rows, assume_unique=True)):
-        _refuse_ragged(cells, rows[rows < ragged[0]], cells.ragged[ragged[0]], grid.separator)
-    if left_out:
-        message = say(
-            "Ficaram de fora, como título, cabeçalho, total ou nota: {rows}. Se há dados entre elas, informe a linha "
-            "dos nomes em `cabecalho`, e a última da tabela em `ultima_linha` (--cabecalho, --ultima-linha).",
-            rows=notices.quoted(sorted(left_out, key=lambda row: row.line)),
-        )
-        said.append(message)
-    doubted: Sequence[Row] = ()
-    if options.header is None:
-        names, below = first_rows[header.end - 1], first_rows[header.end :]
-        if not header.extra and len(header.cells) == len(names):
-            said.append(notices.header_like_data(names, below))
-        if doubted := notices.rows_like_header(below):
-            message = say("Ficaram entre os dados, mas parecem de cabeçalho: {rows}.", rows=notices.quoted(doubted))
-            said.append(f"{message} {how_to_pass('cabecalho', doubted[-1].line, names.line)}")
-    if not options.last_line and (last := footer.doubtful_end(cells, rows)):
-        message = say("Ficaram entre os dados, mas parecem totais ou notas: {rows}.", rows=notices.quoted(last))
-        said.append(f"{message} {how_to_pass('ultima_linha', last[0].line - 1, last[-1].last_line)}")
-    unbroken = len(rows) > 0 and rows[-1] == len(rows) - 1
-    taken = [column[: len(rows)] if unbroken else column.take(rows) for column in cells.columns]
+        _refuse_ragged(body, cells, rows[rows < ragged[0]], cells.ragged[ragged[0]], grid.separator)
+    on_header, header_in_doubt = notices.about_header(header, first_rows) if options.header is None else ([], False)
+    last = [] if options.last_line else footer.doubtful_end(body, cells, rows)
+    said = [*notices.about_edges([*header.above, *header.extra, *no_data], last), *on_header]
+    is_unbroken = len(rows) > 0 and rows[-1] == len(rows) - 1
+    taken = [column[: len(rows)] if is_unbroken else column.take(rows) for column in cells.columns]
     kept = [n for n, name in enumerate(header.cells) if name.strip() or footer.equal(taken[n], "").false_count]
-    kept_names = column_names([""] * len(kept), True) if options.header == 0 else [header.cells[n] for n in kept]
-    grid = replace(grid, header=kept_names, cells=[taken[n] for n in kept])
-    return Found(grid, rows, kept, list(filter(None, said)), len(header.above), bool(doubted))
+    names = column_names([""] * len(kept), True) if options.header == 0 else [header.cells[n] for n in kept]
+    grid = replace(grid, header=names, cells=[taken[n] for n in kept])
+    return Found(grid, rows, kept, said, len(header.above), header_in_doubt)
 
 
 def _check_separator(header: Header, rows: list[Row], separator: str) -> None:
@@ -177,11 +165,11 @@ def _check_separator(header: Header, rows: list[Row], separator: str) -> None:
         raise error("ambiguous_file", f"{message} {how_to_pass('separador', ';', ',', '|', 'tab')} {one_column}")
 
 
-def _refuse_ragged(cells: Cells, above: np.ndarray, row: Row, separator: str) -> None:
+def _refuse_ragged(body: Body, cells: Cells, above: np.ndarray, row: Row, separator: str) -> None:
     found = {"line": row.line, "row": shown(separator.join(row.raw)), "count": len(row), "width": len(cells.columns)}
     parts = [say("A linha {line} ({row}) tem {count} célula(s), e a tabela tem {width}. Corrija-a.", **found)]
     if len(above):
-        last = above[len(above) - len(footer.doubtful_end(cells, above)) - 1]
+        last = above[len(above) - len(footer.doubtful_end(body, cells, above)) - 1]
         parts += [say("A tabela pode ter acabado antes."), how_to_pass("ultima_linha", cells.lines[last + 1] - 1)]
     parts.append(say("Se ela começa em outra linha, informe `cabecalho`; se o separador é outro, `separador`."))
     raise error("bad_file", " ".join(parts))
