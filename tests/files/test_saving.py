@@ -225,11 +225,12 @@ def test_the_last_microsecond_of_the_calendar(extension, tmp_path):
     assert_same(round_trip(data, tmp_path / f"t.{extension}"), data)
 
 
-def test_a_marked_side_whose_levels_r_would_merge(tmp_path):
-    side = tr.tr_ml_split(pd.DataFrame({"y": np.arange(8) / 7, "x": pd.Categorical([0.3, 0.1 + 0.2] * 4)}), "y").treino
-    with raises("tr_ml_error_bad_columns", "use csv"):
-        tr.salvar(side, tmp_path / "t.rds")
-    assert_same(round_trip(side, tmp_path / "t.csv"), side)
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "rds", "parquet", "feather"])
+def test_a_marked_side_whose_levels_r_would_merge(extension, tmp_path):
+    data = pd.DataFrame({"y": np.arange(12) / 7, "x": pd.Categorical([0.3, 0.1 + 0.2, None, 1] * 3)})
+    side = tr.tr_ml_split(data, "y").treino
+    assert side["x"].nunique() == 3
+    assert_same(round_trip(side, tmp_path / f"t.{extension}"), side)
 
 
 def test_a_name_that_leaves_no_room_for_a_side_file(sides, tmp_path):

@@ -1,6 +1,9 @@
 """What a file stores beside a table: its mark, its dtypes, and enough of its content to know it again."""
 
+import base64
 import json
+import zlib
+from functools import partial
 from typing import Any, NotRequired, TypedDict
 
 import numpy as np
@@ -15,12 +18,14 @@ from ..mark.carrier import LEARNT, REMARKS, UNITS, current_mark
 from ..mark.mark import Mark
 from ..mark.stacks import by_counts
 from ..mark.stored import decode, encode
+from ..parallel import run_all
 from ..rows.hashes import cell_hashes, mix, row_hashes
 from ..table.arrow import bytes_of
 from ..table.column import Column
 from ..table.frames import Columns, arrays_of, columns_of, names_of
 from ..table.kinds import KINDS, NUMERIC
 from .dtypes import as_described, describe, is_as_written, keep_units
+from .limits import inflated
 
 FORMAT, _SAMPLE = 2, 128
 
@@ -37,6 +42,7 @@ class Manifest(TypedDict):
     marca: str | None
     arquivo: NotRequired[dict[str, Any]]
     amostra: NotRequired[str]
+    codigos: NotRequired[dict[str, str]]
 
 
 def flattened(frame: pd.DataFrame) -> tuple[Columns, Manifest]:
@@ -129,8 +135,18 @@ def is_as_saved(frame: pd.DataFrame, manifest: Manifest) -> bool:
     return _content_hash(columns, len(frame), manifest["formato"]) == manifest["conteudo"]
 
 
+def keep_codes(manifest: Manifest, name: str, codes: np.ndarray) -> None:
+    """Of a column whose categories the file itself does not tell apart. `restored` puts them back."""
+    packed = zlib.compress(codes.astype("<i4").tobytes())
+    manifest.setdefault("codigos", {})[name] = base64.b64encode(packed).decode()
+
+
 def restored(frame: pd.DataFrame, mark: Mark | None, same: bool, manifest: Manifest | None = None) -> pd.DataFrame:
     """The frame with its mark, remarks and index. The mark's history holds only if the table is the `same` as saved."""
+    if manifest and same:
+        for name, packed in manifest.get("codigos", {}).items():
+            codes = np.frombuffer(inflated(base64.b64decode(packed)), "<i4")
+            frame[name] = pd.Categorical.from_codes(codes, frame[name].cat.categories, frame[name].cat.ordered)
     if mark:
         frame = marked(frame, mark if same else by_counts(frame, mark))
     if manifest:
@@ -183,7 +199,8 @@ def _content_hash(columns: Columns, rows: int, version: int) -> str:
     ordered = [columns[name] for name in sorted(columns)]
     if version == 1:
         return f"{mix(row_hashes(ordered, rows), np.arange(rows, dtype=np.uint64)).sum():016x}"
-    return xxh3_64_hexdigest("".join(map(_column_hash, ordered)).encode())
+    hashes = run_all([partial(_column_hash, column) for column in ordered], rows * len(ordered))
+    return xxh3_64_hexdigest("".join(hashes).encode())
 
 
 def _column_hash(column: Column) -> str:

@@ -4,12 +4,14 @@ That footer holds the mark in pandas' form and in R's, and takes longer to parse
 that no byte has changed, `ler` needs only the plain file, and need not hash its cells.
 """
 
+from collections.abc import Callable
 from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet
 from xxhash import xxh3_64
 
+from ...parallel import run_all
 from ..manifest import Manifest, from_json, to_json
 
 _NAME, _MAGIC = b"trama_py", b"PAR1"
@@ -37,17 +39,24 @@ class _Hashing:
 
 
 def write_sealed(
-    table: pa.Table, manifest: Manifest, for_others: Metadata, options: dict[str, Any], file: BinaryIO
+    table: pa.Table, manifest: Manifest, for_others: Callable[[], Metadata], options: dict[str, Any], file: BinaryIO
 ) -> None:
-    """`for_others` are the second footer's entries."""
+    """`for_others` gives the second footer's entries, which are made while the rows are written."""
     sink, written = _Hashing(file), list[pyarrow.parquet.FileMetaData]()
-    with pyarrow.parquet.ParquetWriter(sink, table.schema, metadata_collector=written, **options) as writer:
-        writer.write_table(table)
-    # Parquet stores the schema's entries twice, and R finds its own in the footer too.
-    apart = {b"r": for_others.pop(b"r")} if len(for_others[b"r"]) > _LARGE else {}
-    with pyarrow.parquet.ParquetWriter(pa.BufferOutputStream(), table.schema.with_metadata(for_others)) as writer:
-        writer.add_key_value_metadata(apart)
-    about = writer.writer.metadata
+
+    def rows() -> None:
+        with pyarrow.parquet.ParquetWriter(sink, table.schema, metadata_collector=written, **options) as writer:
+            writer.write_table(table)
+
+    def without_rows() -> pyarrow.parquet.FileMetaData:
+        metadata = for_others()
+        # Parquet stores the schema's entries twice, and R finds its own in the footer too.
+        apart = {b"r": metadata.pop(b"r")} if len(metadata[b"r"]) > _LARGE else {}
+        with pyarrow.parquet.ParquetWriter(pa.BufferOutputStream(), table.schema.with_metadata(metadata)) as writer:
+            writer.add_key_value_metadata(apart)
+        return writer.writer.metadata
+
+    _, about = run_all([rows, without_rows], table.nbytes // 8)
     about.append_row_groups(*written)
     about.write_metadata_file(stream := pa.BufferOutputStream())
     footer, length = stream.getvalue()[len(_MAGIC) :], file.tell()

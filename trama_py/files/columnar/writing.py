@@ -12,6 +12,7 @@ from ...errors import error, shown, warn
 from ...language import say
 from ...mark.carrier import MARK
 from ...mark.stored import decode, encode
+from ...parallel import run_all
 from ...table.arrow import whole_array
 from ...table.column import Column
 from ...table.frames import Columns
@@ -30,12 +31,13 @@ _SAMPLE = 10_000  # Rows.
 
 def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
     columns, manifest = flattened(frame)
-    columns = with_distinct_levels(columns, is_marked=bool(manifest["marca"]))
-    table = pa.table({name: _to_arrow(name, column) for name, column in columns.items()})
+    columns = with_distinct_levels(columns, manifest)
+    jobs = [partial(_to_arrow, name, column) for name, column in columns.items()]
     if path.suffix.lower() != ".parquet":
-        table = table.replace_schema_metadata(_metadata(columns, manifest))
+        metadata, *arrays = run_all([partial(_metadata, columns, manifest), *jobs], frame.size)
+        table = pa.table(arrays, list(columns), metadata=metadata)
         return {path: partial(pyarrow.feather.write_feather, table, compression=_feather_compression(table))}
-    shared = manifest.copy()
+    table, shared = pa.table(run_all(jobs, frame.size), list(columns)), manifest.copy()
     if manifest["marca"] and len(manifest["marca"]) > ROOM:
         shared["marca"] = encode(decode(manifest["marca"]).without_rows())
         message = say(
@@ -44,7 +46,7 @@ def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
         )
         warn(message)
     options = {"use_dictionary": [name for name in columns if _repeats(table[name])], "write_page_checksum": True}
-    return {path: partial(write_sealed, table, manifest, _metadata(columns, shared), options)}
+    return {path: partial(write_sealed, table, manifest, partial(_metadata, columns, shared), options)}
 
 
 def _metadata(columns: Columns, manifest: Manifest) -> Metadata:

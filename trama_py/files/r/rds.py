@@ -86,7 +86,7 @@ def _to_r(frame: pd.DataFrame) -> RVector:
                 raise error("bad_columns", message)
     mark = mark_in(manifest)
     attributes = {"tr_ml_origem": to_attribute(mark)} if mark else {}
-    table = to_tibble(with_distinct_levels(columns, is_marked=bool(mark)), len(frame), **attributes)
+    table = to_tibble(with_distinct_levels(columns, manifest), len(frame), **attributes)
     # A table that came from R, and that R's own types describe in full, goes back as it came.
     if (mark and mark.split.train_size) or flattened(from_r(table))[1] != manifest:
         table.attributes["trama_py"] = r_text(to_json(manifest))

@@ -20,6 +20,7 @@ from ...table.frames import TEXT_DTYPE, Columns, check_distinct
 from ...table.kinds import DURATIONS, NUMERIC
 from ..dtypes import keep_units, ticks, zone_name
 from ..labelled import unlabelled
+from ..manifest import Manifest, keep_codes
 from ..text.cells import as_cells
 from .vectors import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, TEXT, RVector, r_list, r_text
 
@@ -74,22 +75,21 @@ def as_factor(column: Column) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(codes, levels.dictionary, ordered=bool(column.values.ordered))
 
 
-def with_distinct_levels(columns: Columns, is_marked: bool) -> Columns:
-    """R prints 0.3 and 0.1 + 0.2 alike, which would merge two levels. Those of such a column keep every digit."""
+def with_distinct_levels(columns: Columns, manifest: Manifest) -> Columns:
+    """R prints 0.3 and 0.1 + 0.2 alike, which would merge two levels. Those of such a column keep every digit.
+
+    In a marked side R would then find other fingerprints, so it gets them merged, and the `manifest` tells them apart.
+    """
     distinct = dict(columns)
     for name, column in columns.items():
         if isinstance(column.values, pd.Categorical) and column.values.categories.dtype.kind == "f":
             levels = Column(column.values.categories.array)
             if len(levels.text().unique()) == len(levels):
                 continue
-            if is_marked:  # R would then find other fingerprints than the mark's.
-                message = say(
-                    "A coluna {name} tem categorias que só diferem depois do 15º algarismo, e o R as juntaria. "
-                    "Arredonde-as, ou use csv.",
-                    name=shown(name),
-                )
-                raise error("bad_columns", message)
-            distinct[name] = Column(column.values.rename_categories(as_cells(levels)[0].to_pylist()))
+            if manifest["marca"]:
+                keep_codes(manifest, name, column.values.codes)
+            else:
+                distinct[name] = Column(column.values.rename_categories(as_cells(levels)[0].to_pylist()))
     return distinct
 
 

@@ -1,6 +1,5 @@
 """R's serialisation of plain vectors and lists. Written here, many times faster than rdata can."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,7 +16,8 @@ _SYMBOL, PAIR, _STRING, _END = 1, 2, 9, 254
 _IS_OBJECT, HAS_ATTRIBUTES, HAS_TAG = 1 << 8, 1 << 9, 1 << 10
 UTF8 = 1 << 3
 _VERSIONS = (2, 0x40000, 0x20300)  # Of the format, of the R that wrote it, and of the oldest that reads it.
-_TO_ESCAPE = re.compile(rb"[^!-\[\]-~]")  # In the ASCII form: blanks, the backslash, and whatever is not printable.
+# The ASCII form escapes blanks, the backslash, and whatever is not printable.
+_PRINTABLE = bytes(range(ord("!"), ord("~") + 1))
 
 
 @dataclass
@@ -104,10 +104,15 @@ def _ascii_strings(texts: pa.Array) -> bytes:
     sizes, content = pc.binary_length(texts).to_numpy(), joined(texts)
     if not (content.isalnum() and (sizes == sizes[0]).all()):
         cells = (text.encode() for text in texts.to_pylist())
-        escaped = ((len(cell), _TO_ESCAPE.sub(lambda found: b"\\%03o" % found[0][0], cell)) for cell in cells)
-        return b"".join(b"%d\n%d\n%s\n" % (_STRING | UTF8 << 12, *parts) for parts in escaped)
+        return b"".join(b"%d\n%d\n%s\n" % (_STRING | UTF8 << 12, len(cell), _escaped(cell)) for cell in cells)
     # Texts of one length that need no escapes, as a mark's fingerprints are, which come in millions.
     head = b"%d\n%d\n" % (_STRING, sizes[0])
     lines = np.tile(np.frombuffer(head + bytes(int(sizes[0])) + b"\n", np.uint8), (len(texts), 1))
     lines[:, len(head) : -1] = np.frombuffer(content, np.uint8).reshape(len(texts), -1)
     return lines.tobytes()
+
+
+def _escaped(text: bytes) -> bytes:
+    for byte in [ord("\\"), *set(text.translate(None, _PRINTABLE))]:  # The backslash first, as each escape adds one.
+        text = text.replace(bytes([byte]), b"\\%03o" % byte)
+    return text
