@@ -27,7 +27,7 @@ from ..table.frames import Columns, Table
 from .engines.cart import Cart
 from .engines.run import Fit
 from .engines.svm import Svm
-from .panel import panel_subjects
+from .panel import Subjects, panel_subjects
 from .predictors import left_out_text
 from .problem import Problem
 from .sample import Sample
@@ -67,7 +67,7 @@ class Model(Report):
     design_columns: Columns  # Those of that design that the table still had.
     design: Design | TramaError
     tuned: bool
-    subjects: dict[str, np.ndarray]  # A linear model's errors need them, if its rows are a panel in time.
+    subjects: Subjects | None  # A linear model's errors need them, if its rows are a panel in time.
 
     @classmethod
     def of(
@@ -99,7 +99,7 @@ class Model(Report):
             design_columns={name: with_unit[name] for name in design_names(recipe) if name in with_unit},
             design=design,
             tuned=tuned_by is not None,
-            subjects=_subjects(columns, design, sample) if settings.modelo == "linear" else {},
+            subjects=_subjects(columns, design, sample, fit),
         )
 
     @property
@@ -194,11 +194,11 @@ def inherited_design(table: Table, mark: Mark | None, columns: Columns) -> Desig
         return cause.with_traceback(None)
 
 
-def _subjects(columns: Columns, design: Design | TramaError, sample: Sample) -> dict[str, np.ndarray]:
-    if not isinstance(design, InTime):
-        return {}
+def _subjects(columns: Columns, design: Design | TramaError, sample: Sample, fit: Fit) -> Subjects | None:
+    if not isinstance(design, InTime) or fit.settings.modelo != "linear":
+        return None
     others = {name: column for name, column in columns.items() if name not in (sample.response, *design.names)}
-    return panel_subjects(others, design.instants)
+    return panel_subjects(others, design.instants, fit.engine, sample.problem)
 
 
 def _extras(fit: Fit) -> dict[str, Any]:

@@ -59,6 +59,14 @@ def panel(rng, subjects, instants, in_time):
     return {"firma": subject, "t": instant}, np.sqrt(in_time) * shared + np.sqrt((1 - in_time) / 2) * own
 
 
+def visits(rng, subjects, rows, instants):
+    """Subjects come at any time, even twice at once, and nothing in the column's name says that it tells them."""
+    subject = rng.integers(subjects, size=rows)
+    values = rng.normal(size=(3, subjects))[:, subject]
+    values[2] = (values[2] + rng.normal(size=rows)) / np.sqrt(2)
+    return {"loja": subject, "t": rng.integers(instants, size=rows)}, values
+
+
 def field(rng, side, reach, rows=500):
     """A map of side × side blocks. Two thirds of the variance is smooth, with a correlation of 1/e at `reach`."""
     points = rng.uniform(0, side, (2, rows))
@@ -98,10 +106,14 @@ CASES = {
     "logistic, 60 groups, 5% positive, a third treated": Case(
         partial(grouped, groups=60, treated=0.33), BY_GROUP, 1, 0.015
     ),
+    "4 × 4 blocks, reach 0.5": Case(partial(field, side=4, reach=0.5), IN_SPACE, 0.5),
+    "4 × 4 blocks, reach 1": Case(partial(field, side=4, reach=1), IN_SPACE, 0.5),
     "8 × 8 blocks, reach 0.5": Case(partial(field, side=8, reach=0.5), IN_SPACE, 0.25),
     "12 × 12 blocks, reach 1": Case(partial(field, side=12, reach=1), IN_SPACE, 0.25),
     "8 × 8 blocks, reach 4": Case(partial(field, side=8, reach=4), IN_SPACE, 0.25),
     "60 instants, autocorrelation 0.5": Case(partial(series, instants=60, lag_one=0.5), IN_TIME, 0.8),
+    "365 instants, autocorrelation 0.8": Case(partial(series, instants=365, lag_one=0.8), IN_TIME, 0.5),
+    "365 instants, autocorrelation 0.95": Case(partial(series, instants=365, lag_one=0.95), IN_TIME, 1),
     "1,000 instants, autocorrelation 0.9": Case(partial(series, instants=1000, lag_one=0.9), IN_TIME, 0.5),
     "500 instants, autocorrelation 0.95": Case(partial(series, instants=500, lag_one=0.95), IN_TIME, 1),
     "a trend in 200 instants, autocorrelation 0.7": Case(partial(trend, instants=200, lag_one=0.7), IN_TIME, 0.5),
@@ -111,6 +123,8 @@ CASES = {
     "a panel of 20 firms × 60 instants, with shocks": Case(
         partial(panel, subjects=20, instants=60, in_time=0.3), IN_TIME, 0.4
     ),
+    "15 shops, with many rows to an instant": Case(partial(visits, subjects=15, rows=900, instants=40), IN_TIME, 0.6),
+    "80 shops, each row at its own instant": Case(partial(visits, subjects=80, rows=400, instants=10**6), IN_TIME, 0.3),
     "300 rows, a number with 30% gaps": Case(partial(independent, rows=300), {}, 0.25, confounder="number"),
     "50 groups, a category with 30% gaps": Case(partial(grouped, groups=50), BY_GROUP, 0.4, confounder="category"),
     "logistic, 300 rows, 5% positive": Case(partial(independent, rows=300), {}, 1, 0.035),
@@ -126,14 +140,15 @@ def one_run(case, rng, seed):
     null, real = found["p_valor"]
     low, high = found.loc["efeito", ["li_95", "ls_95"]]
     covers = np.nan if np.isnan(low) else float(low <= case.effect <= high)
-    return {"tested": not np.isnan(null), "size": null < 0.05, "coverage": covers, "power": real < 0.05}
+    rejects = np.nan if np.isnan(null) else float(null < 0.05)
+    return {"tested": not np.isnan(null), "size": rejects, "coverage": covers, "power": real < 0.05}
 
 
-def simulated(name, runs):
-    """Percentages of all runs, but for `coverage`, which is of the intervals that were given."""
-    rng = np.random.default_rng(0)
+def simulated(name, runs, seed=0):
+    """Percentages. `size` and `coverage` are of the tests and intervals that were given; the others, of all runs."""
+    rng = np.random.default_rng(seed)
     with warnings.catch_warnings(action="ignore", category=tr.TramaWarning):  # Of uneven groups, and of separation.
-        return 100 * pd.DataFrame([one_run(CASES[name], rng, seed) for seed in range(runs)]).mean()
+        return 100 * pd.DataFrame([one_run(CASES[name], rng, run) for run in range(runs)]).mean()
 
 
 if __name__ == "__main__":
@@ -141,4 +156,4 @@ if __name__ == "__main__":
     print("| Table | Tested | Size | Coverage | Power |\n|---|--:|--:|--:|--:|")
     for name in CASES:
         if not words or any(word in name for word in words):
-            print(f"| {name} | {' | '.join(map('{:.1f}'.format, simulated(name, runs)))} |", flush=True)
+            print(f"| {name} | {' | '.join(map('{:.1f}'.format, simulated(name, runs, seed=1)))} |", flush=True)

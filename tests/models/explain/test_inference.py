@@ -62,7 +62,8 @@ def test_robust_errors_are_sandwichs(tmp_path):
     sides += [tr.tr_ml_split(data, "y", **BY_GROUP).treino for data in (many, many.assign(y=many["y"] > 1))]
     units = [side["g"] for side in sides]
     sides += [training("60 instants, autocorrelation 0.5"), training("8 × 8 blocks, reach 0.5")]
-    units += [np.arange(45) // 9, sides[-1]["leste"] // 1 * 8 + sides[-1]["norte"] // 1]
+    assert "5 trechos" in coefficients(sides[-2]).nota and "2 × 2 blocos" in coefficients(sides[-1]).nota
+    units += [np.arange(45) // 9, sides[-1]["leste"] // 2 * 4 + sides[-1]["norte"] // 2]
     paths = [tmp_path / f"{number}.rds" for number in range(len(sides))]
     for side, unit, path in zip(sides, units, paths, strict=True):
         tr.salvar(tr.desmarcar(side).assign(g=unit).reset_index(drop=True), path)
@@ -86,6 +87,7 @@ def test_robust_errors_are_sandwichs(tmp_path):
         "12 × 12 blocks, reach 1",
         "1,000 instants, autocorrelation 0.9",
         "a panel of 60 firms × 8 instants",
+        "15 shops, with many rows to an instant",
         "300 rows, a number with 30% gaps",
     ],
 )
@@ -128,6 +130,26 @@ def test_a_short_panel_tests_what_varies_between_subjects_alone():
     assert "'Chick'" in found.nota and "20 instantes" in found.nota
 
 
+def test_a_long_memory_is_told_from_a_random_walk():
+    assert simulated("365 instants, autocorrelation 0.95", 40)["tested"] >= 70
+    assert simulated("a random walk of 300 instants", 40)["tested"] <= 10
+
+
+@pytest.mark.parametrize("name", ["15 shops, with many rows to an instant", "80 shops, each row at its own instant"])
+def test_subjects_are_found_under_any_name_and_beside_a_code(name):
+    train = training(name)
+    with_code = train.assign(cod_sexo=np.arange(len(train)) % 2, peso=train["nulo"].round())
+    assert "'loja'" in coefficients(with_code).nota
+    without_column = coefficients(train.drop(columns="loja"))  # A subject's own measure still tells it.
+    pd.testing.assert_frame_equal(without_column.tabela, coefficients(train).tabela)
+
+
+def test_a_category_that_explains_the_response_is_no_subject():
+    train = training("1,000 instants, autocorrelation 0.9")
+    weekday = train["t"] % 7
+    assert "Também" not in coefficients(train.assign(dia=weekday, y=train["y"] + weekday)).nota
+
+
 def test_a_term_that_rests_on_one_group_has_no_test():
     train = training("80 unequal groups")
     found = coefficients(train.assign(nulo=(train["g"] == train["g"].iloc[0]) * 1.0))
@@ -168,6 +190,15 @@ def test_blocks_that_resemble_their_neighbours_are_merged():
     data = CASES["12 × 12 blocks, reach 1"].table(np.random.default_rng(0))
     found = coefficients(tr.tr_ml_split(data, "y", **IN_SPACE | {"bloco": 0.75}).treino)
     assert "regiões de" in found.nota and found.tabela["p_valor"].notna().all()
+
+
+def test_a_small_map_is_merged_even_if_no_likeness_shows():
+    assert "4 regiões" in coefficients(training("4 × 4 blocks, reach 0.5")).nota
+
+
+def test_no_model_is_sent_to_an_importance_that_it_lacks():
+    with raises("tr_models_error_not_applicable", r"e este é SVM · regressão\.$"):
+        tr.tr_models_coefficients(tr.tr_ml_svm(table("mtcars"), "mpg", "wt"))
 
 
 def test_rs_arguments_that_do_not_exist_here_get_a_clear_error():

@@ -21,8 +21,10 @@ def check_kind(modelo: Model, kinds: tuple[str, ...], way_out: str = "", family:
         raise error("not_fit", cause.args[0]) from None
     if modelo.settings.is_estimator or modelo.modelo not in kinds:
         fault = say("Esta função só lê modelos {kinds}, e este é {model}.", kinds=listed(kinds), model=modelo.title)
-        way_out = way_out or say("Veja tr_models_importance_table(modelo).")
-        raise error("not_applicable", f"{fault} {way_out}", family)
+        has_importance = not modelo.settings.is_estimator and modelo.modelo != "svm"
+        if has_importance and not way_out:
+            way_out = say("Veja tr_models_importance_table(modelo).")
+        raise error("not_applicable", f"{fault} {way_out}".strip(), family)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -9,12 +9,14 @@ from ...errors import TramaError, listed
 from ...language import say, to_say
 from ...splitting.designs import design_names
 from ...splitting.designs.base import Design
+from ...splitting.designs.in_space import InSpace
 from ...splitting.designs.in_time import InTime
 from ..engines.linear import Linear, fit_linear
 from ..model import Model
 from ..sample import Sample
-from .dependence import clustered
-from .robust import Sandwich
+from .errors_in_space import variances_in_space
+from .errors_in_time import variances_in_time
+from .robust import Sandwich, Variances
 
 # Where a term separates the classes, each iteration moves some row's log odds by about 1, and elsewhere by nearly 0.
 _LARGEST_LAST_STEP = 0.3
@@ -76,12 +78,9 @@ def _following_design(model: Model, fit: Linear, sample: Sample, notes: list[str
 
 
 def _robust(model: Model, fit: Linear, sample: Sample, design: Design, notes: list[str]) -> Inference:
-    subjects = model.subjects
-    if sample.positions is not None:
-        subjects = {name: pd.factorize(of_row[sample.positions])[0] for name, of_row in subjects.items()}
     x, estimates = sample.problem.x, fit.coefficients.dropna()
     with np.errstate(all="ignore"):
-        variances, design_notes = clustered(Sandwich(fit, x, sample.y), design, subjects)
+        variances, design_notes = _variances(Sandwich(fit, x, sample.y), model, sample, design)
     notes = [*notes, *design_notes]
     if variances is None:
         return _without_tests(fit, sample, notes)
@@ -96,6 +95,22 @@ def _robust(model: Model, fit: Linear, sample: Sample, design: Design, notes: li
         if terms := listed(estimates.index[separates]):
             notes.append(say("Não há teste para {terms}: ali as classes se separam por completo.", terms=terms))
     return Inference(estimates, errors, np.where(np.isnan(errors), np.nan, variances.freedom), True, notes, sample)
+
+
+def _variances(sandwich: Sandwich, model: Model, sample: Sample, design: Design) -> tuple[Variances | None, list[str]]:
+    """None if no term can be tested; and what to tell the reader."""
+    if isinstance(design, InTime):
+        subjects = model.subjects
+        if subjects is not None and sample.positions is not None:
+            subjects = subjects.subset(sample.positions)
+        return variances_in_time(sandwich, sample.problem.x, design.instants, subjects)
+    if isinstance(design, InSpace):
+        return variances_in_space(sandwich, design)
+    groups = np.asarray(design.clusters())
+    note = to_say("Erros robustos (CR2) por {count} linhas distintas, cada uma com as suas cópias.")
+    if design.names:
+        note = to_say("Erros robustos (CR2) por {count} grupos de {names}.")
+    return sandwich.by_units(groups), [say(note, count=groups.max() + 1, names=listed(design.names))]
 
 
 def _without_tests(fit: Linear, sample: Sample, notes: list[str]) -> Inference:
