@@ -14,7 +14,7 @@ from .robust import Sandwich, Variances
 _FEWEST_INSTANTS = 20
 _PIECES = 60  # Memory is judged on the means of this many pieces of the series, in which passing noise cancels out.
 # Lengths of a series, in memories.
-_SHORT_SERIES, _WANDERING_SERIES, _SHORTEST_STRETCH = 25, 6.5, 5
+_SHORT_SERIES, _WANDERING_SERIES, _SHORTEST_STRETCH = 25, 7.5, 5
 _FEWEST_STRETCHES = 3
 _MOST_REFITTED = 5  # More slopes than this would bend to the few pieces.
 _MOST_SHARED = 0.1  # Of a panel's term, the share that may come from what all subjects have in common at an instant.
