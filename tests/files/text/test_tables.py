@@ -82,6 +82,7 @@ def test_what_surrounds_the_table_is_left_out_and_named(read, case, form):
         ("nome,\nana,\nbia,2\ncai,3\n", 3, ""),
         (",,nome\na,u,x\nb,v,y\n", 2, ""),
         ("x\n782\n\n2018\n1326\n", 3, ""),
+        ("x\nNA\nNA\n12\nFonte: eu\n", 4, "ultima_linha=4"),
         ("obs\nbom\nFonte: eu\n", 2, ""),
         ("nota,fonte\n1,a\n2,b\n", 2, ""),
         ("0,1\n5,6\n7,8\n", 2, ""),

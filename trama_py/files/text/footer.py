@@ -49,11 +49,12 @@ def doubtful_end(body: Body, cells: Cells, rows: np.ndarray) -> list[Row]:
     def is_summary(row: Row) -> bool:
         if len(_words(row)) == 1 and _SUMMARY.search(row.first):
             return equal(cells.columns[row.filled[0]], row.first).true_count <= 2  # Otherwise it is a class.
-        lacks_its_name = not row[0] and all(other[0] for other in body.rows if other.line < row.line)
+        lacks_its_name = not row[0] and all(other[0] for other in body.rows)
         return lacks_its_name and not _words(row) and _is_sum(row, cells, rows[:-1])
 
     if len(rows) < 3:
         return []
+    body = Body(row for row in body.rows if row.line < cells.lines[rows[-1]])  # The last row is no judge of itself.
     loose = _after_full_rows(body, cells, rows)
     for at, row in enumerate(loose):
         if _has_label(row, body) and not any(_is_data(other, body) for other in loose[at:]):
