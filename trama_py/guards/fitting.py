@@ -21,7 +21,7 @@ THREE_SIDES = to_say(
     "Para três lados, divida uma vez só: treino, validacao, teste = tr_ml_split(dados, resposta, 0.7, validacao=0.15). "
     "Para as linhas de dois passos: validacao, teste = tr_ml_split(desmarcar(resto), resposta, 0.5), e depois "
     "treino, validacao, teste = marcar(treino, teste, validacao). Repita em cada passo a "
-    "`estrategia` e as suas colunas."
+    '`estrategia` e as suas colunas. Com "estavel", só a primeira forma serve.'
 )
 
 
