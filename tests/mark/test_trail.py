@@ -109,8 +109,29 @@ def test_rows_that_cannot_be_followed_are_placed_by_the_column_or_not_at_all():
     assert known(merged := side().merge(doubled).drop(columns="u")) == merged["truth"].tolist()
     assert known(means := side().groupby("u").mean()) == means["truth"].tolist()
     without = side().drop(columns="u")
-    for table in (without.merge(doubled), without.groupby("k").mean(), without.merge(LOOKUP, how="right")):
+    twins = without[["truth", "k"]].assign(truth=0).merge(doubled)
+    new_rows = without.merge(pd.DataFrame({"k": [0, 9]}), how="right")
+    for table in (twins, new_rows, without.groupby("k").mean()):
         assert known(table) is None
+
+
+@pytest.mark.parametrize("labels", ["unique", "repeated"])
+def test_rows_that_pandas_moves_in_silence_are_found_by_their_values(labels):
+    table = side(labels).drop(columns="u")
+    results = [
+        table.merge(LOOKUP[:2]),
+        table.merge(pd.concat([LOOKUP, LOOKUP])).merge(LOOKUP[:3], how="right"),
+        table.assign(items=[[1, 2]] * len(table)).explode("items"),
+        pd.concat([group.head(20) for _, group in table.groupby("k")], ignore_index=True),
+    ]
+    for result in results:
+        assert known(result) == result["truth"].tolist()
+
+
+def test_the_column_can_be_put_back_where_the_values_place_no_row():
+    table = side()[["truth", "k"]].merge(LOOKUP[:2])
+    assert known(table) is None
+    assert known(table.assign(u=table["truth"])) == table["truth"].tolist()
 
 
 def test_a_file_that_was_saved_after_rescaling_places_no_row(tmp_path):

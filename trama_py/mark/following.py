@@ -16,6 +16,8 @@ TRAIL = "_tr_ml_trail"  # An attribute of the table: `attrs` is copied by every 
 
 # What pandas calls the operations whose rows keep their labels. Most selections give no name.
 _KEEP_LABELS = {None, "take", "reindex", "align", "repeat", "concat", "inplace"}
+# These may give other labels, or a summary of the rows, so only the values can tell.
+_MAY_KEEP_VALUES = {"groupby", "explode"}
 
 
 def unit_columns(table: Table) -> Columns | None:
@@ -54,11 +56,17 @@ def set_trail(table: Table, trail: Trail | None) -> None:
 
 def pass_trail(source: Table, result: Table, positions: Sequence[int] | np.ndarray) -> None:
     """Note that `result` has the rows of `source` that stand at `positions`."""
-    if trail := trail_of(source):
-        kept: np.ndarray = np.array(
-            positions, np.int32 if trail.rows < 2**31 else np.intp
-        )  # The caller may change its own.
-        set_trail(result, trail.to(len(result), lambda: kept if kept.min(initial=0) >= 0 else kept % trail.rows))
+    trail = trail_of(source)
+    if trail is None:
+        return
+    dtype = np.int32 if trail.rows < 2**31 else np.intp
+    kept: np.ndarray = np.array(positions, dtype)  # A copy, since the caller may change its own.
+
+    def from_the_start() -> np.ndarray:
+        counts_from_the_end = kept.min(initial=0) < 0
+        return kept % trail.rows if counts_from_the_end else kept
+
+    set_trail(result, trail.to(len(result), from_the_start))
 
 
 def from_one(source: Table, result: Table, method: str | None) -> Trail | None:
@@ -67,7 +75,21 @@ def from_one(source: Table, result: Table, method: str | None) -> Trail | None:
         return trail_of(source)
     if method in _KEEP_LABELS and (trail := trail_of(source)):
         return trail.to(len(result), partial(positions_by_label, result.index, source.index))
+    if method in _MAY_KEEP_VALUES:
+        return _by_values(source, result)
     return None
+
+
+def _by_values(source: Table, result: Table) -> Trail | None:
+    """The last resort, for a frame that lacks the unit's columns and so cannot start a trail of its own."""
+    text = result.attrs.get(MARK)
+    if not (isinstance(text, str) and result.ndim == source.ndim == 2):
+        return None
+    names = unit_names(text)
+    if not names or unit_arrays(result, names):
+        return None
+    trail = trail_of(source)
+    return trail.by_values(pd.DataFrame(source), pd.DataFrame(result), text) if trail else None
 
 
 def from_several(inputs: Sequence[Table], result: Table, method: str | None) -> Trail | None:
@@ -76,7 +98,9 @@ def from_several(inputs: Sequence[Table], result: Table, method: str | None) -> 
     if not marked or MARK not in result.attrs:
         return None
     if method != "concat":
-        return trail_of(marked[0]) if has_same_rows(result, marked[0]) else None
+        if has_same_rows(result, marked[0]):
+            return trail_of(marked[0])
+        return _by_values(marked[0], result)
     parts = [table for table in inputs if len(table)]
     if len(result) == sum(map(len, parts)):
         return Trail.end_to_end([trail_of(part) for part in parts], [len(part) for part in parts])

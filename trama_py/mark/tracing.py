@@ -13,19 +13,27 @@ from ..table.frames import ArrayLike, Table, arrays_of, columns_of, names_of
 _SAMPLE = 300
 
 
-def positions_in(result: Table, source: Table) -> np.ndarray | None:
-    """Where each row of `result` stood in `source`, judged by its values."""
+def positions_in(result: Table, source: Table, origins: np.ndarray | None = None) -> np.ndarray | None:
+    """Where each row of `result` stood in `source`, judged by its values. None if any row cannot be placed.
+
+    Identical rows of the source stand for each other. With `origins`, only if they are copies of the same row.
+    """
     for guess in _guesses(result.index, source.index):
         if _holds_rows(result, source, guess):
             return guess
     if len(source) > 100 * len(result) + 1000:
-        return None  # A loop over many small groups must not read the whole stack each time.
+        return None  # A loop over many small groups must not read the whole source each time.
     if result.ndim != source.ndim:
         return None
     shared = sorted(set(names_of(result)) & set(names_of(source)))
     if not shared:
         return None
     hashes, source_hashes = (row_hashes(columns_of(table, shared).values(), len(table)) for table in (result, source))
+    if origins is not None:
+        is_copy = pd.DataFrame({"values": source_hashes, "origin": origins}).duplicated()
+        originals = np.flatnonzero(~is_copy)
+        positions = positions_by_hash(hashes, source_hashes[originals])
+        return None if (positions < 0).any() else originals[positions]
     labelled = paired(with_labels(hashes, result.index), with_labels(source_hashes, source.index))
     return paired(hashes, source_hashes) if labelled is None else labelled
 

@@ -15,6 +15,7 @@ from ..rows.hashes import group_hashes, mix, with_labels
 from ..table.column import Column
 from ..table.frames import ArrayLike, Columns, Table, arrays_of, names_of
 from .stored import decode
+from .tracing import positions_in
 from .units import Blocks, Period, Unit
 
 UNKNOWN = -1  # The position of a row that came from nowhere that we know.
@@ -38,9 +39,10 @@ class Roster:
         """Each row's position among some places, and those. A group stands there once, which makes folds quick."""
         if self._places is None:
             places = unit.places(self.columns)
-            self._places = (
-                (np.arange(len(places)), places) if isinstance(unit, Period | Blocks) else pd.factorize(places)
-            )
+            if isinstance(unit, Period | Blocks):
+                self._places = np.arange(len(places)), places
+            else:
+                self._places = pd.factorize(places)
         return self._places
 
 
@@ -69,7 +71,7 @@ class Trail:
         self.names = names  # The columns that it leads to.
         self.allowed = allowed  # The digests of folds that were asked for by name. All tables of one side share it.
         self.is_start = False  # Its table's rows are the roster itself.
-        self._steps = steps
+        self._steps = steps  # How many are not yet worked out.
         self._find = find
 
     @classmethod
@@ -94,6 +96,18 @@ class Trail:
         """The trail of `rows` of these rows. `pick` gives their positions, when they are needed."""
         return Trail(rows, self.names, self.allowed, partial(_picked, self, pick), self._next_step())
 
+    def by_values(self, source: pd.DataFrame, result: pd.DataFrame, text: str) -> "Trail":
+        """The trail of `result`, marked `text`, whose rows are sought among those of this trail's table, `source`."""
+
+        def find() -> Found:
+            positions = positions_in(result, source, origins=self.found().positions)
+            if positions is None:
+                return _first_roster({}, result.index, text)
+            return _picked(self, lambda: positions)
+
+        # The search may fail, so this trail promises no columns.
+        return Trail(len(result), (), self.allowed, find, self._next_step())
+
     def at(self, positions: np.ndarray) -> "Trail":
         return self.to(len(positions), lambda: positions)
 
@@ -104,8 +118,10 @@ class Trail:
         return Trail(len(left), self.names, self.allowed, lambda: Found(roster, left))
 
     def found(self) -> Found:
+        """Work the trail out, once. That lets go of the earlier steps."""
         found = self._find()
-        self._find, self._steps = lambda: found, 0
+        self._find = lambda: found
+        self._steps = 0
         return found
 
     def columns(self) -> Columns | None:
