@@ -55,7 +55,9 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
         value = getattr(self._inner, name)
         is_callable_of_class = callable(value) and hasattr(type(self._inner), name) and not name.endswith("_")
-        return Method(self, name) if ismethod(value) or is_callable_of_class or isinstance(value, Method) else value
+        if ismethod(value) or is_callable_of_class or isinstance(value, Method):
+            return Method(self, name)
+        return value
 
     def __setattr__(self, name: str, value: object) -> None:
         if name == "estimador":
@@ -63,11 +65,14 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
         if name.startswith("__") or name in self._own:
             super().__setattr__(name, value)
         else:
-            for estimator in [self._inner] if name.endswith("_") else self._copies:
+            is_learnt = name.endswith("_")  # Such as `coef_`, which only the fitted copy has.
+            estimators = [self._inner] if is_learnt else self._copies
+            for estimator in estimators:
                 setattr(estimator, name, value)
 
     def __delattr__(self, name: str) -> None:
-        for holder in [self] if name in self._own else self._copies:
+        holders = [self] if name in self._own else self._copies
+        for holder in holders:
             holder.__dict__.pop(name, None)
 
     def __dir__(self) -> list[str]:
@@ -131,7 +136,8 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
 
     def _call(self, name: str, args: Arguments, kwargs: Keywords) -> Any:
         """Any method but a fit. Those that configure, such as `set_output`, must outlast the next fit."""
-        for estimator in self._copies if name.startswith("set_") else [self._inner]:
+        estimators = self._copies if name.startswith("set_") else [self._inner]
+        for estimator in estimators:
             result = getattr(estimator, name)(*args, **kwargs)
         return self if result is estimator else result
 
@@ -171,6 +177,7 @@ def _settings(estimator: BaseEstimator) -> Keywords:
 
 
 def _change(estimator: BaseEstimator, old: Keywords, new: Keywords) -> None:
+    """Set those of the `new` settings that differ from the `old`. By their repr, NaN equals NaN."""
     if changed := {name: value for name, value in new.items() if name not in old or repr(old[name]) != repr(value)}:
         estimator.set_params(**changed)
 

@@ -39,7 +39,8 @@ class SplitFolds:
     ) -> None:
         self.asked = asked  # The number, or None, that the user wrote.
         self.n_splits, self.estrategia, self._replaced = len(folds), estrategia, replaced
-        self._roles = np.zeros((len(folds), rows), np.int8)  # An eighth of the positions, in every pickle.
+        # For each fold and row: 1 to fit, 2 to validate, 0 for neither. In a pickle, positions take 8 times the room.
+        self._roles = np.zeros((len(folds), rows), np.int8)
         for roles, (training, validation) in zip(self._roles, folds, strict=True):
             roles[training], roles[validation] = 1, 2
 
@@ -61,17 +62,17 @@ def follow_split(estimator: BaseEstimator, given: CallArguments, mark: Mark | No
     Beneath outer folds, which keep the score honest, one that cannot follow the split is left as it is.
     """
     holdout = None
-    for folder, beneath, before in _folders(estimator, False, ()):
-        if _is_search(folder) and not beneath:
+    for folder, is_nested, before in _folders(estimator, False, ()):
+        if _is_search(folder) and not is_nested:
             check_folds(stand_in(given.X))
         if mark is None:
             continue
         holdout = holdout or Holdout(given, mark)
-        if not beneath:
+        if not is_nested:
             _check_steps_before(folder, before, holdout)
         if not holdout.has_anything_to_keep or any(map(steps.is_sampler, before)):
             continue
-        if holdout.design or not beneath:
+        if holdout.design or not is_nested:
             _allow_inside(folder, given, _set_or_judge(folder, holdout, given))
 
 
@@ -84,7 +85,7 @@ def _set_or_judge(folder: BaseEstimator, holdout: Holdout, given: CallArguments)
         if holdout.design is None:
             raise holdout.refusal(type(folder).__name__, cv)
         folder.cv = _split_folds(folder, holdout, given.y)
-        return list(folder.cv.split(given.X)) if _is_crossed(folder) else []
+        return list(folder.cv.split(given.X)) if _is_cross_fitted(folder) else []
     groups = next((value for name, value in given.others.items() if name.rpartition("__")[2] == "groups"), None)
     folds = _folds_made(cv, given, groups)
     if isinstance(cv, Folds):
@@ -92,26 +93,26 @@ def _set_or_judge(folder: BaseEstimator, holdout: Holdout, given: CallArguments)
             folder.cv = folds  # X has its rows in another order, and an earlier step may turn it into an array.
         if holdout.design is None:
             return folds  # They were made from a table that still knew its units.
-    if not all(holdout.is_kept(fold, _is_crossed(folder), groups) for fold in folds):
+    if not all(holdout.is_kept(fold, _is_cross_fitted(folder), groups) for fold in folds):
         raise holdout.refusal(type(folder).__name__, cv)
     return folds
 
 
 def _allow_inside(folder: BaseEstimator, given: CallArguments, folds: list[Fold]) -> None:
     """Protected parts of a stack would refuse its whole periods, each of which is predicted from later ones too."""
-    if _is_crossed(folder) and any(isinstance(part, Delegate) for part in folder.get_params().values()):
+    if _is_cross_fitted(folder) and any(isinstance(part, Delegate) for part in folder.get_params().values()):
         for table in given.tables:
             allow_folds(table, folds)
 
 
 def _folders(
-    estimator: BaseEstimator, beneath: bool, before: tuple[BaseEstimator, ...]
+    estimator: BaseEstimator, is_nested: bool, before: tuple[BaseEstimator, ...]
 ) -> Iterator[tuple[BaseEstimator, bool, tuple[BaseEstimator, ...]]]:
     """Each estimator that makes folds, whether it is fitted within another's, and the pipeline steps before it."""
-    if folds := _makes_folds(estimator):
-        yield estimator, beneath, before
+    if makes_folds := _makes_folds(estimator):
+        yield estimator, is_nested, before
     for part in steps.parts_of(estimator):
-        yield from _folders(part, beneath or folds, before)
+        yield from _folders(part, is_nested or makes_folds, before)
         if hasattr(estimator, "steps"):
             before = (*before, part)
 
@@ -130,7 +131,7 @@ def _is_search(estimator: BaseEstimator) -> bool:
     return hasattr(type(estimator), "_run_search")
 
 
-def _is_crossed(estimator: BaseEstimator) -> bool:
+def _is_cross_fitted(estimator: BaseEstimator) -> bool:
     """Whether its folds must predict every row once, and give no score."""
     if isinstance(estimator, CalibratedClassifierCV):
         return not estimator.ensemble
@@ -159,10 +160,10 @@ def _split_folds(folder: BaseEstimator, holdout: Holdout, y: object) -> SplitFol
     classifies = is_classifier(folder) or is_classifier(getattr(folder, "estimator", None) or folder)
     classes = classifies and type_of_target(y) in ("binary", "multiclass")
     if isinstance(folder.cv, float):  # One fold, that validates on this share of the rows.
-        folds = holdout.folds(max(2, round(1 / folder.cv)), classes, _is_crossed(folder))[-1:]
+        folds = holdout.folds(max(2, round(1 / folder.cv)), classes, _is_cross_fitted(folder))[-1:]
         replaced = ShuffleSplit(1, test_size=folder.cv, random_state=0)
     else:
-        folds = holdout.folds(folder.cv or 5, classes, _is_crossed(folder))
+        folds = holdout.folds(folder.cv or 5, classes, _is_cross_fitted(folder))
         shuffling = {"shuffle": True, "random_state": 0} if isinstance(folder, TargetEncoder) else {}
         replaced = StratifiedKFold(len(folds), **shuffling) if classes else KFold(len(folds), **shuffling)
     return SplitFolds(folds, holdout.rows, holdout.recipe.estrategia, replaced, folder.cv)

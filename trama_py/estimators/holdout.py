@@ -22,7 +22,10 @@ _SEED = 42  # That of `folds`.
 
 
 class Holdout:
-    """`design` is None where the rows' units are not known. `crossed` folds predict every row once, and score none."""
+    """`design` is None where the rows' units are not known.
+
+    `cross_fitted` folds, such as a stacking model's, predict every row once and give no score.
+    """
 
     def __init__(self, given: CallArguments, mark: Mark) -> None:
         self.recipe = inherited_recipe(mark)
@@ -40,29 +43,30 @@ class Holdout:
     def has_anything_to_keep(self) -> bool:
         return bool(self.names or self.design)
 
-    def folds(self, count: int, classes: bool, crossed: bool) -> list[Fold]:
+    def folds(self, count: int, classes: bool, cross_fitted: bool) -> list[Fold]:
         assert self.design
-        if crossed and isinstance(self.design, InTime):  # Whole periods, since the first has no past to learn from.
+        if cross_fitted and isinstance(self.design, InTime):
+            # Whole periods, since the first has no past to learn from.
             ranks, instants = pd.factorize(self.design.instants, sort=True)
             periods = min(count, len(instants))
             return leaving_each_out(ranks * periods // len(instants), periods)
         y = pd.factorize(np.ravel(np.asarray(self._y)), sort=True)[0] if classes else np.zeros(self.rows)
         return self.design.folds(y, classes, count, Stream(_SEED))
 
-    def is_kept(self, fold: Fold, crossed: bool, groups: object) -> bool:
+    def is_kept(self, fold: Fold, cross_fitted: bool, groups: object) -> bool:
         """Whether the fold keeps the unit apart, or the user asked `folds` for it by name."""
         training, validation = fold
-        if self._keeps_apart(training, validation, crossed, groups):
+        if self._keeps_apart(training, validation, cross_fitted, groups):
             return True
         return self._trail is not None and self._trail.at(validation).digest() in self._trail.allowed
 
-    def _keeps_apart(self, training: np.ndarray, validation: np.ndarray, crossed: bool, groups: object) -> bool:
+    def _keeps_apart(self, training: np.ndarray, validation: np.ndarray, cross_fitted: bool, groups: object) -> bool:
         if self.design is None:  # The caller's `groups` may stand in for groups or blocks that are not known.
             if groups is None or self.recipe.ordem:
                 return False
             codes = pd.factorize(np.ravel(np.asarray(groups)))[0]
             return not np.isin(codes[validation], codes[training]).any()
-        if crossed and isinstance(self.design, InTime):
+        if cross_fitted and isinstance(self.design, InTime):
             others, own = self.design.instants[training], self.design.instants[validation]
             return not ((others > own.min()) & (others < own.max())).any()
         if self.names:

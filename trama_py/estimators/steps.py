@@ -23,8 +23,12 @@ def parts_of(estimator: BaseEstimator) -> list[BaseEstimator]:
 
 def remarks_by(estimator: BaseEstimator, has_y: bool) -> dict[str, str]:
     """The remarks on the rows that a step was fitted on, once it has rewritten them."""
-    holds = {LEARNT: learns(estimator), SUPERVISED: has_y and learns_response(estimator)}
-    return {remark: type(estimator).__name__ for remark in holds if holds[remark]}
+    remarks = {}
+    if learns(estimator):
+        remarks[LEARNT] = type(estimator).__name__
+    if has_y and learns_response(estimator):
+        remarks[SUPERVISED] = type(estimator).__name__
+    return remarks
 
 
 def learns(estimator: BaseEstimator) -> bool:

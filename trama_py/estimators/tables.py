@@ -28,7 +28,9 @@ class CallArguments(NamedTuple):
             return cls(args[0], args[1], kwargs)
         parameters = signature(method).parameters.values()
         names = [p.name for p in parameters if p.kind in (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)]
-        names += ["X", "y", *map(str, range(len(args)))][len(names) :]
+        # A method that takes `*args` names none of them, so those get names by their position.
+        names_by_position = ["X", "y", *map(str, range(len(args)))]
+        names += names_by_position[len(names) :]
         named = dict(zip(names, args, strict=False)) | kwargs
         return cls(named.pop(names[0], None), named.pop(names[1], None), named)
 
@@ -68,8 +70,11 @@ def memory_of(given: CallArguments, mark: Mark | None) -> Memory:
     table = given.rows
     if table is None:
         return Memory.of({}, pd.RangeIndex(row_count(given.X)), mark)
-    dtypes = {table.name: None} if isinstance(table, pd.Series) else table.dtypes
-    predictors = typed_columns(table, [str(n) for n, d in dtypes.items() if not isinstance(d, pd.SparseDtype)])
+    if isinstance(table, pd.Series):
+        names = [str(table.name)]
+    else:
+        names = [str(name) for name, dtype in table.dtypes.items() if not isinstance(dtype, pd.SparseDtype)]
+    predictors = typed_columns(table, names)
     target = [given.y] if isinstance(given.y, Table) and len(given.y) == len(table) else []
     return Memory.of(predictors, table.index, mark, table, *target)
 

@@ -167,7 +167,7 @@ class Protegido(Delegate):
         memory = self.memory if "estimador_" in vars(self) else None
         if not memory:  # It was fitted on rows unknown, so no part of the training side is a validation fold.
             check_is_fitted(self)
-        marks: list[Mark | None] = list(dict.fromkeys(filter(None, map(current_mark, (given.X, given.y))))) or [None]
+        marks = _distinct_marks(given)
         for mark in marks:
             check_predict(self.memory, table, mark, allow_training=True)
         if not self.permitir_treino:
@@ -245,6 +245,12 @@ class Protegido(Delegate):
 
     def _remarks(self) -> dict[str, str]:
         return steps.remarks_by(steps.bare(self), has_y=self._y is not None)
+
+
+def _distinct_marks(given: CallArguments) -> list[Mark | None]:
+    """Those of X and y. A call with no mark is checked too, under None."""
+    marks: list[Mark | None] = [mark for mark in (current_mark(given.X), current_mark(given.y)) if mark]
+    return list(dict.fromkeys(marks)) if marks else [None]
 
 
 def _batch_key(memory: Memory) -> object:

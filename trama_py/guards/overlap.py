@@ -140,7 +140,9 @@ class Overlap:
     def _crowding(self) -> float:
         """The share of a few-valued table's possible rows that were fitted."""
         counts = [len(pd.unique(cell_hashes(column))) for column in self._columns.values()]
-        return len(self._memory.hashes) / math.prod(counts) if rules.is_few_valued(max(counts), len(self._index)) else 0
+        if not rules.is_few_valued(max(counts), len(self._index)):
+            return 0
+        return len(self._memory.hashes) / math.prod(counts)
 
 
 def _could_have_exchanged_rows(fitted: Mark | None, scored: Mark | None) -> bool:

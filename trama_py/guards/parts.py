@@ -52,16 +52,16 @@ def fault_of_part(memory: Memory, table: Table, mark: Mark | None) -> str:
         return ""
     if mark.stack or mark.papel != fitted.papel or not fitted.identities & mark.identities:
         return ""
-    shares: bool | None
+    is_unknown = False
     if fitted.unit is None:
-        shares = mark.grown and _holds_copies(memory, part, table, trail.ids())
-        is_leak = shares
+        is_leak = mark.grown and _holds_copies(memory, part, table, trail.ids())
     else:
-        shares = trail.shares(fitted.unit, part.places)
-        is_leak = shares is not False and _is_another_part(memory, part, table, mark, trail.ids())
+        shares_unit = trail.shares(fitted.unit, part.places)
+        is_unknown = shares_unit is None
+        is_leak = (shares_unit or is_unknown) and _is_another_part(memory, part, table, mark, trail.ids())
     if not is_leak or trail.digest() in trail.allowed:
         return ""
-    return _rows_unknown(fitted, len(table)) if shares is None else _not_apart(fitted, len(table))
+    return _rows_unknown(fitted, len(table)) if is_unknown else _not_apart(fitted, len(table))
 
 
 def _is_another_part(memory: Memory, part: FittedPart, table: Table, mark: Mark, ids: np.ndarray) -> bool:

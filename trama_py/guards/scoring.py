@@ -26,7 +26,9 @@ def check_evaluate(memory: Memory | None, table: Table, mark: Mark | None, allow
 
     With no `memory`, a table of predictions says for itself what `with_verdict` found.
     """
-    mark, note = _verdict(memory, table, mark) if memory else (mark, table.attrs.get(OPTIMISTIC))
+    note = table.attrs.get(OPTIMISTIC)
+    if memory:
+        mark, note = _verdict(memory, table, mark)
     if mark and not _may_be_scored(mark):
         reason = _why_not(mark, len(table), memory.mark if memory else None)
         if not allow_training:
@@ -101,7 +103,9 @@ def _why_not(mark: Mark, rows: int, fitted: Mark | None) -> str:
 
 def _ways_out(mark: Mark) -> list[str]:
     ways = [say("Avalie só o teste ou, para medir o ajuste ao treino, passe permitir_treino=True.")]
-    return [*ways, say("Linhas de fora se avaliam à parte.")] if mark.stack else ways
+    if mark.stack:
+        ways.append(say("Linhas de fora se avaliam à parte."))
+    return ways
 
 
 def _is_unseen_fold(memory: Memory, table: Table, mark: Mark) -> bool:
@@ -127,9 +131,9 @@ def _is_unseen_fold(memory: Memory, table: Table, mark: Mark) -> bool:
 def _is_unseen_validation(memory: Memory, table: Table, mark: Mark) -> bool:
     if memory.mark and _had_the_validation_side(memory.mark, memory.rows, mark, len(table)):
         return False
-    return walks_forward(memory, table, mark) or not (
-        rows_seen(memory, table, mark) or rows_in_unit(memory, mark.split)
-    )
+    if walks_forward(memory, table, mark):
+        return True
+    return not rows_seen(memory, table, mark) and not rows_in_unit(memory, mark.split)
 
 
 def _had_the_validation_side(fitted: Mark, fitted_rows: int, mark: Mark, rows: int) -> bool:

@@ -100,8 +100,10 @@ def _where_to_look(known: KnownArray, hashes: np.ndarray, fitted: ArrayRows | No
     if fitted is None or fitted.source is not known:
         return [everywhere]
     rest = np.delete(everywhere, fitted.positions)
-    is_the_rest = hashes.sum() == known.hashes[rest].sum() != known.hashes[fitted.positions].sum()
-    return [rest] if is_the_rest else [fitted.positions, everywhere]
+    digest = hashes.sum()  # The same for the same rows, in any order.
+    if digest == known.hashes[rest].sum() and digest != known.hashes[fitted.positions].sum():
+        return [rest]
+    return [fitted.positions, everywhere]
 
 
 def hashes_of(array: Any) -> np.ndarray:

@@ -110,14 +110,14 @@ class _Carrier:
 
     def __finalize__(self: Any, other: Any, method: str | None = None, **kwargs: Any) -> Any:
         """pandas calls this on each result, with what it was made from. A step inside may have marked it already."""
-        own = dict(self._attrs)
+        earlier_attrs = dict(self._attrs)
         super().__finalize__(other, method, **kwargs)  # type: ignore[misc]
         if isinstance(other, Table):
-            _inherit(self, other, own.get(MARK), method)
+            _inherit(self, other, earlier_attrs.get(MARK), method)
         elif inputs := operations.inputs_of(other):
-            _combine(self, inputs, own.get(MARK), method)
-        if own:
-            _keep_remarks(self, own)
+            _combine(self, inputs, earlier_attrs.get(MARK), method)
+        if earlier_attrs:
+            _keep_remarks(self, earlier_attrs)
         return self
 
     def take(self: Any, indices: Any, axis: Any = 0, **kwargs: Any) -> Any:
@@ -236,13 +236,6 @@ def origem(tabela: object) -> Mark | None:
     """The table's mark, or None."""
     text = tabela.attrs.get(MARK) if isinstance(tabela, Table) else None
     return None if text is None else decode(str(text))
-
-
-def marked(table: Carried, mark: Mark | None) -> Carried:
-    """It has moved to `access`."""
-    from . import access
-
-    return access.marked(table, mark)
 
 
 def current_mark(table: object) -> Mark | None:

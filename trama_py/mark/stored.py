@@ -68,8 +68,10 @@ def decode(text: str) -> Mark:
         elif header["formato"] != FORMAT:
             message = to_say("A marca está no formato {found}, e esta versão lê até o {known}. Atualize o trama_py.")
             raise error("bad_mark", say(message, found=repr(header["formato"]), known=FORMAT))
-        elif lines.pop() != xxh3_64_hexdigest(text[: text.rfind("\n")].encode()):
-            raise ValueError
+        else:
+            checksum = lines.pop()
+            if checksum != xxh3_64_hexdigest(text[: text.rfind("\n")].encode()):
+                raise ValueError  # `reading_a_mark` tells the user that the mark is damaged.
         splits = tuple(_split(*parts) for parts in zip(_stored_splits(header), lines[::2], lines[1::2], strict=True))
         mark = _restored(Mark, header, splits=splits)
         if mark.papel not in ROLES or not KINDS.issuperset(mark.split.kinds.values()) or mark.split.test_size < 0:
