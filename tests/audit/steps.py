@@ -10,6 +10,7 @@ from sklearn.model_selection import KFold, train_test_split
 from sklearn.preprocessing import TargetEncoder
 
 GAPS = 0.15
+SEED = 0  # A measurement may set another.
 
 
 def as_float32(data):
@@ -17,7 +18,7 @@ def as_float32(data):
 
 
 def sides_of(data):
-    return train_test_split(data, random_state=0)
+    return train_test_split(data, random_state=SEED)
 
 
 # Encoders take the table to learn from, and return what encodes a table's column `category`.
@@ -71,7 +72,7 @@ def encoded_on_training(data, encoder):
 
 def encoded_out_of_fold(data, encoder):
     values = np.empty(len(data))
-    for others, fold in KFold(5, shuffle=True, random_state=0).split(data):
+    for others, fold in KFold(5, shuffle=True, random_state=SEED).split(data):
         values[fold] = encoder(data.iloc[others])(data.iloc[fold])
     return data.assign(category=values)
 
@@ -80,7 +81,7 @@ def encoded_out_of_fold(data, encoder):
 
 
 def with_gaps(data):
-    return data.assign(measure=data["measure"].mask(np.random.default_rng(0).random(len(data)) < GAPS))
+    return data.assign(measure=data["measure"].mask(np.random.default_rng(SEED).random(len(data)) < GAPS))
 
 
 def filled_by_class(data, statistic):
@@ -104,18 +105,19 @@ def filled_from_training(data, statistic):
 def oversampled(data, sampler="SMOTE", **settings):
     from imblearn import over_sampling
 
-    X, y = getattr(over_sampling, sampler)(random_state=0, **settings).fit_resample(data.drop(columns="y"), data["y"])
+    sampler = getattr(over_sampling, sampler)(random_state=SEED, **settings)
+    X, y = sampler.fit_resample(data.drop(columns="y"), data["y"])
     return X.assign(y=y)
 
 
 def oversampled_on_training(data):
-    train, test = train_test_split(data, random_state=0, stratify=data["y"])
+    train, test = train_test_split(data, random_state=SEED, stratify=data["y"])
     return oversampled(train, k_neighbors=3), test
 
 
 def interpolated(data):
     """A fifth of the rows of every predictor are lost, and drawn in again along the table's order."""
-    lost = np.random.default_rng(0).random(len(data)) < 0.2
+    lost = np.random.default_rng(SEED).random(len(data)) < 0.2
     predictors = data.drop(columns="y").astype(float)
     predictors[lost] = np.nan
     return predictors.interpolate(limit_direction="both").assign(y=data["y"])
@@ -144,7 +146,7 @@ def with_window_by_series(data, window, shift=0):
 
 def with_noisy_copies(data):
     """Half of the rows again, with a noise of a hundredth of each measure's spread."""
-    copies = data.sample(frac=0.5, random_state=0)
+    copies = data.sample(frac=0.5, random_state=SEED)
     for name, column in copies.drop(columns="y").select_dtypes("number").items():
         if column.nunique() >= 10:
             copies[name] = column + np.random.default_rng(len(name)).normal(0, column.std() / 100, len(column))

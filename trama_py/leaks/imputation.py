@@ -14,7 +14,9 @@ from .table import SearchedTable, float_error, precision
 _FEWEST_KNOWN = 8  # Rows of a class that were not filled.
 _LEAST_SURPRISE = log(1e5)
 _LEAST_SURPRISE_OF_A_SPIKE = log(100)
+_LEAST_SURPRISE_OF_A_LONE_SPIKE = log(250)
 _FEWEST_VALUES_FOR_A_SPIKE = 12
+_FEWEST_IN_A_HEAP = 5
 _MOST_ELSEWHERE = 0.55  # A fill's share of the other classes, against its share of its own.
 _NEIGHBOURS = np.r_[-3:0, 1:4]  # The values that a spike must stand above.
 # Real data have spikes too, so height alone can never reach the bar: the spike must also halve the other values.
@@ -66,7 +68,10 @@ def _fills(counts: Counts) -> list[Fill]:
     means = list(_means(counts))
     if sum(fill.surprise for fill in means) >= _LEAST_SURPRISE:
         return means
-    return _medians(counts) if len(counts.values) >= _FEWEST_VALUES_FOR_A_SPIKE else []
+    if len(counts.values) < _FEWEST_VALUES_FOR_A_SPIKE:
+        return []
+    classes = np.flatnonzero(counts.sizes >= _FEWEST_KNOWN + 4).tolist()
+    return _spiked_medians(counts, classes) or _commonest_medians(counts, classes)
 
 
 def _means(counts: Counts) -> Iterator[Fill]:
@@ -106,9 +111,8 @@ def _is_halfway(value: float, others: np.ndarray) -> bool:
     return bool(abs(neighbours.mean() - value) <= float_error(neighbours))
 
 
-def _medians(counts: Counts) -> list[Fill]:
+def _spiked_medians(counts: Counts, classes: list[int]) -> list[Fill]:
     """Spikes at the medians of nearly all classes, which real data seldom have at different values."""
-    classes = np.flatnonzero(counts.sizes >= _FEWEST_KNOWN + 4).tolist()
     spikes: list[Fill] = []
     for tried, of_class in enumerate(classes, 1):
         if spike := _spike(counts, of_class):
@@ -120,17 +124,37 @@ def _medians(counts: Counts) -> list[Fill]:
     return spikes if np.mean([spike.surprise for spike in spikes]) >= _LEAST_SURPRISE_OF_A_SPIKE else []
 
 
+def _commonest_medians(counts: Counts, classes: list[int]) -> list[Fill]:
+    """A small class has too few gaps for a spike. So one clear spike will do, if each median is its class's mode."""
+    if len(classes) < 2:
+        return []
+    fills = []
+    for of_class in classes:
+        own = counts.table[of_class]
+        place = _place_of_median(own)
+        if own[place] < max(own.max(), 2) or not _is_its_own(counts, of_class, place):
+            return []
+        fills.append(Fill(of_class, counts.values[place], own[place], surprise=0, is_median=True))
+    spikes = [_spike(counts, of_class) for of_class in classes]
+    is_clear = any(spike.surprise >= _LEAST_SURPRISE_OF_A_LONE_SPIKE for spike in spikes if spike)
+    return fills if is_clear else []
+
+
+def _place_of_median(own: np.ndarray) -> int:
+    reached = own.cumsum()
+    return int(np.searchsorted(reached, reached[-1] / 2))
+
+
 def _spike(counts: Counts, of_class: int) -> Fill | None:
     """The class's median, if it is far commoner than the values beside it, as it is not in the other classes."""
     own, size = counts.table[of_class], counts.sizes[of_class]
-    reached = own.cumsum()
-    place = int(np.searchsorted(reached, size / 2))
+    place = _place_of_median(own)
     rows, known = own[place], size - own[place]
     if rows < 2 or known < max(_FEWEST_KNOWN, 0.75 * rows) or np.count_nonzero(own) < 5:
         return None
     usual = _usual_if_a_spike(counts, of_class, place)
     # Filling with the median leaves as many rows above it as below, but for those that truly had that value.
-    below = reached[place] - rows
+    below = own[:place].sum()
     imbalance = max(abs(known - 2 * below) - counts.slack[of_class] * known, 0)
     if not usual or imbalance > 2 * usual:
         return None
@@ -150,12 +174,21 @@ def _rival_spikes(own: np.ndarray, rows: int) -> int:
 def _usual_if_a_spike(counts: Counts, of_class: int, place: int) -> int:
     """The most rows that a value beside `place` has, if `place` stands out in this class alone; or else 0."""
     own = counts.table[of_class]
-    elsewhere = counts.totals - own
     beside = place + _NEIGHBOURS
     usual = own[beside[(beside >= 0) & (beside < len(own))]].max(initial=1)
     is_among_the_commonest = np.count_nonzero(own > own[place]) <= 1  # Zero may be commoner.
-    is_its_own = elsewhere[place] / elsewhere.sum() <= _MOST_ELSEWHERE * own[place] / own.sum()
-    return usual if own[place] >= 1.4 * usual and is_among_the_commonest and is_its_own else 0
+    stands_out = own[place] >= 1.4 * usual and is_among_the_commonest
+    return usual if stands_out and _is_its_own(counts, of_class, place) else 0
+
+
+def _is_its_own(counts: Counts, of_class: int, place: int) -> bool:
+    """Whether the other classes seldom have the value. A heap that they share is natural, or one fill for all rows."""
+    own = counts.table[of_class]
+    elsewhere = counts.totals - own
+    commoner_values = np.count_nonzero(elsewhere > elsewhere[place])
+    if elsewhere[place] >= _FEWEST_IN_A_HEAP and commoner_values <= 1:
+        return False
+    return bool(elsewhere[place] / elsewhere.sum() <= _MOST_ELSEWHERE * own[place] / own.sum())
 
 
 def _reach_the_test(table: SearchedTable, name: str, fills: list[Fill]) -> bool:
