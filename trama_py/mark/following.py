@@ -75,7 +75,8 @@ def from_one(source: Table, result: Table, method: str | None) -> Trail | None:
         return trail_of(source)
     if method in _KEEP_LABELS and (trail := trail_of(source)):
         return trail.to(len(result), partial(positions_by_label, result.index, source.index))
-    if method in _MAY_KEEP_VALUES:
+    has_every_column = result.shape[1:] == source.shape[1:]  # A summary must not keep its source alive.
+    if method in _MAY_KEEP_VALUES and has_every_column:
         return _by_values(source, result)
     return None
 
