@@ -43,7 +43,7 @@ def test_batches_and_blocks_change_no_tree(classes, monkeypatch):
         return tr.tr_ml_cart(noisy(1, classes, 500), "y", max_depth=8, poda="1ep").ajuste
 
     together = fitted()
-    for module, limit in ((fit, "_BATCH_ROWS"), (ordered, "_BLOCK_ITEMS")):
+    for module, limit in ((fit, "_BATCH_ROWS"), (fit, "_LARGE_TREE"), (ordered, "_BLOCK_ITEMS")):
         monkeypatch.setattr(module, limit, 1)
     apart = fitted()
     assert len(together.cptable) > 5 and apart.nodes.equals(together.nodes)

@@ -19,9 +19,10 @@ class Pack:
     """Predictors that are counted together. A *cell* is a combination of their values."""
 
     cells: np.ndarray  # Each row's.
-    predictors: np.ndarray  # With `values`, the cuts: one after each value of each predictor.
-    values: np.ndarray
-    is_below: np.ndarray  # 1 or 0, for each cell and cut.
+    # There is a cut after each value of each predictor.
+    predictors: np.ndarray  # Each cut's.
+    values: np.ndarray  # The last value below each cut.
+    is_below: np.ndarray  # A row for each cell and a column for each cut: 1 if the cell lies below it, and else 0.
 
     @classmethod
     def of(cls, x: np.ndarray, values: dict[int, np.ndarray]) -> Self:
@@ -30,7 +31,7 @@ class Pack:
         cells = np.zeros(x.shape[1], np.uint8)
         for predictor, own in values.items():
             cells *= np.uint8(len(own))
-            for value in own[:-1]:
+            for value in own[:-1]:  # This adds each row's rank, sooner than a binary search would find it.
                 cells += x[predictor] > value
         ranks = np.indices(shape).reshape(len(shape), -1)
         is_below = np.hstack([own[:, None] <= np.arange(count) for own, count in zip(ranks, shape, strict=True)])
@@ -56,23 +57,33 @@ def counted_cuts(packs: list[Pack], nodes: OpenNodes) -> list[Cuts]:
     # Whole numbers below 2^53 add up alike in any order, and a power of two keeps a whole response exact.
     scale = np.exp2(np.floor(np.log2(2.0**51 / (np.sqrt(nodes.spread) * np.sqrt(runs.sizes)))))
     whole = np.rint(nodes.targets * runs.each_row(scale))
-    whole_and_one = whole + 1j  # One pass then both sums and counts.
     sizes = runs.sizes[:, None]
     means = runs.sums(whole)[:, None] / sizes
-    units = sizes / np.square(np.sqrt(nodes.spread) * scale)[:, None]
-    each = np.arange(len(sizes))
+    to_share_of_spread = sizes / np.square(np.sqrt(nodes.spread) * scale)[:, None]
+    whole_and_one = whole + 1j  # One pass then sums, in the real part, and counts, in the imaginary one.
     found = []
     for pack in packs:
-        width = len(pack.is_below)
-        cells = runs.each_row(each * width)
-        cells += pack.cells.take(nodes.rows)
-        table = np.zeros((len(each), width), complex)
-        np.add.at(table.ravel(), cells, whole_and_one)
-        sums, below = np.array([table.real, table.imag]) @ pack.is_below
-        gains = np.square(sums - below * means) / nodes.pairs(below, sizes - below) * units
-        best = gains.max(axis=1)
-        chosen = (gains >= best[:, None] - TIE).argmax(axis=1)
-        is_later = np.arange(len(pack.values)) > chosen[:, None]
-        following = (is_later & (below > below[each, chosen, None])).argmax(axis=1)
-        found.append(Cuts(best, pack.predictors[chosen], pack.values[chosen], pack.values[following]))
+        sums, counts = _below_each_cut(pack, nodes, whole_and_one)
+        gains = np.square(sums - counts * means) / nodes.pairs(counts, sizes - counts) * to_share_of_spread
+        found.append(_best_cuts(pack, gains, counts))
     return found
+
+
+def _below_each_cut(pack: Pack, nodes: OpenNodes, terms: np.ndarray) -> np.ndarray:
+    """The sums of the terms' real parts, and those of the imaginary: a row for each node and a column for each cut."""
+    table = np.zeros((len(nodes.spread), len(pack.is_below)), complex)
+    places = nodes.runs.each_row(np.arange(0, table.size, table.shape[1]))
+    places += pack.cells.take(nodes.rows, mode="wrap")
+    np.add.at(table.ravel(), places, terms)
+    return np.array([table.real, table.imag]) @ pack.is_below
+
+
+def _best_cuts(pack: Pack, gains: np.ndarray, counts: np.ndarray) -> Cuts:
+    """Of tied cuts, the first."""
+    best = gains.max(axis=1)
+    chosen = (gains >= best[:, None] - TIE).argmax(axis=1)
+    # The node's next value is that of the first later cut with more rows below it.
+    is_later = np.arange(len(pack.values)) > chosen[:, None]
+    has_more = counts > counts[np.arange(len(chosen)), chosen, None]
+    following = (is_later & has_more).argmax(axis=1)
+    return Cuts(best, pack.predictors[chosen], pack.values[chosen], pack.values[following])

@@ -14,15 +14,15 @@ from ....rows.stream import Stream
 from ....splitting.r_rules import deal
 from ...problem import Problem
 from ...settings import Settings
-from ..heap import reuse_freed_memory
 from ..reading import Names, outline
 from ..tree import Tree
 from .growing import Predictors, grow
-from .ordered import LARGE_TREE
-from .pruning import Prunable, complexities, held_out_losses
+from .pruning import Prunable
 
 # Trees are grown side by side up to this many rows in all, so that NumPy does not wait for Python.
 _BATCH_ROWS = 100_000
+# Trees of more rows are grown two at a time, however many cores there are, to bound the memory.
+_LARGE_TREE = 200_000
 _INNER_FOLDS = 10
 
 
@@ -52,7 +52,11 @@ class Cart:
 
     @cached_property
     def cptable(self) -> pd.DataFrame:
-        """As R prints it: relative to the root's risk."""
+        """As R prints it: relative to the root's risk.
+
+        `xerror` only chooses the pruning. Its folds are random rows under any design, so it is no estimate of the
+        error on new groups, places or times.
+        """
         return pd.DataFrame(self.pruning)
 
     @property
@@ -87,7 +91,7 @@ def fit_cart(problem: Problem, settings: Settings) -> Cart:
     root_risk = len(y) - np.bincount(y).max() if levels else y.var() * len(y)
     alpha = settings.cp * root_risk
     batches = _grown_batches(problem, settings, alpha)
-    grown, complexity, _ = batches[0]
+    grown, complexity = batches[0].grown, batches[0].complexity
 
     # The splits of the tree that has every row, from the last to be pruned to the first.
     splits = np.flatnonzero((grown.owner == 0) & (complexity > alpha))
@@ -112,19 +116,22 @@ def fit_cart(problem: Problem, settings: Settings) -> Cart:
 def _grown_batches(problem: Problem, settings: Settings, alpha: float) -> list[Prunable]:
     """The first tree has every row. If it is to be pruned, each of the others leaves out a fold."""
     rows = len(problem.y)
-    kept = np.ones((1, rows), bool)
+    folds, trees = np.zeros(rows, np.int8), 1
     if settings.poda != "nenhuma" and rows >= 2 * settings.min_n:
-        kept = _inner_folds(rows, settings.seed) != np.arange(-1, min(_INNER_FOLDS, rows))[:, None]
-    reuse_freed_memory()
+        folds, trees = _inner_folds(rows, settings.seed), 1 + min(_INNER_FOLDS, rows)
+    left_out = np.arange(-1, trees - 1, dtype=np.int8)  # No row is in fold -1.
     predictors = _predictors_of(problem)
 
-    def grow_batch(masks: np.ndarray) -> Prunable:
-        grown = grow(problem, predictors, masks, alpha * masks.mean(axis=1), settings)
-        return Prunable(grown, complexities(grown), masks)
+    def grow_batch(numbers: np.ndarray) -> Prunable:
+        kept = folds != numbers[:, None]
+        return Prunable.of(problem, grow(problem, predictors, kept, alpha * kept.mean(axis=1), settings), kept)
 
-    batches = np.array_split(kept, min(len(kept), kept.size // _BATCH_ROWS + 1))
-    cells = len(kept) * predictors.sorted.order.size if rows <= LARGE_TREE else 0
-    return run_all([partial(grow_batch, masks) for masks in batches], cells)
+    jobs = [partial(grow_batch, own) for own in np.array_split(left_out, min(trees, trees * rows // _BATCH_ROWS + 1))]
+    at_once = 2 if rows > _LARGE_TREE else len(jobs)
+    batches = []
+    for start in range(0, len(jobs), at_once):
+        batches += run_all(jobs[start : start + at_once], trees * predictors.sorted.order.size)
+    return batches
 
 
 def sorted_cells(problem: Problem) -> int:
@@ -153,7 +160,7 @@ def _cross_validate(problem: Problem, batches: list[Prunable], candidates: np.nd
     if len(candidates) == 1:  # With nothing to prune, R does not cross-validate.
         return np.zeros(1), np.zeros(1)
     thresholds = np.append(10 * candidates[0], np.sqrt(candidates[1:] * candidates[:-1]))
-    errors, squares = np.sum([held_out_losses(problem, batch, thresholds) for batch in batches], axis=0)
+    errors, squares = np.sum([batch.held_out_losses(thresholds) for batch in batches], axis=0)
     return errors, np.sqrt(np.maximum(squares - errors**2 / len(problem.y), 0))
 
 

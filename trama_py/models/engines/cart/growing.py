@@ -57,11 +57,13 @@ def grow(problem: Problem, predictors: Predictors, kept: np.ndarray, alpha: np.n
     else:
         rows = np.concatenate([np.flatnonzero(mask) for mask in kept])
     ordered = Ordered(problem.x, predictors.sorted, len(kept), classes)
-    nodes, owner, below_count = Runs(kept.sum(axis=1)), np.arange(len(kept)), len(kept)
+    nodes, owner = Runs(kept.sum(axis=1)), np.arange(len(kept))
+    below_count = len(kept)  # The roots count as lying below a cut.
     depths, splits = [], []
-    numbered = 0
+    numbered = 0  # The nodes of the depths above.
     while True:
         summary = summary_of(y.take(rows), nodes, classes)
+        # Every node is recorded as a leaf. Those that get a cut are filled in below.
         predictor, cut = np.full(len(owner), -1), np.full(len(owner), np.nan)
         children = np.zeros((len(owner), 2), int)
         depths.append((nodes.sizes, summary.value, predictor, cut, children, summary.mean, summary.risk, owner))
@@ -83,7 +85,7 @@ def grow(problem: Problem, predictors: Predictors, kept: np.ndarray, alpha: np.n
         split = np.flatnonzero(is_open)[is_cut]
         low, high = cuts.low[is_cut], cuts.high[is_cut]
         predictor[split] = cuts.predictor[is_cut]
-        cut[split] = np.maximum(low / 2 + high / 2, np.nextafter(low, high))
+        cut[split] = np.maximum(low / 2 + high / 2, np.nextafter(low, high))  # A midpoint may round down to `low`.
         splits.append(numbered + split)
         numbered += len(owner)
         children[split] = numbered + np.arange(2 * len(split)).reshape(2, -1).T

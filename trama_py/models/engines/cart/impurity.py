@@ -19,21 +19,23 @@ class SquaredError:
         # Whole numbers add up seven times as fast, and alike in any order. Each node's residuals are scaled to fill
         # 62 bits and to sum to exactly 0, so one running sum serves all the nodes and predictors.
         runs = nodes.runs
+        self._pairs = nodes.pairs(*runs.counts())
         scale = _WHOLE / (np.sqrt(nodes.spread) * np.sqrt(runs.sizes))
         whole = (nodes.targets * runs.each_row(scale)).astype(np.int64)
         whole[runs.starts] -= runs.sums(whole)
         self._by_item = np.empty(item_count, np.int64)
         self._by_item[items] = whole
-        self._pairs = nodes.pairs(*runs.counts())
         self.spread = np.square(_WHOLE / runs.sizes)
 
     def scores(self, items: np.ndarray) -> np.ndarray:
         # NumPy lets other threads run during a flat running sum, but not one along an axis or in place.
-        sums = self._by_item.take(items).cumsum().reshape(items.shape)
+        sums = self._by_item.take(items, mode="wrap").cumsum().reshape(items.shape)
         return np.abs(sums, out=sums)
 
     def gains(self, scores: np.ndarray, places: np.ndarray | slice) -> np.ndarray:
-        return np.square(scores, dtype=float) / self._pairs[places]
+        gains = np.square(scores, dtype=float)
+        gains /= self._pairs[places]
+        return gains
 
 
 class Gini:

@@ -1,6 +1,7 @@
 """rpart's pruning: the complexity of each split, and what held-out rows lose at each complexity."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ...problem import Problem
 from .growing import Grown
 
 
-def complexities(grown: Grown) -> np.ndarray:
+def _complexities(grown: Grown) -> np.ndarray:
     """The risk that each node's subtree saves for each of its splits. It is alpha where no split is worth making."""
     children = grown.trees.children
     complexity = grown.alpha.take(grown.owner)
@@ -36,33 +37,37 @@ def complexities(grown: Grown) -> np.ndarray:
     return complexity
 
 
-class Prunable(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Prunable:
     grown: Grown
     complexity: np.ndarray
-    kept: np.ndarray  # For each tree, a mask of the rows that it was grown on.
+    shares: np.ndarray  # For each tree, the share of the rows that it was grown on.
+    losses: np.ndarray  # Were each node a leaf: the sum of its held-out rows' losses, and that of their squares.
 
+    @classmethod
+    def of(cls, problem: Problem, grown: Grown, kept: np.ndarray) -> Self:
+        return cls(grown, _complexities(grown), kept.mean(axis=1), _losses_as_leaves(problem, grown, ~kept))
 
-def held_out_losses(problem: Problem, prunable: Prunable, thresholds: np.ndarray) -> np.ndarray:
-    """At each falling threshold of complexity: the sum of the held-out rows' losses, and that of their squares."""
-    grown, complexity, kept = prunable
-    trees, count = grown.trees, len(thresholds)
-    # A node is the leaf for a run of thresholds: from where its parent's split is kept to where its own is.
-    starts, ends = np.zeros(len(complexity), np.intp), np.full(len(complexity), count)
-    split = np.flatnonzero(trees.predictor >= 0)
-    for root, share_of_rows in enumerate(kept.mean(axis=1)):
-        own = split[grown.owner[split] == root]
-        ends[own] = np.searchsorted(-thresholds * share_of_rows, -complexity[own], "right")
-    starts[trees.children[split]] = ends[split, None]
-    is_ever_leaf = starts < ends
-    changes = [
-        np.bincount(starts[is_ever_leaf], losses, count + 1) - np.bincount(ends[is_ever_leaf], losses, count + 1)
-        for losses in _losses_as_leaves(problem, grown, ~kept)[:, is_ever_leaf]
-    ]
-    return np.cumsum(changes, axis=1)[:, :-1]
+    def held_out_losses(self, thresholds: np.ndarray) -> np.ndarray:
+        """The two sums of `losses` over all the trees, pruned at each falling threshold of complexity."""
+        trees, count = self.grown.trees, len(thresholds)
+        # A node is the leaf for a run of thresholds: from where its parent's split is kept to where its own is.
+        starts, ends = np.zeros(len(self.complexity), np.intp), np.full(len(self.complexity), count)
+        split = np.flatnonzero(trees.predictor >= 0)
+        for root, share in enumerate(self.shares):
+            own = split[self.grown.owner[split] == root]
+            ends[own] = np.searchsorted(-thresholds * share, -self.complexity[own], "right")
+        starts[trees.children[split]] = ends[split, None]
+        is_ever_leaf = starts < ends
+        starts, ends = starts[is_ever_leaf], ends[is_ever_leaf]
+        changes = [
+            np.bincount(starts, losses, count + 1) - np.bincount(ends, losses, count + 1)
+            for losses in self.losses[:, is_ever_leaf]
+        ]
+        return np.cumsum(changes, axis=1)[:, :-1]
 
 
 def _losses_as_leaves(problem: Problem, grown: Grown, held_out: np.ndarray) -> np.ndarray:
-    """Were each node a leaf: the sum of its held-out rows' losses, and that of their squares."""
     totals = np.zeros((2, len(grown.risk)))
     roots, rows = np.divmod(np.flatnonzero(held_out), len(problem.y))
     responses = problem.y.take(rows)

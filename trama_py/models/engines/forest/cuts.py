@@ -57,21 +57,21 @@ def best_cuts(
     `ranks` and `y` have an element for each row of the `nodes`; `distinct` bounds each node's ranks.
     `totals` has a row for each node: its sum of the response, or its count of each class.
     """
-    possible = Runs(distinct)
+    possible = Runs(distinct)  # Each node's cells, with rows or without.
     cells = nodes.each_row(possible.starts) + ranks
     tally = Tally(cells, int(possible.ends[-1]))
-    values = Runs(possible.count_in_each(tally.cells))
+    values = Runs(possible.count_in_each(tally.cells))  # Each node's cells that have rows.
     left_rows = tally.rows_through - values.each_row(nodes.starts)
     right_rows = values.each_row(nodes.ends) - tally.rows_through
     if totals.shape[1] > 2:
         left, right = _squared_counts(cells, y, tally, values, totals)
     else:  # The sum of a number, or the count of the second of two classes.
-        left = _running_sums(tally.sums(y), values)
-        right = values.each_row(totals[:, -1]) - left
-        if totals.shape[1] == 2:
-            left, right = left**2 + (left_rows - left) ** 2, right**2 + (right_rows - right) ** 2
-        else:
-            left, right = left**2, right**2
+        left_sum = _running_sums(tally.sums(y), values)
+        right_sum = values.each_row(totals[:, -1]) - left_sum
+        left, right = left_sum**2, right_sum**2
+        if totals.shape[1] == 2:  # The first class has the other rows.
+            left += (left_rows - left_sum) ** 2
+            right += (right_rows - right_sum) ** 2
     lasts = values.ends - 1  # No cut follows a node's last value.
     right_rows[lasts] = 1
     scores = left / left_rows + right / right_rows

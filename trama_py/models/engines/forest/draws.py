@@ -56,6 +56,7 @@ class Twisters:
             yield from _indices_below(bound, self.take(counts)).tolist()
 
     def _make_room(self, counts: np.ndarray) -> None:
+        """Make the words that are lacking, half a state at a time, and drop those that every tree has spent."""
         lacking = (self._next + counts).max() - len(self._words)
         if lacking <= 0:
             return

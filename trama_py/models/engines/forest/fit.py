@@ -9,7 +9,6 @@ import numpy as np
 from ....parallel import run_all
 from ...problem import Problem
 from ...settings import Settings
-from ..heap import reuse_freed_memory
 from ..tree import Tree
 from .draws import BATCH_ROWS, Draws, batch_count, seeded_batches
 from .growing import Depth, Ranked, grow
@@ -45,7 +44,6 @@ class Forest:
 def fit_forest(problem: Problem, settings: Settings) -> Forest:
     predictors, rows = problem.x.shape
     mtry = min(settings.mtry, predictors) or math.isqrt(predictors)  # A fold may lack a level, and so its dummy.
-    reuse_freed_memory()
     ranked = Ranked(problem.x)
 
     def grow_batch(states: np.ndarray) -> list[Depth]:
