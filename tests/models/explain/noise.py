@@ -1,7 +1,8 @@
-"""`python -m tests.models.explain.noise [RUNS]`: how often noise that follows the design's unit ranks first."""
+"""`python -m tests.models.explain.noise RUNS [MODEL...]`: how often noise that follows the unit ranks first."""
 
 import sys
 import warnings
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import trama_py as tr
 ROWS = 400
 MODELS = {
     "forest": {"modelo": "forest", "trees": 30},
-    "forest, depth 10, permutacao": {"modelo": "forest", "trees": 30, "max_depth": 10, "importancia": "permutacao"},
+    "permutacao": {"modelo": "forest", "trees": 30, "max_depth": 10, "importancia": "permutacao"},
     "cart": {"modelo": "cart"},
     "figs": {"modelo": "figs"},
     "xgboost": {"modelo": "xgboost", "nrounds": 30},
@@ -68,15 +69,10 @@ def first_ranked(design, options, runs, real_follows_unit=False):
 
 
 if __name__ == "__main__":
+    runs, *names = sys.argv[1:]
     print("| Design | The real effect varies | Model | Noise first, on training | Noise first | Real first |")
-    for design in DESIGNS:
-        for follows, words in ((False, "by row"), (True, "by unit")):
-            for name, options in MODELS.items():
-                firsts = first_ranked(design, options, int(sys.argv[1]) if sys.argv[1:] else 200, follows)
-                shares = (
-                    firsts["no_treino"] == "ruido",
-                    *(firsts["importancia"] == term for term in ("ruido", "real")),
-                )
-                print(
-                    f"| {design} | {words} | {name} | {' | '.join(f'{own.mean():.0%}' for own in shares)} |", flush=True
-                )
+    for varies, design, name in product(("by row", "by unit"), DESIGNS, names or MODELS):
+        firsts = first_ranked(design, MODELS[name], int(runs), varies == "by unit")
+        found = firsts["no_treino"] == "ruido", firsts["importancia"] == "ruido", firsts["importancia"] == "real"
+        shares = " | ".join(f"{own.mean():.1%}" for own in found)
+        print(f"| {design} | {varies} | {name} | {shares} |", flush=True)

@@ -57,10 +57,18 @@ def test_classes_and_levels_that_some_folds_lack():
 
 
 @pytest.mark.filterwarnings("ignore:O treino ficou")
-def test_what_no_shuffle_can_move_has_no_figure():
-    with pytest.warns(tr.TramaWarning, match="'traco', 'marca'"):
-        found = by_term(tr.tr_ml_cart(training_side(patients(6)), "y", "traco, dose, marca"))["importancia"]
-    assert found.dropna().index.tolist() == ["dose"]
+def test_a_trait_counts_even_if_each_fold_is_one_patient():
+    table = patients(7).assign(traco=lambda table: table["paciente"] % 2, y=lambda table: 4 * table["traco"])
+    found = by_term(tr.tr_ml_cart(training_side(table), "y", "traco, dose"))["importancia"]
+    assert found.to_dict() == pytest.approx({"traco": 8, "dose": 0}, rel=0.15)
+
+
+def test_a_trend_counts_though_each_fold_lies_beyond_its_training():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"dia": np.arange(400), "dose": rng.normal(size=400)}).eval("y = dia / 10 + dose")
+    train = tr.tr_ml_split(table, "y", estrategia="temporal", ordem="dia").treino
+    found = by_term(tr.tr_ml_cart(train, "y", "dia, dose"))["importancia"]
+    assert found["dia"] > 10 * abs(found["dose"]) and found["dia"] > 20
 
 
 @pytest.mark.filterwarnings("ignore:O treino ficou")

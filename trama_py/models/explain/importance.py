@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...errors import TramaError, error, listed, warn
+from ...errors import TramaError, error, warn
 from ...language import say
 from ...splitting.designs import design_names
 from ..model import Model
@@ -27,7 +27,7 @@ def tr_models_importance_table(modelo: Model) -> pd.DataFrame:
     After a split by group, in space or in time, trees are judged on units that they did not see, and the column
     `no_treino` has R's figure, from the training rows.
     """
-    way_out = say("Use sklearn.inspection.permutation_importance, em linhas que o modelo não viu.")
+    way_out = say("Ajuste um estimador do scikit-learn com proteger, e use sklearn.inspection.permutation_importance.")
     check_kind(modelo, tuple(_MEASURES), way_out)
     own = _MEASURES[modelo.modelo](modelo)
     if modelo.modelo == "linear" or not _has_dependent_rows(modelo):
@@ -68,14 +68,6 @@ def _on_unseen_units(model: Model) -> Importance:
         "A importância vem dos folds da validação cruzada. `no_treino` é a medida do R, nas linhas do ajuste, onde "
         "o ruído que distingue uma unidade de outra também conta."
     )
-    if values.hasnans:
-        gaps = say(
-            "Não dá para medir a importância de {terms}, que não varia dentro de nenhum fold. "
-            "São precisas mais unidades.",
-            terms=listed(values.index[values.isna()]),
-        )
-        warn(gaps)
-        note = f"{note} {gaps}"
     return Importance(values, measure, note)
 
 

@@ -1,6 +1,6 @@
 """Importance by permutation: how much more a model errs, on rows that it did not see, once a predictor is shuffled."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -38,15 +38,15 @@ def out_of_bag_rises(model: Model) -> pd.Series:
             tree, nodes = forest.tree(position)
             used = np.unique(tree.predictor[tree.predictor >= 0])
             predict = partial(_by_tree, tree, forest.means[nodes])
-            rises.append(_rises(predict, problem.x.take(unseen, axis=1), problem.y.take(unseen), used, rng))
+            x = problem.x.take(unseen, axis=1)
+            rises.append(
+                _rises(predict, x, problem.y.take(unseen), {predictor: x[predictor] for predictor in used}, rng)
+            )
     return pd.Series(np.mean(rises, axis=0) if rises else np.nan, problem.predictors)
 
 
 def unseen_unit_rises(model: Model) -> pd.Series:
-    """The mean over the folds of the model's design, each judged by a model that was fitted without it.
-
-    It is NaN for a term that varies only between folds, since no shuffle inside one moves it.
-    """
+    """The mean over the folds of the model's design, each judged by a model that was fitted without it."""
     if isinstance(model.design, TramaError):
         raise model.design
     sample, rng = model.sample, np.random.default_rng(model.seed)
@@ -55,19 +55,27 @@ def unseen_unit_rises(model: Model) -> pd.Series:
         folds = [(training, validation) for training, validation in folds if np.ptp(sample.y[training])]
     if not folds:
         raise error("not_applicable", say("Nenhum fold tem duas classes com que aprender."), "models")
-    terms, x = sample.problem.predictors, sample.problem.x
+    terms = sample.problem.predictors
     rises = []
     for training, validation in folds:
         fit = Fit.of(sample.subset(training), replace(model.settings, corte=DEFAULT_CUT))
         assert fit.encoding
         judged = np.tile(validation, _LEAST_ROWS // len(validation) + 1)
-        own_x = fit.encoding.apply(sample.table.take(judged))
-        own = _rises(partial(_by_fit, fit, sample.levels), own_x, sample.y[judged], range(len(own_x)), rng)
+        x = fit.encoding.apply(sample.table)
+        donors = {term: values[_donor_rows(values, training, judged)] for term, values in enumerate(x)}
+        predict = partial(_by_fit, fit, sample.levels)
+        own = _rises(predict, x.take(judged, axis=1), sample.y[judged], donors, rng)
         rises.append(pd.Series(own, list(fit.encoding.terms)).reindex(terms, fill_value=0))
-    means = np.average(rises, axis=0, weights=[len(validation) for _, validation in folds])
-    varies_in_a_fold = np.any([np.ptp(x[:, validation], axis=1) for _, validation in folds], axis=0)
-    is_constant = np.ptp(x, axis=1) == 0
-    return pd.Series(means, terms).where(varies_in_a_fold | is_constant)
+    return pd.Series(np.average(rises, axis=0, weights=[len(validation) for _, validation in folds]), terms)
+
+
+def _donor_rows(values: np.ndarray, training: np.ndarray, judged: np.ndarray) -> np.ndarray:
+    """The rows whose values are shuffled: the judged ones, unless no tree could tell those apart.
+
+    That is so of a trait of the fold's only unit, and of a date that lies beyond all of training's.
+    """
+    seen = values[judged].clip(values[training].min(), values[training].max())
+    return judged if np.ptp(seen) else np.union1d(training, judged)
 
 
 def _by_tree(tree: Tree, means: np.ndarray, x: np.ndarray) -> np.ndarray:
@@ -83,13 +91,15 @@ def _by_fit(fit: Fit, levels: list[str] | None, x: np.ndarray) -> np.ndarray:
     return shares
 
 
-def _rises(predict: Predict, x: np.ndarray, y: np.ndarray, used: Iterable[int], rng: np.random.Generator) -> np.ndarray:
-    """For each predictor. Only those that are `used` can have any."""
+def _rises(
+    predict: Predict, x: np.ndarray, y: np.ndarray, donors: dict[int, np.ndarray], rng: np.random.Generator
+) -> np.ndarray:
+    """For each predictor, once it takes its `donors`' values at random. It is 0 for one that has none."""
     before = _loss(predict(x), y)
     rises = np.zeros(len(x))
-    for predictor in used:
+    for predictor, values in donors.items():
         original = x[predictor].copy()
-        x[predictor] = rng.permutation(original)
+        x[predictor] = np.resize(rng.permutation(values), len(y))
         rises[predictor] = _loss(predict(x), y) - before
         x[predictor] = original
     return rises

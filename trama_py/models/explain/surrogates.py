@@ -12,13 +12,13 @@ _MOST_SURROGATES = 5
 def cart_earnings(tree: Tree, problem: Problem) -> np.ndarray:
     """For each predictor."""
     count = len(problem.x)
-    table = Sorted.of(problem.x, np.arange(count))
+    order = Sorted.of(problem.x, np.arange(count)).order
     earned = np.zeros(count)
     goes_below = np.empty(len(problem.y), bool)
-    # A node, with its rows in each predictor's order and the ranks of their values.
-    waiting = [(0, table.order, table.rises.cumsum(axis=1, dtype=table.order.dtype))]
+    # A node, with its rows in each predictor's order and their values.
+    waiting = [(0, order, np.array(list(map(np.take, problem.x, order))))]
     while waiting:
-        node, order, ranks = waiting.pop()
+        node, order, values = waiting.pop()
         predictor = tree.predictor[node]
         if predictor < 0:
             continue
@@ -30,7 +30,7 @@ def cart_earnings(tree: Tree, problem: Problem) -> np.ndarray:
         earned[predictor] += gain
 
         # A surrogate must do better than sending every row to the larger side.
-        beyond = _agreements(is_below, ranks) - max(len(below), len(above))
+        beyond = _agreements(is_below, values) - max(len(below), len(above))
         beyond[predictor] = 0
         best = np.argsort(-beyond, kind="stable")[:_MOST_SURROGATES]
         earned[best] += gain * beyond[best].clip(0) / min(len(below), len(above))
@@ -38,7 +38,7 @@ def cart_earnings(tree: Tree, problem: Problem) -> np.ndarray:
         for child, is_in_child in zip(tree.children[node], (is_below, ~is_below), strict=True):
             if tree.predictor[child] >= 0:
                 places = np.flatnonzero(is_in_child).reshape(count, -1)
-                waiting.append((child, order.take(places), ranks.take(places)))
+                waiting.append((child, order.take(places), values.take(places)))
     return earned
 
 
@@ -52,7 +52,7 @@ def _gain(problem: Problem, below: np.ndarray, above: np.ndarray) -> float:
     return np.square(means(below) - means(above)).sum() * len(below) * len(above) / (len(below) + len(above))
 
 
-def _agreements(is_below: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+def _agreements(is_below: np.ndarray, values: np.ndarray) -> np.ndarray:
     """For each predictor, the most rows that a cut of it, leaving two on each side, sends the split's way."""
     rows = is_below.shape[1]
     before_cut = np.arange(2, rows - 1)
@@ -60,5 +60,5 @@ def _agreements(is_below: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     # Those above in both are the rest of the split's upper side.
     agreeing = 2 * below_in_both + (rows - np.count_nonzero(is_below[0]) - before_cut)
     agreeing = np.maximum(agreeing, rows - agreeing)  # A surrogate may also go the other way round.
-    parts_values = ranks[:, 1:-2] != ranks[:, 2:-1]
+    parts_values = values[:, 1:-2] != values[:, 2:-1]
     return agreeing.max(axis=1, initial=0, where=parts_values)

@@ -69,7 +69,7 @@ def tr_ml_tree_plot(
             {
                 "id": ids[place],
                 "pai": ids.get(place // 2),
-                "ramo": ("sim", "não")[place % 2] if path else None,
+                "ramo": _answer(place),
                 "folha": 2 * place not in visits,
                 "decisao": decision(place),
                 "valor": value(node),
@@ -86,6 +86,13 @@ def tr_ml_tree_plot(
             for (node, place, path), own_label in zip(visits.values(), labels, strict=True)
         ]
     return TreePlot(pd.DataFrame(rows).astype({"pai": "Int64"}), chosen.title)
+
+
+def _answer(place: int) -> str | None:
+    """To the parent's condition. A left child has an even number."""
+    if place == 1:
+        return None
+    return "não" if place % 2 else "sim"
 
 
 def _horizontal_places(places: list[int]) -> dict[int, float]:
