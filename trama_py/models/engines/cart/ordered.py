@@ -58,7 +58,8 @@ class Ordered:
         # NumPy reads 64-bit positions sooner, but a tree that is alone in its batch may be short of memory.
         items = np.empty((predictors, trees, self._rows), np.uint32 if trees == 1 else np.intp)
         step = max(1, _BLOCK_ITEMS // self._item_count)
-        np.add(table.order[:, None], np.arange(0, self._item_count, self._rows, items.dtype)[:, None], out=items)
+        firsts = np.arange(0, self._item_count, self._rows, dtype=items.dtype)
+        np.add(table.order[:, None], firsts[:, None], out=items)
         parts = [slice(start, start + step) for start in range(0, predictors, step)]
         self._blocks = [_Block(x, table.predictors[part], items[part], table.keys[part]) for part in parts]
 
