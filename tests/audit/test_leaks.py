@@ -93,14 +93,6 @@ def test_one_fill_for_all_rows_is_no_proof_where_one_class_has_more_gaps():
     assert is_quiet(data.assign(x=rng.random(len(data))).sample(frac=1, random_state=0))
 
 
-def test_a_median_fill_where_the_small_class_shows_no_spike():
-    common = np.r_[np.repeat(np.arange(41), 4), np.full(40, 20)]
-    rare = np.r_[np.repeat(np.arange(30, 39), 3), 34]
-    data = pd.DataFrame({"measure": np.r_[common, rare], "y": [0] * len(common) + [1] * len(rare)})
-    with pytest.warns(tr.TramaWarning, match="As lacunas de 'measure'"):
-        split(data.assign(x=range(len(data))))
-
-
 @pytest.mark.parametrize(
     "change",
     [

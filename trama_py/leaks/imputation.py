@@ -14,7 +14,6 @@ from .table import SearchedTable, float_error, precision
 _FEWEST_KNOWN = 8  # Rows of a class that were not filled.
 _LEAST_SURPRISE = log(1e5)
 _LEAST_SURPRISE_OF_A_SPIKE = log(100)
-_LEAST_SURPRISE_OF_A_LONE_SPIKE = log(250)
 _FEWEST_VALUES_FOR_A_SPIKE = 12
 _FEWEST_IN_A_HEAP = 5
 _MOST_ELSEWHERE = 0.55  # A fill's share of the other classes, against its share of its own.
@@ -68,10 +67,7 @@ def _fills(counts: Counts) -> list[Fill]:
     means = list(_means(counts))
     if sum(fill.surprise for fill in means) >= _LEAST_SURPRISE:
         return means
-    if len(counts.values) < _FEWEST_VALUES_FOR_A_SPIKE:
-        return []
-    classes = np.flatnonzero(counts.sizes >= _FEWEST_KNOWN + 4).tolist()
-    return _spiked_medians(counts, classes) or _commonest_medians(counts, classes)
+    return _medians(counts) if len(counts.values) >= _FEWEST_VALUES_FOR_A_SPIKE else []
 
 
 def _means(counts: Counts) -> Iterator[Fill]:
@@ -111,8 +107,9 @@ def _is_halfway(value: float, others: np.ndarray) -> bool:
     return bool(abs(neighbours.mean() - value) <= float_error(neighbours))
 
 
-def _spiked_medians(counts: Counts, classes: list[int]) -> list[Fill]:
+def _medians(counts: Counts) -> list[Fill]:
     """Spikes at the medians of nearly all classes, which real data seldom have at different values."""
+    classes = np.flatnonzero(counts.sizes >= _FEWEST_KNOWN + 4).tolist()
     spikes: list[Fill] = []
     for tried, of_class in enumerate(classes, 1):
         if spike := _spike(counts, of_class):
@@ -124,37 +121,17 @@ def _spiked_medians(counts: Counts, classes: list[int]) -> list[Fill]:
     return spikes if np.mean([spike.surprise for spike in spikes]) >= _LEAST_SURPRISE_OF_A_SPIKE else []
 
 
-def _commonest_medians(counts: Counts, classes: list[int]) -> list[Fill]:
-    """A small class has too few gaps for a spike. So one clear spike will do, if each median is its class's mode."""
-    if len(classes) < 2:
-        return []
-    fills = []
-    for of_class in classes:
-        own = counts.table[of_class]
-        place = _place_of_median(own)
-        if own[place] < max(own.max(), 2) or not _is_its_own(counts, of_class, place):
-            return []
-        fills.append(Fill(of_class, counts.values[place], own[place], surprise=0, is_median=True))
-    spikes = [_spike(counts, of_class) for of_class in classes]
-    is_clear = any(spike.surprise >= _LEAST_SURPRISE_OF_A_LONE_SPIKE for spike in spikes if spike)
-    return fills if is_clear else []
-
-
-def _place_of_median(own: np.ndarray) -> int:
-    reached = own.cumsum()
-    return int(np.searchsorted(reached, reached[-1] / 2))
-
-
 def _spike(counts: Counts, of_class: int) -> Fill | None:
     """The class's median, if it is far commoner than the values beside it, as it is not in the other classes."""
     own, size = counts.table[of_class], counts.sizes[of_class]
-    place = _place_of_median(own)
+    reached = own.cumsum()
+    place = int(np.searchsorted(reached, size / 2))
     rows, known = own[place], size - own[place]
     if rows < 2 or known < max(_FEWEST_KNOWN, 0.75 * rows) or np.count_nonzero(own) < 5:
         return None
     usual = _usual_if_a_spike(counts, of_class, place)
     # Filling with the median leaves as many rows above it as below, but for those that truly had that value.
-    below = own[:place].sum()
+    below = reached[place] - rows
     imbalance = max(abs(known - 2 * below) - counts.slack[of_class] * known, 0)
     if not usual or imbalance > 2 * usual:
         return None
