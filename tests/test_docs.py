@@ -16,19 +16,28 @@ def examples():
     for page in PAGES:
         if found := EXAMPLE.findall(page.read_text(encoding="utf-8")):
             needs_r = any("conferir(" in code for code, _ in found)
-            yield pytest.param(found, id=page.name, marks=[pytest.mark.live] * needs_r)
+            language = "pt" if page.name == "guia.md" else "en"
+            yield pytest.param(found, language, id=page.name, marks=[pytest.mark.live] if needs_r else [])
+
+
+def without_versions(text):
+    """A methods paragraph names the libraries' versions, whose lengths also move its line breaks."""
+    if "NumPy" not in text:
+        return text
+    return re.sub(r"(Python|pandas|NumPy) \d[\w.+]*", r"\1", " ".join(text.split()))
 
 
 @pytest.mark.filterwarnings("ignore::trama_py.TramaWarning")
-@pytest.mark.parametrize("page", list(examples()))
-def test_examples(page, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(("page", "language"), list(examples()))
+def test_examples(page, language, tmp_path, monkeypatch, capsys):
+    tr.idioma(language)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     names = {}
     for code, shown in page:
         exec(code, names)
         printed = capsys.readouterr().out
-        assert not shown or printed == shown
+        assert not shown or without_versions(printed) == without_versions(shown)
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "golden" / "README.md"], ids=lambda page: page.name)

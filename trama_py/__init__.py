@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # The public names are in __init__.pyi. Each loads its layer on first use: the split never loads a model or a file
 # format, and the command line can answer --help, or Ctrl-C, before pandas has loaded.
