@@ -12,7 +12,7 @@ from .. import live
 from . import audit, blocks, designs, explaining, files, folds, scoring, splits
 
 OF_SPLITS = [splits.sizes, splits.shapes, splits.strategies, splits.footprint, designs.designs, designs.packages]
-OF_GUARDS = [blocks.mark, blocks.guarding, audit.audit, audit.spellings]
+OF_GUARDS = [blocks.mark, blocks.guarding, audit.audit, audit.proofs, audit.spellings]
 OF_MODELS = [folds.folds, scoring.report, blocks.models, blocks.functions, explaining.explaining, explaining.engines]
 OF_TREES = [blocks.forests, blocks.forest_searches, blocks.tree_memory]
 OF_FILES = [files.files, files.commands]
