@@ -50,6 +50,8 @@ class Case:
             truths = {metric: scores.overall(metric) for metric in OVERALL_METRICS}
             curve = tr.tr_models_roc(model, validacao=validacao)
             found["auc"] = curve.dados.loc[0, ["auc", "auc_inf", "auc_sup"]]
+            if curve.by_delong:  # R's own interval, which the manual lists as a limit.
+                found["auc"] = curve.dados.loc[0, "auc"], np.nan, np.nan
             truths["auc"] = Ranking(shares[:, 1], new["y"].to_numpy()).auc()
         return {name: (*found[name], truth) for name, truth in truths.items()}
 
@@ -74,7 +76,8 @@ def simulate(name, runs):
     with warnings.catch_warnings(action="ignore", category=tr.TramaWarning):
         found = [case.run(rng, new) for _ in range(runs)]
     value, low, high, truth = np.array([list(run.values()) for run in found], float).transpose(2, 0, 1)
-    covered = 100 * ((low <= truth) & (truth <= high)).sum(0) / (~np.isnan(low + truth)).sum(0)
+    with np.errstate(invalid="ignore"):  # A metric may have no interval in any run.
+        covered = 100 * ((low <= truth) & (truth <= high)).sum(0) / (~np.isnan(low + truth)).sum(0)
     return pd.DataFrame({"mean": np.nanmean(value, 0), "truth": np.nanmean(truth, 0), "covered": covered}, found[0])
 
 
