@@ -114,15 +114,23 @@ def _notes(body: Body, cells: Cells, rows: np.ndarray) -> list[Row]:
 def _begins_notes(row: Row, body: Body, set_apart: bool) -> bool:
     """Whether the row is surely no short row of data, nor one that was cut."""
     off_shape = row.ragged or set_apart
-    misplaced = body.votes(row)[1] > 0 and (set_apart or _is_leftmost(row, body))  # Words where a value should be.
+    _, words_among_values = body.votes(row)
+    misplaced = words_among_values > 0 and (set_apart or _is_leftmost(row, body))
     if _has_label(row, body):
         sentences = [other for other in body.rows if len(other.first.split()) >= _SENTENCE]
-        return off_shape or misplaced or len(sentences) <= len(body.rows) / 2
+        data_are_sentences_too = len(sentences) > len(body.rows) / 2
+        return off_shape or misplaced or not data_are_sentences_too
     only_signs = not re.search(r"[\w\"'-]", str(row))  # Such as the "&" that ends TabNet's files.
-    if (off_shape and str(row).lower() in _HEADINGS) or (row.ragged and only_signs):
+    if row.ragged and only_signs:
         return True
-    words = len(row.first.split()) if len(row.filled) == 1 else 0
-    return (set_apart and words > _SENTENCE) or (misplaced and words >= _SENTENCE)
+    if off_shape and str(row).lower() in _HEADINGS:
+        return True
+    if len(row.filled) != 1:
+        return False
+    words = len(row.first.split())
+    if misplaced:
+        return words >= _SENTENCE
+    return set_apart and words > _SENTENCE
 
 
 def _has_label(row: Row, body: Body) -> bool:

@@ -54,14 +54,21 @@ def column_names(cells: Sequence[str], trim: bool) -> list[str]:
     return names
 
 
+def _past_titles_of_one_column(rows: Sequence[Row]) -> int:
+    """There, only a blank line can show a title."""
+    rows_of_words = len(list(takewhile(lambda row: "text" in row.types, rows[:5])))
+    for at in range(1, min(rows_of_words, len(rows) - 1)):
+        if _follows_gap(rows, at) and Body(rows[at + 1 :]).takes_for_names(rows[at]):
+            return at
+    return 0
+
+
 def _past_titles(rows: Sequence[Row]) -> int:
     """The first row that is no title, comment or key-and-value line."""
     head = rows[: LOOKED_AT // 2]
     at = next((at for at, row in enumerate(head) if len(row.filled) > 1 and not _is_remark(row)), None)
-    if at is None:  # One column, whose title only a blank line can show.
-        words = len(list(takewhile(lambda row: "text" in row.types, rows[:5])))
-        after_gaps = (at for at in range(1, min(words, len(rows) - 1)) if _follows_gap(rows, at))
-        return next((at for at in after_gaps if Body(rows[at + 1 :]).takes_for_names(rows[at])), 0)
+    if at is None:
+        return _past_titles_of_one_column(rows)
     # Lines of two cells are no header if a wider row of names follows them.
     wide = next((wide for wide in range(at, len(head)) if len(rows[wide].filled) > _PAIR), at)
     if wide == at or any(row.filled[-1] >= rows[wide].filled[-1] for row in rows[at:wide]):
@@ -70,7 +77,8 @@ def _past_titles(rows: Sequence[Row]) -> int:
     set_apart = _follows_gap(rows, wide) and not body.takes_for_data(rows[wide])
     if not (body.takes_for_names(rows[wide]) or set_apart):
         return at
-    if len(between.rows) > 1 and between.takes_for_names(rows[at]) and all(map(between.takes_for_data, between.rows)):
+    has_rows_of_data = len(between.rows) > 1 and all(map(between.takes_for_data, between.rows))
+    if has_rows_of_data and between.takes_for_names(rows[at]):
         lines = {"first": rows[at].line, "end": rows[wide - 1].last_line, "second": rows[wide].line}
         message = say("Há mais de uma tabela: uma vai da linha {first} à {end}, e outra começa na {second}.", **lines)
         ways_out = how_to_pass("ultima_linha", lines["end"]), how_to_pass("cabecalho", lines["second"])

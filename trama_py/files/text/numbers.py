@@ -101,15 +101,24 @@ def as_numbers(cells: pa.Array) -> Values:
     return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 
 
+def _has_a_spare_start(data: np.ndarray, bounds: np.ndarray, mark: str) -> bool:
+    """Whether any cell begins as "+5" or "007" do. `bounds` are where the cells' bytes begin and end in `data`."""
+    starts = bounds[:-1]
+    is_negative = data.take(starts, mode="clip") == ord("-")
+    past_sign = np.where(is_negative, starts + 1, starts)
+    first = data.take(past_sign, mode="clip")
+    second = data.take(past_sign + 1, mode="clip")
+    zeros = np.flatnonzero((first == ord("0")) & (second != ord(mark)))
+    go_on_after_the_zero = bounds[zeros + 1] - past_sign[zeros] > 1
+    return bool(go_on_after_the_zero.any() or (first == ord("+")).any())
+
+
 def _without_a_pattern(cells: pa.Array, mark: str) -> Values | None:
     """Most columns need none: what Arrow takes for a finite number is one, unless it begins with a spare 0 or +."""
     if not all_match(cells[:FIRST], _pattern(mark)) or cells.null_count == len(cells):
         return None
     data, bounds = bytes_of(cells)
-    past_sign = bounds[:-1] + (data.take(bounds[:-1], mode="clip") == ord("-")).view(np.uint8)
-    first, second = data.take(past_sign, mode="clip"), data[min(1, len(data) - 1) :].take(past_sign, mode="clip")
-    zeros = np.flatnonzero((first == ord("0")) & (second != ord(mark)))
-    if (bounds[zeros + 1] - past_sign[zeros] > 1).any() or (first == ord("+")).any():
+    if _has_a_spare_start(data, bounds, mark):
         return None
     if mark == ",":
         pointed, valid = pa.py_buffer(data.tobytes().replace(b",", b".")), cells.is_valid().buffers()[1]

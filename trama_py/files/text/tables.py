@@ -146,19 +146,28 @@ def _cut_out(grid: Grid, header: Header, first_rows: list[Row], cells: Cells, op
     return Found(grid, rows, kept, said, len(header.above), header_in_doubt)
 
 
+def _is_one_column_cut_up(header: Header, rows: list[Row], separator: str, has_other_separator: bool) -> bool:
+    """Whether the "titles" are really one column, and the "names" a row of it that was cut at a comma."""
+    has_titles = 0 < len(header.above) < header.end
+    if not has_titles or len(header.cells) <= 1 or any(len(row) != 1 for row in header.above):
+        return False
+    names, below = rows[header.end - 1], rows[header.end :]
+    is_no_row_of_names = "text" not in names.types or Body(below).takes_for_data(names)
+    if separator == "," and (has_other_separator or is_no_row_of_names):
+        return True  # A number, cut at its decimal comma.
+    if Body(below).typed:
+        return False
+    titles_repeat = len(set(map(str, header.above))) < len(header.above)
+    cut_sentence = names.is_cut_sentence and names.line == len(header.above) + 1
+    return len(header.above) > len(below) or titles_repeat or cut_sentence
+
+
 def _check_separator(header: Header, rows: list[Row], separator: str) -> None:
     """A wrong separator makes the real header pass for a title, or for the name of a single column."""
     others = [other for other in [*delimited.SEPARATORS, "|"] if other != separator]
     unsplit = any(other in name for name in header.cells for other in others)
-    doubtful = unsplit and len(header.cells) == 1
-    if header.end > len(header.above) > 0 and all(len(row) == 1 for row in header.above) and len(header.cells) > 1:
-        # One column, some of whose rows were cut at a decimal comma or in the middle of a sentence.
-        below, names = rows[header.end :], rows[header.end - 1]
-        cut_number = separator == "," and (unsplit or "text" not in names.types or Body(below).takes_for_data(names))
-        among_titles = len(header.above) > len(below) or len(set(map(str, header.above))) < len(header.above)
-        cut_sentence = names.is_cut_sentence and names.line == len(header.above) + 1
-        doubtful = cut_number or ((among_titles or cut_sentence) and not Body(below).typed)
-    if doubtful:
+    is_one_unsplit_name = unsplit and len(header.cells) == 1
+    if is_one_unsplit_name or _is_one_column_cut_up(header, rows, separator, unsplit):
         found = {"separator": separator, "names": shown(header.cells)}
         message = say("Não ficou claro o que separa as colunas: com {separator!r}, os nomes seriam {names}.", **found)
         one_column = say("Para uma só coluna, use um que não aparece no arquivo. Ou informe `cabecalho`.")
