@@ -9,10 +9,12 @@ import warnings
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
+from functools import partial
 from itertools import product
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import RFECV, SelectKBest
 from sklearn.model_selection import (
@@ -278,7 +280,12 @@ def by_hand(train, cv):
 
 def tune_threshold(train, cv):
     tuned = TunedThresholdClassifierCV(tr.proteger(InertClassifier()), scoring="accuracy", thresholds=3, cv=cv)
-    tuned.fit(train[X], train["y"])
+    try:
+        tuned.fit(train[X], train["y"])
+    except ValueError as cause:
+        # On a tiny table scikit-learn may find no cut to choose, once every fold has passed the guards.
+        if "constant predictions" not in str(cause):
+            raise
 
 
 def eliminate_features(train, cv):
@@ -436,7 +443,8 @@ def main():
     honest = list(product(SHAPES, HONEST, (True, False), seeds, [20_000]))
     honest += product(SHAPES, UNIT_HONEST, [True], seeds, [20_000])
     leaks = list(product(SHAPES, LEAKS, [True], seeds, [20_000]))
-    with ProcessPoolExecutor() as pool:
+    # The processes that `n_jobs` starts would otherwise keep each worker alive for five idle minutes.
+    with ProcessPoolExecutor(initializer=partial(parallel_config, "loky", idle_worker_timeout=2)) as pool:
         alarms, caught = (
             [r for r, hit in zip(runs, pool.map(objects, *zip(*runs, strict=True), chunksize=20), strict=True) if hit]
             for runs in (honest, leaks)
