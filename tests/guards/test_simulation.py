@@ -25,6 +25,8 @@ def test_honest_work_is_never_refused_or_noted(workflow):
 
 @pytest.mark.parametrize("workflow", CAUGHT_BY_R | UNIT_LEAKS)
 def test_what_r_catches_and_leaks_of_a_unit_are_caught_on_every_shape(workflow):
+    if workflow.endswith("a Pool"):
+        pytest.importorskip("catboost")
     shapes = [shape for shape in SHAPES if (workflow, shape) != (BY_VALUES_ALONE, "nothing but repeats")]
     assert [
         (shape, seed) for shape in shapes for seed in range(2) if not objects(shape, workflow, True, seed, 1000)
