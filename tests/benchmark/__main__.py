@@ -1,4 +1,4 @@
-"""`python -m tests.benchmark [PART...]` prints the tables of docs/benchmarks.md."""
+"""`python -m tests.benchmark [PART...]` prints the figures of docs/benchmarks.md, and more."""
 
 import argparse
 import os
