@@ -50,7 +50,10 @@ class Overlap:
         return copies_in(self._memory.labelled_hashes, self._labelled_hashes) > 0
 
     def holds_every_fitted_row(self) -> bool:
-        return bool(copies_in(np.sort(self._labelled_hashes), self._memory.labelled_hashes).all())
+        fitted = self._memory.labelled_hashes
+        if len(fitted) and fitted[0] not in self._labelled_hashes:  # One row settles nearly every fold.
+            return False
+        return bool(copies_in(np.sort(self._labelled_hashes), fitted).all())
 
     def holds_every_fitted_value(self) -> bool:
         return bool(copies_in(self._ranked, self._memory.hashes).all())

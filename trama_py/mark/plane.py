@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import ml_extra
+from ..parallel import threads_for
 from ..rows.hashes import mix
 
 Points = np.ndarray  # Each is one complex number, x + iy.
@@ -32,7 +33,8 @@ def near(points: Points, others: Points, margin: float) -> np.ndarray:
     reach = margin + 4 * np.spacing(largest)
     # A tree cannot part equal points, and would read them all for each query.
     tree = ml_extra("scipy.spatial").KDTree(_pairs(pd.unique(others)), balanced_tree=False, compact_nodes=False)
-    distances, _ = tree.query(_pairs(points), distance_upper_bound=reach)
+    threads = threads_for(_pairs(points).size)
+    distances, _ = tree.query(_pairs(points), distance_upper_bound=reach, workers=threads)
     return np.isfinite(distances)
 
 
