@@ -15,13 +15,13 @@ from ..mark.access import typed_columns
 from ..mark.carrier import origem
 from ..mark.facts import Recipe
 from ..rows.set_seed import RandomStream
+from ..splitting.designs import OWN_PACKAGE
 from ..splitting.result import SplitResult
 from ..splitting.split import split_arguments, tr_ml_split
 from ..table.frames import AnyTable, Columns, as_frame
 from .causes import Compared, causes, first_rows, same_rows
 from .session import ask
 
-_TRAMA = Recipe.pacote
 _STRATEGIES_IN_R = ("aleatoria", "temporal", "grupo")
 
 
@@ -91,7 +91,7 @@ def _engine(reply: dict[str, RVector], recipe: Recipe) -> str:
     if "pacote" not in reply:
         return say("modelo de referência do trama_py ({versions})", versions=versions)
     package = reply["pacote"].values[0].as_py()
-    if recipe.pacote == _TRAMA:
+    if recipe.pacote == OWN_PACKAGE:
         return f"{package} ({versions})"
     name = to_say("{package} ({versions}; as impressões são do modelo de referência do trama_py)")
     return say(name, package=package, versions=versions)
@@ -141,7 +141,7 @@ def _request(recipe: Recipe) -> dict[str, RVector]:
         "grupo": r_text("".join(recipe.grupo)),
         "seed": _number(recipe.seed),
     }
-    if recipe.pacote == _TRAMA:
+    if recipe.pacote == OWN_PACKAGE:
         return {"argumentos": r_list(arguments)}
     arguments["estrato"] = r_text(recipe.estratos[0] if recipe.estratos else recipe.resposta)
     arguments["validacao"] = _number(recipe.validacao)
@@ -159,7 +159,7 @@ def _check_r_has(recipe: Recipe) -> None:
         lacking.append('pacote="sklearn"')
     if len(recipe.grupo) > 1:
         lacking.append(say("`grupo` de várias colunas"))
-    if recipe.pacote == _TRAMA:
+    if recipe.pacote == OWN_PACKAGE:
         if recipe.gerador:
             lacking.append("seed=set_seed(...)")
         lacking += [f"`{name}`" for name in ("validacao", "estratos", "corte", "margem") if getattr(recipe, name)]
@@ -167,7 +167,7 @@ def _check_r_has(recipe: Recipe) -> None:
         message = say(
             "Não há o que conferir: no R, o {package} não tem essa divisão ({lacking}). Para usar as mesmas linhas no "
             'R, grave cada lado com salvar(lado, "lado.rds").',
-            package="trama.ml" if recipe.pacote in (_TRAMA, "sklearn") else recipe.pacote,
+            package="trama.ml" if recipe.pacote in (OWN_PACKAGE, "sklearn") else recipe.pacote,
             lacking=", ".join(lacking),
         )
         raise error("not_applicable", message)
