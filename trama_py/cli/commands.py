@@ -22,8 +22,8 @@ from ..files.sheets import Source
 from ..files.storage import as_path
 from ..language import say
 from ..mark.mark import ROLES, TEST, TRAIN
+from ..splitting.cuts_and_lengths import as_number
 from ..splitting.result import Sides, SplitResult
-from ..splitting.timeline import as_number
 from ..table.frames import find_column, names_of
 
 

@@ -85,7 +85,7 @@ def legend(ax: "Axes", handles: list[Any], names: list[str], **options: Any) -> 
         text.set(text=_one_line(name, 80), parse_math=False)
 
 
-def decimal_commas(*axes: Any) -> None:
+def localise_ticks(*axes: Any) -> None:
     """Write the numbers along each given axis (`ax.xaxis`, `ax.yaxis`) as the user's language does."""
     for axis in axes:
         axis.set_major_formatter(partial(_tick, axis, current_language()))

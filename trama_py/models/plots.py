@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..display.plot import GREY, Plot, decimal_commas, legend, series
+from ..display.plot import GREY, Plot, legend, localise_ticks, series
 from ..language import say, say_count
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class _Curve(Plot):
             heading.append(say("(avaliação otimista)"))
         ax.set(title="\n".join(heading), xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
         ax.grid(alpha=0.25)
-        decimal_commas(ax.xaxis, ax.yaxis)
+        localise_ticks(ax.xaxis, ax.yaxis)
         legend(ax, lines, self._labels(), loc=self._LEGEND_PLACE)
 
     def _heading(self) -> list[str]:

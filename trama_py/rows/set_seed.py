@@ -72,7 +72,7 @@ def stream_of(seed: object) -> Stream:
     """For a `seed` argument: a result of `set_seed` goes on, and a number starts afresh."""
     if not isinstance(seed, RandomStream):
         return Stream(whole("seed", seed, 0))
-    if seed._stream.left_r:
+    if seed._stream.lost_track_of_r:
         warn(say("Depois do train() do caret, os sorteios já não são os do R. Chame set_seed de novo, aqui e no R."))
     return seed._stream
 

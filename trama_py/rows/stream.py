@@ -31,7 +31,7 @@ class Stream:
         self.seed = seed
         self.rounding = rounding
         self.used = 0  # After `set.seed(seed); runif(used)`, R stands where this stream does.
-        self.left_r = False  # R has since made draws that cannot be followed here.
+        self.lost_track_of_r = False  # R has since made draws that cannot be followed here.
         key = (_FACTORS * np.uint32(seed % 2**32) + _TERMS).tolist()
         self._state: Any = {"bit_generator": "MT19937", "state": {"key": key, "pos": _STATE_WORDS}}
         self._unread = np.empty(0, np.uint64)

@@ -21,6 +21,7 @@ from ..rows.hashes import cell_hashes, row_hashes, with_labels
 from ..rows.set_seed import RandomStream, stream_of
 from ..table.column import Column
 from ..table.frames import AnyTable, Columns, Table, as_frame, check_complete
+from .cuts_and_lengths import Length
 from .designs import asked_recipe, design_of
 from .designs.at_random import AtRandom
 from .designs.backtest import Backtest
@@ -32,7 +33,6 @@ from .folding.plan import Plan
 from .folding.result import Folds
 from .recipes import WRITE_RANDOM, check_not_in_index, followed_recipe, inherited_recipe, with_options, with_unit
 from .target import response_name, target_of
-from .timeline import Length
 
 __all__ = ["Folds", "fold_design", "folds", "inherited_recipe", "one_class_note"]
 

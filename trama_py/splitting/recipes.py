@@ -14,8 +14,8 @@ from ..mark.following import unit_columns
 from ..mark.mark import Mark
 from ..rows.hashes import cell_hashes
 from ..table.frames import Columns, Table
+from .cuts_and_lengths import as_number
 from .designs import DESIGNS, OWN_PACKAGE, PACKAGES, design_names, design_of, drawing_of, several
-from .timeline import as_number
 
 WRITE_RANDOM = to_say('Para o sorteio de linhas do R, que aqui pode vazar, passe estrategia="aleatoria".')
 _IN_THE_COLUMNS_SCALE = ("corte", "margem", "bloco", "coordenadas", "horizonte", "janela")

@@ -25,12 +25,12 @@ from ..rows.set_seed import RandomStream, stream_of
 from ..table.frames import AnyTable, as_frame, check_complete, find_column
 from ..table.spellings import spelt
 from . import recipes
+from .cuts_and_lengths import Cut, Length
 from .designs import OWN_PACKAGE, asked_recipe, drawing_of
 from .designs.base import Advice, Drawing, Seed
 from .prepared import Prepared, rows_by_role
 from .result import SplitResult
 from .strata import Response
-from .timeline import Cut, Length
 
 _USUAL_SHARE, _USUAL_SEED = 0.75, 42  # The defaults, which a call may not have written.
 _BAD_VALIDATION = to_say("`{name}` deve ser 0, ou um número entre 0 e 1 (0.2 para 20% do todo), mas veio {value}.")

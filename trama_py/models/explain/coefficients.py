@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...arguments import checked_number, choice, exact_choice, flag
-from ...display.plot import BLUE, GREY, RED, decimal, decimal_commas, legend, log_x, plain
+from ...display.plot import BLUE, GREY, RED, decimal, legend, localise_ticks, log_x, plain
 from ...display.report import Block, Report
 from ...errors import error, ml_extra
 from ...language import say, to_say
@@ -90,7 +90,7 @@ class CoefficientPlot(TablePlot):
         ax.set_yticks(range(len(terms)), [plain(term, 45) for term in terms])
         ax.set_ylim(len(terms) - 0.5, -0.5)
         ax.grid(axis="x", alpha=0.25)
-        decimal_commas(ax.xaxis)
+        localise_ticks(ax.xaxis)
         percent = decimal(100 * self.confianca, 1)
         if self.exponenciar:
             ax.set_xlabel(say("razão de chances e intervalo de {percent}%", percent=percent))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ...display.plot import BLUE, decimal_commas, plain
+from ...display.plot import BLUE, localise_ticks, plain
 from ...errors import error, shown
 from ...language import say, to_say
 from ...mark.access import desmarcar
@@ -37,7 +37,7 @@ class ResidualPlot(TablePlot):
         title = say("Resíduos de {response}", response=plain(self.resposta, 45))
         ax.set(title=title, xlabel=say("previsto"), ylabel=say("observado menos previsto"))
         ax.grid(alpha=0.25)
-        decimal_commas(ax.xaxis, ax.yaxis)
+        localise_ticks(ax.xaxis, ax.yaxis)
 
 
 def tr_models_residuals(modelo: Model) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ...arguments import is_blank
-from ...display.plot import BLUE, ORANGE, decimal_commas, log_x, plain
+from ...display.plot import BLUE, ORANGE, localise_ticks, log_x, plain
 from ...errors import error, listed, shown
 from ...language import say
 from ...table.frames import AnyTable, as_frame, columns_of
@@ -38,7 +38,7 @@ class TuningPlot(TablePlot):
             ax.locator_params("x", integer=True, min_n_ticks=1)
         ax.set(xlabel=plain(name), ylabel=say("{metric}: média dos folds", metric=self.metrica))
         ax.grid(alpha=0.25)
-        decimal_commas(ax.xaxis, ax.yaxis)
+        localise_ticks(ax.xaxis, ax.yaxis)
 
 
 @refusing_appearance

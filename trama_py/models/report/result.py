@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ...arguments import choice
-from ...display.plot import GREY, Plot, decimal_commas, legend, plain, series
+from ...display.plot import GREY, Plot, legend, localise_ticks, plain, series
 from ...display.report import Block, Report
 from ...errors import error
 from ...language import LANGUAGES, local_number, say, speaking
@@ -79,7 +79,7 @@ class StudyReport(Report, Plot):
         lines += ax.plot(span, span, color=GREY, linestyle=":", zorder=1)
         ax.set(xlim=span, ylim=span, aspect="equal", **self._axis_labels())
         ax.grid(alpha=0.25)
-        decimal_commas(ax.xaxis, ax.yaxis)
+        localise_ticks(ax.xaxis, ax.yaxis)
         legend(ax, lines, [*labels, say("calibração perfeita")], loc="best", frameon=False)
 
     def _axis_labels(self) -> dict[str, str]:

@@ -6,7 +6,7 @@ from ...errors import error
 from ...language import say
 from ...mark.units import months_before
 from ...rows.stream import Stream
-from ..timeline import Reading, length_of
+from ..cuts_and_lengths import Reading, length_of
 from .base import Fold
 from .in_time import InTime
 

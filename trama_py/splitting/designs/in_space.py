@@ -15,9 +15,9 @@ from ...rows.stream import Stream
 from ...table.column import Column
 from ...table.frames import Columns, check_complete, find_column
 from ...table.kinds import kind_name
+from ..cuts_and_lengths import as_number
 from ..prepared import Draw
 from ..strata import Response
-from ..timeline import as_number
 from .base import Advice, Fold, FoldLimit, RowsByRole
 from .by_group import ByGroup
 

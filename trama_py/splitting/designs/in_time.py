@@ -15,9 +15,9 @@ from ...table.column import Column
 from ...table.frames import Columns, check_complete, find_column
 from ...table.kinds import NUMERIC, kind_name
 from .. import r_rules
+from ..cuts_and_lengths import cut_of, length_of
 from ..prepared import Draw
 from ..strata import Response
-from ..timeline import cut_of, length_of
 from .advice import absent_classes
 from .base import Advice, Design, Fold, FoldLimit, RowsByRole, Seed
 

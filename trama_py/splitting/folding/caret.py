@@ -33,7 +33,7 @@ def resamples_of_train(plan: Plan, stream: Stream) -> list[Fold]:
     """`train` draws a seed for its resamples. What it draws afterwards depends on its grid."""
     _check(plan)
     seed = stream.index(LARGEST_INTEGER) + 1
-    stream.left_r = True
+    stream.lost_track_of_r = True
     return resamples(plan, Stream(seed, stream.rounding))
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ....display.plot import BLACK, BLUE, decimal, decimal_commas, plain
+from ....display.plot import BLACK, BLUE, decimal, localise_ticks, plain
 from ....language import say
 from .style import legend_below
 
@@ -23,7 +23,7 @@ def draw_spread(ax: "Axes", figures: dict[str, np.ndarray]) -> None:
     if len(figures) > 1:
         ax.set(xlim=(-0.22, 1.22), xticks=[], xlabel=say("cada medida na sua escala, do menor valor ao maior"))
     else:
-        decimal_commas(ax.xaxis)
+        localise_ticks(ax.xaxis)
     if entries:
         legend_below(ax, entries)
 

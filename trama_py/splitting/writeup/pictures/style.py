@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ....display.plot import BLACK, BLUE, GREY, ORANGE, decimal, decimal_commas, legend
+from ....display.plot import BLACK, BLUE, GREY, ORANGE, decimal, legend, localise_ticks
 from ....errors import ml_extra
 from ....language import local_number, say, say_count, to_say
 from ....mark.mark import TEST, TRAIN, VALIDATION
@@ -74,7 +74,7 @@ def label_ticks(axis: Any, column: Column) -> None:
     if 1000 <= least <= most < 3000:  # Years take no thousands separator.
         axis.set_major_formatter(lambda value, _: local_number(round(value, 3), ".7g"))
     else:
-        decimal_commas(axis)
+        localise_ticks(axis)
 
 
 def _label_dates(axis: Any) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ....display.plot import BLACK, GREY, decimal_commas, plain
+from ....display.plot import BLACK, GREY, localise_ticks, plain
 from ....language import say, say_count
 from ....table.column import Column
 from .response import class_counts, has_classes
@@ -86,7 +86,7 @@ def _draw_means(
     if is_dated(response):
         label_ticks(ax.yaxis, response)
     else:
-        decimal_commas(ax.yaxis)
+        localise_ticks(ax.yaxis)
     return entries
 
 

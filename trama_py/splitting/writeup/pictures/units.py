@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ....display.plot import BLACK, GREY, decimal, decimal_commas, plain
+from ....display.plot import BLACK, GREY, decimal, localise_ticks, plain
 from ....errors import ml_extra
 from ....language import say, say_count
 from .style import FILLS, LINES, legend_below, percents, side_name
@@ -47,7 +47,7 @@ def _a_bar_each(ax: "Axes", name: str, sizes: dict[str, np.ndarray]) -> list[obj
     ax.set(xticks=[], xlabel=say("grupos de {name}, do maior ao menor em cada lado", name=name))
     ax.set_ylabel(say("linhas do grupo"))
     ax.locator_params("y", integer=True)
-    decimal_commas(ax.yaxis)
+    localise_ticks(ax.yaxis)
     return bars
 
 
@@ -96,7 +96,7 @@ def draw_blocks(ax: "Axes", names: tuple[str, ...], points: dict[str, np.ndarray
     ax.set_aspect("equal", adjustable="datalim")
     ax.autoscale()
     ax.locator_params(nbins=5)
-    decimal_commas(ax.xaxis, ax.yaxis)
+    localise_ticks(ax.xaxis, ax.yaxis)
     legend_below(ax, entries)
 
 
