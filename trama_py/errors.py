@@ -109,10 +109,14 @@ def install_hint(extra: str) -> str:
     return say('Na pasta do projeto, instale o extra trama-py[{extra}] com: pip install ".[{extra}]"', extra=extra)
 
 
-def ml_extra(module: str) -> ModuleType:
-    """Import a module that comes with the extra `[ml]`."""
+def from_extra(extra: str, module: str) -> ModuleType:
+    """Import a module that comes with one of the package's extras."""
     try:
         return import_module(module)
     except ImportError as cause:
         missing = say("Falta o pacote {package}.", package=module.split(".")[0])
-        raise error("missing_package", f"{missing} {install_hint('ml')}") from cause
+        raise error("missing_package", f"{missing} {install_hint(extra)}") from cause
+
+
+def ml_extra(module: str) -> ModuleType:
+    return from_extra("ml", module)

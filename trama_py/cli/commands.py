@@ -32,12 +32,7 @@ def split(given: Namespace) -> tuple[str, bool]:
     own = extension_of(origin) if origin else "csv"
     own = FORMATS[own].nearest or own
     extension = choice("formato", given.formato.lstrip("."), WRITERS) if given.formato else own
-    if given.formato and given.saida is None:
-        raise error("blank_param", say("--formato diz como gravar, mas falta dizer onde. Passe também --saida PASTA."))
-    roles = ROLES if given.validacao or len(_cuts(given)) == 2 else (TRAIN, TEST)
-    paths = (
-        {} if given.saida is None else side_paths(as_path(given.saida), roles, extension, origin, given.sobrescrever)
-    )
+    paths = _paths_to_write(given, extension, origin)
     written = [str(path) for path in paths.values()]
     with progress(say("Lendo"), total=4 if paths else 3, delay=0) as bar:
         table, source = _input(given)
@@ -50,6 +45,16 @@ def split(given: Namespace) -> tuple[str, bool]:
             same_format = extension.removesuffix(".gz") == own.removesuffix(".gz")
             write_sides(result, paths, source if same_format else None, given.sobrescrever)
     return text, True
+
+
+def _paths_to_write(given: Namespace, extension: str, origin: Path | None) -> dict[str, Path]:
+    if given.saida is not None:
+        has_validation = given.validacao or len(_cuts(given)) == 2
+        roles = ROLES if has_validation else (TRAIN, TEST)
+        return side_paths(as_path(given.saida), roles, extension, origin, given.sobrescrever)
+    if given.formato:
+        raise error("blank_param", say("--formato diz como gravar, mas falta dizer onde. Passe também --saida PASTA."))
+    return {}
 
 
 def _as_json(result: SplitResult, written: list[str]) -> str:

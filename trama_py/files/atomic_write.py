@@ -54,18 +54,11 @@ def write_atomically(files: Contents, overwrite: bool = True) -> None:
         for path in contents:
             _check_target(path, overwrite)
         try:
-            if len(contents) == 1:
-                _replace_one(contents, runs)
-            else:
-                for run in runs.values():
-                    _stage(run, contents)
-                _swap(contents, runs)
-            for folder in runs:
-                _sync(folder)
+            _put_in_place(contents, runs)
         finally:
             try:
                 _settle(runs.values())
-            except KeyboardInterrupt:
+            except KeyboardInterrupt:  # A second Ctrl-C must not leave the run half undone.
                 _settle(runs.values())
                 raise
 
@@ -125,6 +118,17 @@ def _check_target(path: Path, overwrite: bool) -> None:
         if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
             message = say("{path!r} é somente de leitura. Libere-o ou use outro caminho.", path=str(path))
             raise error("file_access", message)
+
+
+def _put_in_place(contents: Contents, runs: dict[Path, Path]) -> None:
+    if len(contents) == 1:
+        _replace_one(contents, runs)
+    else:
+        for run in runs.values():
+            _stage(run, contents)
+        _swap(contents, runs)
+    for folder in runs:
+        _sync(folder)
 
 
 def _replace_one(contents: Contents, runs: dict[Path, Path]) -> None:
@@ -200,13 +204,7 @@ def _undo(changes: list[_Change]) -> None:
     moved_away = [change for change in tables if change.old.exists()]
     for change in moved_away:
         if change.path.exists() and change not in in_place:
-            message = say(
-                "Uma gravação interrompida deixou a versão anterior de {path!r} em {old!r}, e agora há outro arquivo "
-                "no lugar dela. Tire-o de lá, e grave de novo.",
-                path=str(change.path),
-                old=str(change.old),
-            )
-            raise error("interrupted_write", message)
+            raise _place_is_taken(change)
     for change in in_place:
         _patiently(os.replace, change.path, change.staged)
     for change in side_files:
@@ -216,6 +214,16 @@ def _undo(changes: list[_Change]) -> None:
         _patiently(os.replace, change.old, change.path)
     for folder in {change.path.parent for change in changes}:
         _sync(folder)
+
+
+def _place_is_taken(change: _Change) -> TramaError:
+    message = say(
+        "Uma gravação interrompida deixou a versão anterior de {path!r} em {old!r}, e agora há outro arquivo no "
+        "lugar dela. Tire-o de lá, e grave de novo.",
+        path=str(change.path),
+        old=str(change.old),
+    )
+    return error("interrupted_write", message)
 
 
 def _runs_in(folder: Path) -> list[Path]:

@@ -64,6 +64,11 @@ class Options:
         )
 
     @property
+    def first_line(self) -> int:
+        """Above it, nothing is read."""
+        return self.header or 1
+
+    @property
     def moves_the_edges(self) -> bool:
         """Whether they ask for other rows than all those below a header."""
         return self.header == 0 or self.last_line is not None

@@ -34,6 +34,7 @@ from .text import tables, workbook, xlsx
 from .text.cells import Reading, as_cells, cleaned, each_column, parse_as, without
 from .text.grid import Grid, write_grid
 from .text.header import column_names
+from .text.typed import typed
 
 # What a file alone can give back. Any other dtype needs a side file.
 _GUESSED = {"float64", "int64", "Int64", "bool", "boolean", "object", "str", "string[pyarrow]"}
@@ -116,13 +117,7 @@ def _with_manifest(file: StoredFile, options: Options, manifest: Manifest) -> _A
 
 def _closest_to_saved(file: StoredFile, options: Options, manifest: Manifest) -> _Attempt | None:
     """The file read as it was written, or by guessing if that comes closer. None if it holds other data."""
-    attempts = []
-    if not options.moves_the_edges:
-        with suppress(ValueError, LookupError, TypeError, AttributeError):
-            attempts.append(_retyped(_as_written(file, options, manifest), manifest))
-            lacking = manifest["linhas"] - len(attempts[0].frame)
-            if _is_workbook(file.path) and 0 < lacking <= xlsx.MOST_ROWS:  # A sheet does not store its blank last rows.
-                attempts.append(_retyped(_as_written(file, options, manifest, lacking), manifest))
+    attempts = [] if options.moves_the_edges else _attempts_as_written(file, options, manifest)
     if not any(attempt.same for attempt in attempts):
         try:
             attempts.append(_retyped(_guessed(file, _as_before(options, manifest)), manifest))
@@ -135,6 +130,17 @@ def _closest_to_saved(file: StoredFile, options: Options, manifest: Manifest) ->
     return next((attempt for attempt in attempts if resembles(attempt.frame, manifest)), None)
 
 
+def _attempts_as_written(file: StoredFile, options: Options, manifest: Manifest) -> list[_Attempt]:
+    """Empty, if the file no longer fits what its manifest says."""
+    attempts = []
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        attempts.append(_retyped(_as_written(file, options, manifest), manifest))
+        lacking = manifest["linhas"] - len(attempts[0].frame)
+        if _is_workbook(file.path) and 0 < lacking <= xlsx.MOST_ROWS:  # A sheet does not store its blank last rows.
+            attempts.append(_retyped(_as_written(file, options, manifest, lacking), manifest))
+    return attempts
+
+
 def _retyped(attempt: _Attempt, manifest: Manifest) -> _Attempt:
     attempt.frame = retyped(attempt.frame, manifest)
     attempt.same = is_as_saved(attempt.frame, manifest)
@@ -144,7 +150,7 @@ def _retyped(attempt: _Attempt, manifest: Manifest) -> _Attempt:
 def _guessed(file: StoredFile, options: Options) -> _Attempt:
     in_book = _is_workbook(file.path)
     found = tables.in_sheet(file.data, options) if in_book else tables.in_text(file.data, options)
-    frame, readings = tables.typed(found, options)
+    frame, readings = typed(found, options)
     if found.titles:
         frame.attrs[TITLE] = found.titles
     return _Attempt(frame, None if in_book else Source(found.grid, readings, options), found.notices)

@@ -4,6 +4,7 @@ import datetime as dt
 import io
 import os
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..errors import error, install_hint
+from ..errors import from_extra
 from ..language import say
 from ..table.frames import from_arrow
 from .columnar.reading import as_r_has_them
@@ -37,33 +38,40 @@ def read_statistical(file: StoredFile, options: Options) -> tuple[pd.DataFrame, 
         rows = about.number_rows or 0
         check_rows(rows)
         check_growth(8 * rows * len(about.column_names), len(file.data), _MOST_RATIO)
-        # Declared missing codes come as missing. pyreadstat knows only the plainest of Stata's formats of time.
-        columns, about = read(disable_datetime_conversion=kind == "dta")
-        texts = {name for name, held in about.readstat_variable_types.items() if held == "string"}
-        arrays = {name: _to_arrow(values, name in texts) for name, values in columns.items()}
-        if kind == "dta":
-            arrays = {name: _from_stata(array, about.original_variable_types[name]) for name, array in arrays.items()}
-        # pyreadstat wraps a duration at 24 hours, so its seconds are read again.
-        if clocks := [name for name, array in arrays.items() if pa.types.is_time(array.type)]:
-            seconds, _ = read(usecols=clocks, disable_datetime_conversion=True)
-            arrays |= {name: pa.array(ticks(np.array(seconds[name], float), "m8")) for name in clocks}
-        frame = from_arrow(as_r_has_them(pa.table(arrays), zoned=True))
+        frame, about = _table(read, is_stata=kind == "dta")
         missing = read(metadataonly=True, user_missing=True)[1].missing_ranges if kind == "sav" else {}
         for name, labels in _value_labels(file, about, options).items():
             if frame[name].dtype.kind not in "Mm":
-                # Stata and SAS also name their missing codes, .a to .z.
-                usable = [code for code in labels if isinstance(code, str) == (name in texts) and pd.notna(code)]
                 ranges = [(span["lo"], span["hi"]) for span in missing.get(name, ())]
-                frame[name] = unlabelled(frame[name], {code: labels[code] for code in usable}, ranges)
+                frame[name] = unlabelled(frame[name], _of_real_values(labels, _is_text(about, name)), ranges)
     return frame, None
 
 
+def _table(read: Callable[..., tuple[dict[str, list], Any]], is_stata: bool) -> tuple[pd.DataFrame, Any]:
+    """The codes, with declared missing ones as missing; and what pyreadstat knows about the file."""
+    # pyreadstat knows only the plainest of Stata's formats of time.
+    columns, about = read(disable_datetime_conversion=is_stata)
+    arrays = {name: _to_arrow(values, _is_text(about, name)) for name, values in columns.items()}
+    if is_stata:
+        arrays = {name: _from_stata(array, about.original_variable_types[name]) for name, array in arrays.items()}
+    # It also wraps a duration at 24 hours, so the seconds are read again.
+    if clocks := [name for name, array in arrays.items() if pa.types.is_time(array.type)]:
+        seconds, _ = read(usecols=clocks, disable_datetime_conversion=True)
+        arrays |= {name: pa.array(ticks(np.array(seconds[name], float), "m8")) for name in clocks}
+    return from_arrow(as_r_has_them(pa.table(arrays), zoned=True)), about
+
+
+def _is_text(about: Any, name: str) -> bool:
+    return about.readstat_variable_types.get(name) == "string"
+
+
+def _of_real_values(labels: dict[Any, str], is_text: bool) -> dict[Any, str]:
+    """Stata and SAS also label their missing codes, .a to .z."""
+    return {code: label for code, label in labels.items() if isinstance(code, str) == is_text and pd.notna(code)}
+
+
 def _read(kind: str, data: bytes, encoding: str, **more: object) -> tuple[dict[str, list], Any]:
-    try:
-        import pyreadstat
-    except ImportError as cause:
-        missing = say("Falta o pacote {package}.", package="pyreadstat")
-        raise error("missing_package", f"{missing} {install_hint('stats')}") from cause
+    pyreadstat = from_extra("stats", "pyreadstat")
     if encoding and kind != "por":
         more["encoding"] = encoding
     return getattr(pyreadstat, f"read_{kind}")(io.BytesIO(data), output_format="dict", **more)

@@ -99,25 +99,29 @@ def as_r_has_them(table: pa.Table, zoned: bool) -> pa.Table:
 
 def _with_mark(frame: pd.DataFrame, metadata: dict[bytes, bytes], path: Path) -> pd.DataFrame:
     if MANIFEST in metadata:
-        # Files without a seal keep a huge mark in pieces.
-        pieces = [metadata.get(PIECE % number, b"") for number in range(len(metadata))]
-        text = b"".join(pieces).decode() or frame.attrs.get(MARK)
-        manifest = from_json(metadata[MANIFEST], marca=text)
-        frame, untouched = retyped_where_unchanged(_with_durations(frame, manifest), manifest)
-        same = untouched and is_as_saved(frame, manifest)
-        if not same:
-            message = say(
-                "O conteúdo de {name!r} já não é o que foi salvo: outro programa o alterou, ou o arquivo está "
-                "corrompido. Se ninguém o alterou, não confie nos valores, e use uma cópia boa.",
-                name=path.name,
-            )
-            warn(message)
-        return restored(frame, mark_in(manifest), same, manifest)
+        return _with_our_manifest(frame, metadata, path)
     if MARK in frame.attrs:  # From pandas' own `to_parquet`.
         stored, judged = origem(frame), current_mark(frame)
         agree = stored and judged and stored.stack == judged.stack
         return restored(frame, stored if agree else judged, True)
     return with_attributes(frame, _r_attributes(metadata[b"r"]) if b"r" in metadata else {})
+
+
+def _with_our_manifest(frame: pd.DataFrame, metadata: dict[bytes, bytes], path: Path) -> pd.DataFrame:
+    # Files without a seal keep a huge mark in pieces.
+    pieces = [metadata.get(PIECE % number, b"") for number in range(len(metadata))]
+    text = b"".join(pieces).decode() or frame.attrs.get(MARK)
+    manifest = from_json(metadata[MANIFEST], marca=text)
+    frame, untouched = retyped_where_unchanged(_with_durations(frame, manifest), manifest)
+    same = untouched and is_as_saved(frame, manifest)
+    if not same:
+        message = say(
+            "O conteúdo de {name!r} já não é o que foi salvo: outro programa o alterou, ou o arquivo está "
+            "corrompido. Se ninguém o alterou, não confie nos valores, e use uma cópia boa.",
+            name=path.name,
+        )
+        warn(message)
+    return restored(frame, mark_in(manifest), same, manifest)
 
 
 def _with_durations(frame: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
@@ -132,6 +136,7 @@ def _with_durations(frame: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
 
 
 def _r_attributes(text: bytes) -> dict[str, RVector]:
+    """R's arrow stores them in R's text serialisation, whose seventh line is the object's type."""
     lines = text.split(b"\n", 8)
     if lines[6:7] == [b"24"]:  # A raw vector, in which R compresses a large list.
         text = inflated(bytes.fromhex(lines[8].decode()))

@@ -1,5 +1,7 @@
 """How much memory a Parquet or Feather file would take, told before it is expanded."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,6 +14,8 @@ _PARQUET_RATIO, _FEATHER_RATIO = 1000, 200
 _SHARED_PREFIXES = "DELTA_BYTE_ARRAY"
 _LZ4, _ZSTD = 0x184D2204, 0xFD2FB528
 
+Chunks = list[tuple[int, pyarrow.parquet.ColumnChunkMetaData]]  # Each after its column's position.
+
 
 def check_parquet(data: pa.Buffer, about: pyarrow.parquet.FileMetaData) -> None:
     groups = map(about.row_group, range(about.num_row_groups))
@@ -19,20 +23,26 @@ def check_parquet(data: pa.Buffer, about: pyarrow.parquet.FileMetaData) -> None:
     widths = [max(8, about.schema.column(position).length) for position in range(about.num_columns)]
     size = sum(max(widths[position] * chunk.num_values, chunk.total_uncompressed_size) for position, chunk in chunks)
     check_growth(size, len(data), _PARQUET_RATIO)
-    # A long text may be stored once and stand in every row, and only reading its column tells.
+    for batch in _texts_that_may_grow(data, about, chunks):
+        size += sum(map(_text_bytes, batch.columns))
+        check_growth(size, len(data), _PARQUET_RATIO)
+
+
+def _texts_that_may_grow(
+    data: pa.Buffer, about: pyarrow.parquet.FileMetaData, chunks: Chunks
+) -> Iterator[pa.RecordBatch]:
+    """In batches. A long text may be stored once and stand in every row, and only reading its column tells."""
     repeating = [(position, chunk) for position, chunk in chunks if _may_repeat_text(chunk)]
-    most = sum(chunk.num_values * chunk.total_uncompressed_size for _, chunk in repeating)
-    if most <= max(ANY_RATIO_BYTES, _PARQUET_RATIO * len(data)):
+    at_most = sum(chunk.num_values * chunk.total_uncompressed_size for _, chunk in repeating)
+    if at_most <= max(ANY_RATIO_BYTES, _PARQUET_RATIO * len(data)):
         return
+    positions = {position for position, _ in repeating}
     # Texts that share a prefix cannot be left unexpanded, so they are read a few rows at a time.
     prefixed = {position for position, chunk in chunks if _SHARED_PREFIXES in chunk.encodings}
-    encoded = {position for position, _ in repeating} - prefixed
-    file = pyarrow.parquet.ParquetFile(data, metadata=about, read_dictionary=sorted(encoded))
-    positions = sorted({position for position, _ in repeating})
+    batch_rows = 256 if prefixed else 1 << 26
+    file = pyarrow.parquet.ParquetFile(data, metadata=about, read_dictionary=sorted(positions - prefixed))
     for group in range(about.num_row_groups):
-        for batch in file.reader.iter_batches(256 if prefixed else 1 << 26, [group], positions):
-            size += sum(map(_text_bytes, batch.columns))
-            check_growth(size, len(data), _PARQUET_RATIO)
+        yield from file.reader.iter_batches(batch_rows, [group], sorted(positions))
 
 
 def _may_repeat_text(chunk: pyarrow.parquet.ColumnChunkMetaData) -> bool:

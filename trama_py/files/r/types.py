@@ -27,6 +27,8 @@ from .vectors import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, TEXT, RVector, 
 TIBBLE = ("tbl_df", "tbl", "data.frame")
 _NA_REAL = 0x7FF00000000007A2
 _NA_PAYLOAD = 1954
+_QUIET_BIT = 1 << 51
+_NO_COLUMNS = {"data.frame", "POSIXlt", "Interval"}  # The vector of lubridate's interval holds only its length.
 _INEXACT = "inexact"  # The kind of times that stay numbers.
 
 
@@ -141,35 +143,43 @@ def _unlabelled(codes: pd.Series, attributes: dict[str, RVector]) -> pd.Series:
 
 def _from_vector(name: str, vector: RVector) -> tuple[Any, str]:
     """The values, and their kind if they are times."""
-    classes, values = vector.attribute("class"), vector.values
-    plain_list = vector.type == LIST and not {"data.frame", "POSIXlt"} & set(classes)
-    if not (plain_list or vector.type in (LOGICAL, INTEGER, DOUBLE, TEXT)) or _is_wide(vector):
+    classes = set(vector.attribute("class"))
+    if _is_wide(vector) or classes & _NO_COLUMNS:
         raise _no_column(name)
-    if plain_list:
-        items = [list(_from_vector(name, item)[0]) if len(item.values) else [] for item in values]
+    if vector.type == LIST:
+        items = [list(_from_vector(name, item)[0]) if len(item.values) else [] for item in vector.values]
         return pd.Series(items, dtype=object), ""
     if vector.type == TEXT:
-        return TEXT_DTYPE.__from_arrow__(values), ""
+        return TEXT_DTYPE.__from_arrow__(vector.values), ""
+    if vector.type not in (LOGICAL, INTEGER, DOUBLE):
+        raise _no_column(name)
     if "Period" in classes:
         return _from_period(name, vector)
-    if "Interval" in classes:  # The vector holds only its length.
-        raise _no_column(name)
-    if "integer64" in classes:
-        values = values.view(np.int64)
+    values = vector.values.view(np.int64) if "integer64" in classes else vector.values
     missing = np.isnan(values) if values.dtype.kind == "f" else values == np.iinfo(values.dtype).min
-    if "factor" in classes:  # NA can be a level.
-        codes, levels = pd.factorize(TEXT_DTYPE.__from_arrow__(vector.attributes["levels"].values))
-        codes = np.r_[-1, codes][np.where(missing, 0, values)]
-        return pd.Categorical.from_codes(codes, pd.Index(list(levels)), "ordered" in classes), ""
-    if {"Date", "POSIXct", "difftime"} & set(classes):
+    if "factor" in classes:
+        return _from_factor(vector, missing), ""
+    if classes & {"Date", "POSIXct", "difftime"}:
         return _times(name, np.where(missing, np.nan, values), vector)
-    if vector.type == LOGICAL:
-        return pd.arrays.BooleanArray(values > 0, missing) if missing.any() else values > 0, ""
+    return _from_numbers(values, missing, are_logical=vector.type == LOGICAL), ""
+
+
+def _from_factor(vector: RVector, missing: np.ndarray) -> pd.Categorical:
+    level_codes, levels = pd.factorize(TEXT_DTYPE.__from_arrow__(vector.attributes["levels"].values))  # NA can be one.
+    # R counts its levels from 1, which leaves 0 for the missing values.
+    codes = np.append(-1, level_codes)[np.where(missing, 0, vector.values)]
+    return pd.Categorical.from_codes(codes, pd.Index(list(levels)), "ordered" in vector.attribute("class"))
+
+
+def _from_numbers(values: np.ndarray, missing: np.ndarray, are_logical: bool) -> Any:
+    if are_logical:
+        return pd.arrays.BooleanArray(values > 0, missing) if missing.any() else values > 0
     if values.dtype.kind == "i":
         values = values.astype(np.int64)
-        return pd.arrays.IntegerArray(values, missing) if missing.any() else values, ""
+        return pd.arrays.IntegerArray(values, missing) if missing.any() else values
     # R's NA is a signalling NaN, of which NumPy would warn in every sum.
-    return np.where(missing, values.view(np.int64) | 1 << 51, values.view(np.int64)).view(np.float64), ""
+    bits = values.view(np.int64)
+    return np.where(missing, bits | _QUIET_BIT, bits).view(np.float64)
 
 
 def _no_column(name: str) -> TramaError:

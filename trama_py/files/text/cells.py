@@ -17,7 +17,7 @@ from ...table.frames import TEXT_DTYPE
 from ...table.kinds import NUMERIC, TIMES
 from ..options import Options
 from .decimal_marks import decimal_marks
-from .matching import FIRST, holds
+from .matching import FIRST, holds, with_suffix
 from .numbers import Numbers, Values, as_numbers
 from .times import latest_year, parse_times
 
@@ -141,4 +141,4 @@ def _time_cells(column: Column) -> pa.Array:
     with suppress(pa.ArrowInvalid):
         array = array.cast(pa.timestamp("s"))  # Refused if it would drop a fraction.
     text = array.cast(pa.large_string())
-    return text if column.values.tz is None else pc.utf8_replace_slice(text, 99, 99, "Z")
+    return text if column.values.tz is None else with_suffix(text, "Z")

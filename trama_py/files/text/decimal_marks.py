@@ -12,14 +12,23 @@ from .numbers import Numbers
 
 def decimal_marks(columns: Mapping[str, Numbers], given: str, separator: str, notices: list[str]) -> dict[str, str]:
     """The decimal mark of each column that holds numbers. A choice that may be wrong adds to the `notices`."""
+    numeric = {name: column for name, column in columns.items() if column.marks or column.shown}
     if given:
-        return {name: given for name, column in columns.items() if given in column.marks}
-    # Only between semicolons does 1.234.567 prove a decimal comma: elsewhere it may be a code.
-    sure = [column for column in columns.values() if len(column.marks) == 1]
-    proven = {column.marks for column in sure if column.marks in column.shown or separator == ";"}
-    marks = {name: mark for name, column in columns.items() if (mark := _mark_of(name, column, proven, separator))}
+        return {name: given for name, column in numeric.items() if given in column.marks}
+    proven = {column.marks for column in numeric.values() if _proves_its_mark(column, separator)}
+    marks = {}
+    for name, column in numeric.items():
+        if mark := _mark_of(name, column, proven, separator):
+            marks[name] = mark
     notices += _about_doubts(columns, marks)
     return marks
+
+
+def _proves_its_mark(column: Numbers, separator: str) -> bool:
+    if len(column.marks) != 1:
+        return False
+    # Only between semicolons does 1.234.567 prove a decimal comma: elsewhere it may be a code.
+    return column.marks in column.shown or separator == ";"
 
 
 def _about_doubts(columns: Mapping[str, Numbers], marks: Mapping[str, str]) -> Iterator[str]:
@@ -37,16 +46,24 @@ def _about_doubts(columns: Mapping[str, Numbers], marks: Mapping[str, str]) -> I
 
 def _mark_of(name: str, column: Numbers, proven: set[str], separator: str) -> str:
     """Empty if the column stays text. `proven` are the marks that the file's columns use beyond doubt."""
-    # Between commas, another column's "2,3" may be a list, and decides nothing.
-    as_in_readr = column.shown == "." and (separator == "," or (separator != ";" and not proven))
-    if as_in_readr and column.marks == "," and "," not in proven:
-        return ""
-    if len(column.marks) == 1 or not column.shown:
-        return column.marks[:1]
-    if column.marks and as_in_readr:
+    if not column.shown:
         return "."
+    if column.shown == "." and _points_are_decimal(proven, separator):
+        if "." in column.marks:
+            return "."
+        if column.marks == "," and "," not in proven:  # As 1.234.567, which may be a code.
+            return ""
+    if len(column.marks) == 1:
+        return column.marks
     if column.marks and len(proven) == 1:
-        return max(proven)
+        return next(iter(proven))
     cell = column.cells.filter(pc.match_substring_regex(column.cells, "[.,]"))[0].as_py()
     message = say("Na coluna {name}, não se sabe a marca decimal de {cell!r}.", name=shown(name), cell=cell)
     raise error("ambiguous_file", f"{message} {how_to_pass('decimal', ',', '.')} {as_text_instead([name])}")
+
+
+def _points_are_decimal(proven: set[str], separator: str) -> bool:
+    """As readr takes them to be, unless the file shows otherwise."""
+    if separator == ",":  # Another column's "2,3" may be a list, and decides nothing.
+        return True
+    return separator != ";" and not proven

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec, module_from_spec
 from itertools import islice
@@ -16,38 +16,11 @@ from ...errors import error
 from ...language import say
 from ...table.arrow import bytes_of, whole_array
 from .. import limits
-from .layout import LOOKED_AT, ROWS_JUDGED, Cells, Row
+from .layout import LOOKED_AT, Cells, Row
 from .matching import BLOCK, holds, occur
 
-SEPARATORS = [";", ",", "\t"]
-_SNIFFED_BYTES, _SAMPLED_BYTES, _TAIL_BYTES = 4096, 20_000, 1 << 16
+_SAMPLED_BYTES, _TAIL_BYTES = 20_000, 1 << 16
 _LINE_END = re.compile(rb"\r\n?|\n")
-_WITH_A_NUMBER = re.compile(r'[;,\t]"?-?\d[\d.,]*"?([;,\t].*|\r?$)', re.MULTILINE)
-_R_HEADER = re.compile(r'"[^"]*"( "[^"]*")+\r?\n')  # write.table's, with its default separator.
-_SPARE_BLANKS = re.compile(rb'("[^"]*")|^[ \t]+|[ \t]+(?=\r?$)|([ \t])[ \t]*', re.MULTILINE)
-
-
-def sniff(content: memoryview) -> str:
-    # Its time grows with the sample, so that ends with a line soon after a few thousand bytes, or after 20 lines.
-    start = bytes(content[: 16 * _SNIFFED_BYTES]).replace(b"\0", b"")  # clevercsv takes no null.
-    sample = start[: line_start(start, max(20, start.count(b"\n", 0, _SNIFFED_BYTES)))].decode(errors="ignore")
-    if _R_HEADER.match(sample):
-        return " "
-    if ";" not in sample and "\t" not in sample:
-        return ","
-    from clevercsv import Sniffer
-
-    numeric = list(_WITH_A_NUMBER.finditer(sample))
-    # The commas of long notes must not outvote a short table.
-    dialect = Sniffer().sniff(sample[: numeric[-1].end()] if len(numeric) > 1 else sample, delimiters=SEPARATORS)
-    return dialect.delimiter if dialect and dialect.delimiter else ","
-
-
-def unaligned(content: memoryview, from_line: int) -> memoryview:
-    """With one space for each run of blanks, as R's read.table has them, unless the runs are empty cells."""
-    if len({len(row.filled) for row in first_rows(content, " ", from_line)[1:ROWS_JUDGED]}) > 1:
-        return content
-    return memoryview(_SPARE_BLANKS.sub(lambda found: b" " if found[2] else found[1] or b"", content))
 
 
 def rows_in(content: memoryview, separator: str, above: int = 0) -> Iterator[Row]:
@@ -95,28 +68,41 @@ def parse(content: memoryview, above: int, header: list[str], usual: int, separa
     """The cells below line `above`. Most rows have `usual` cells, of which only blank ones may be past the header."""
     body, width = content[line_start(content, above) :], len(header)
     named = max((n for n, name in enumerate(header, 1) if name.strip()), default=width)
-    # Arrow takes only rows of one width. Notes are at the end, so only that, or else everything, is read slowly.
+    quoted = occur(body, '"')
     columns, done, ragged = [pa.array([], pa.large_string())] * width, 0, {}
-    before_notes = len(body) - len(body[-_TAIL_BYTES:]) + line_start(body[-_TAIL_BYTES:], 1)
-    for end in (len(body), before_notes) if usual >= named else ():
-        inside_quotes = end < len(body) and _count(body[:end], '"') % 2 == 1
-        if not inside_quotes and (found := _with_arrow(body[:end], usual, width, separator, skip_empty)):
-            columns, done = found, end
-            break
+    if usual >= named:
+        for end in _ends_to_try(body):
+            if found := _with_arrow(body[:end], usual, width, separator, skip_empty, quoted):
+                columns, done = found, end
+                break
     if done < len(body):
         reader = _reader(body[done:], separator)
         blocks, odd = _row_by_row(reader, above + _count_lines(body[:done]), named, width, skip_empty)
         ragged = {len(columns[0]) + position: row for position, row in odd.items()}
         columns = [pa.concat_arrays(parts) for parts in zip(columns, *blocks, strict=True)]
-    odd_text = pa.array(["".join(row.raw) for row in ragged.values()], pa.large_string())
-    if occur(body, '"') and any(holds(column, "\r\n") for column in [odd_text, *columns]):
+    if quoted and _hold_line_ends(columns, ragged.values()):
         return Cells(columns, _lines_of_rows(body, separator, above, skip_empty), ragged)
     return Cells(columns, range(above + 1, above + len(columns[0]) + 2), ragged)
 
 
-def _with_arrow(body: memoryview, usual: int, width: int, separator: str, skip_empty: bool) -> list[pa.Array]:
+def _ends_to_try(body: memoryview) -> Iterator[int]:
+    """Arrow takes only rows of one width. Notes are at the end, so only that, or else everything, is read slowly."""
+    yield len(body)
+    tail = body[-_TAIL_BYTES:]
+    before_notes = len(body) - len(tail) + line_start(tail, 1)
+    inside_quotes = _count(body[:before_notes], '"') % 2 == 1
+    if not inside_quotes:
+        yield before_notes
+
+
+def _hold_line_ends(columns: list[pa.Array], ragged: Iterable[Row]) -> bool:
+    ragged_text = pa.array(["".join(row.raw) for row in ragged], pa.large_string())
+    return any(holds(column, "\r\n") for column in [ragged_text, *columns])
+
+
+def _with_arrow(body: memoryview, usual: int, width: int, separator: str, skip_empty: bool, quoted: bool) -> list:
     """`width` columns, or none if some row does not fit."""
-    names, quoted = [str(number) for number in range(usual)], occur(body, '"')
+    names = [str(number) for number in range(usual)]
     quoting = {"quote_char": '"' if quoted else False, "newlines_in_values": quoted}
     try:
         columns = pyarrow.csv.read_csv(
@@ -139,7 +125,7 @@ def _row_by_row(reader: Any, above: int, named: int, width: int, skip_empty: boo
     """Blocks of columns, and the ragged rows. A row may lack the columns past the `named` ones."""
     blocks, flat, ragged, position, line = [], [], {}, 0, above + 1
     for cells in reader:
-        if len(cells) != width and any(map(str.strip, cells if len(cells) < named else cells[width:])):
+        if len(cells) != width and _is_ragged(cells, named, width):
             ragged[position] = Row(cells, line, above + reader.line_num, ragged=True)
             cells = [""]
         if cells or not skip_empty:
@@ -153,6 +139,12 @@ def _row_by_row(reader: Any, above: int, named: int, width: int, skip_empty: boo
             break
     blocks.append(pa.array(flat, pa.large_string()))
     return [[block.take(np.arange(n, len(block), width)) for n in range(width)] for block in blocks], ragged
+
+
+def _is_ragged(cells: list[str], named: int, width: int) -> bool:
+    """A row may be blank, and may have blanks past the last column."""
+    must_be_blank = cells if len(cells) < named else cells[width:]
+    return any(map(str.strip, must_be_blank))
 
 
 def _lines_of_rows(body: memoryview, separator: str, above: int, skip_empty: bool) -> list[int]:

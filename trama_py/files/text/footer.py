@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 import numpy as np
@@ -29,16 +29,19 @@ def filled_rows(cells: Cells) -> np.ndarray:
 
 def data_rows(header: Row, body: Body, cells: Cells, rows: np.ndarray, to_end: bool) -> tuple[np.ndarray, list[Row]]:
     """The positions of the data among `rows`, and the rows that are left out. If `to_end`, the last row is data."""
-    left_out = []
-    if len(again := _header_again(header, body, cells)):
-        rows, left_out = np.setdiff1d(rows, again, assume_unique=True), list(map(cells.row_at, again))
+    again = _header_again(header, body, cells)
+    left_out = list(map(cells.row_at, again))
+    if left_out:
+        rows = np.setdiff1d(rows, again, assume_unique=True)
     if not to_end and (notes := _notes(body, cells, rows)):
-        rows, left_out = rows[: -len(notes)], left_out + notes
+        rows = rows[: -len(notes)]
+        left_out += notes
     if len(rows) < 3:
         return rows, left_out
     for at in [0] if to_end else [-1, 0]:
         row = cells.row_at(rows[at])
-        if _TOTAL.fullmatch(row.first) and len(_words(row)) == 1 and _is_sum(row, cells, np.delete(rows, at)):
+        is_called_total = _TOTAL.fullmatch(row.first) and len(_words(row)) == 1
+        if is_called_total and _is_sum(row, cells, np.delete(rows, at)):
             return np.delete(rows, at), [*left_out, row]
     return rows, left_out
 
@@ -59,7 +62,7 @@ def doubtful_end(body: Body, cells: Cells, rows: np.ndarray) -> list[Row]:
     for at, row in enumerate(loose):
         if _has_label(row, body) and not any(_is_data(other, body) for other in loose[at:]):
             return loose[at:]
-    return list(takewhile(is_summary, map(cells.row_at, rows[:0:-1][:ROWS_JUDGED])))[::-1]
+    return _last_rows_that(is_summary, cells, rows[1:][-ROWS_JUDGED:])
 
 
 def equal(column: pa.Array, text: str) -> pa.Array:
@@ -79,21 +82,40 @@ def _rows_equal_to(cells: Cells, row: Sequence[str]) -> np.ndarray:
 
 
 def _header_again(header: Row, body: Body, cells: Cells) -> np.ndarray:
-    """In a table of text, such a row could be data if its cells are letters, or stand in other rows too."""
-    found = _rows_equal_to(cells, header.cells) if header.filled else np.arange(0)
+    """The positions of the rows that repeat the header."""
+    none = np.arange(0)
+    if not header.filled:
+        return none
+    found = _rows_equal_to(cells, header.cells)
     if not len(found) or body.takes_for_names(header):
         return found
-    own = [len(header[n]) > 1 and equal(cells.columns[n], header[n]).true_count == len(found) for n in header.filled]
-    return found if all(own) and len(own) > 1 and "number" not in header.types else found[:0]
+    # In a table of text, such a row could be data if its cells are letters, or stand in other rows too.
+    if len(header.filled) == 1 or "number" in header.types:
+        return none
+    for position in header.filled:
+        name = header[position]
+        if len(name) == 1 or equal(cells.columns[position], name).true_count > len(found):
+            return none
+    return found
 
 
 def _after_full_rows(body: Body, cells: Cells, rows: np.ndarray) -> list[Row]:
-    def is_loose(row: Row) -> bool:
-        alike, unlike = body.votes(row)
-        few_cells = len(row.filled) < 3 and all(len(row.filled) < len(other.filled) for other in body.rows)
-        return few_cells or row.ragged or unlike >= max(alike, 1) or not _is_data(row, body)
+    """The last rows, as far up as one that is plainly a full row of data."""
 
-    return list(takewhile(is_loose, map(cells.row_at, rows[::-1][:LOOKED_AT])))[::-1]
+    def is_loose(row: Row) -> bool:
+        if row.ragged or not _is_data(row, body):
+            return True
+        alike, unlike = body.votes(row)
+        if unlike >= max(alike, 1):
+            return True
+        return len(row.filled) < 3 and all(len(row.filled) < len(other.filled) for other in body.rows)
+
+    return _last_rows_that(is_loose, cells, rows[-LOOKED_AT:])
+
+
+def _last_rows_that(fit: Callable[[Row], bool], cells: Cells, rows: np.ndarray) -> list[Row]:
+    from_the_end = map(cells.row_at, rows[::-1])
+    return list(takewhile(fit, from_the_end))[::-1]
 
 
 def _notes(body: Body, cells: Cells, rows: np.ndarray) -> list[Row]:
@@ -101,9 +123,10 @@ def _notes(body: Body, cells: Cells, rows: np.ndarray) -> list[Row]:
     loose = _after_full_rows(body, cells, rows)
     for at, row in enumerate(loose):
         position = len(rows) - len(loose) + at
-        if not position and not row.ragged:
+        if position == 0 and not row.ragged:  # A table has at least one row.
             continue
-        after_gap = rows[position] - rows[position - 1] > np.diff(rows[:ROWS_JUDGED], prepend=-1).min()
+        usual_step = np.diff(rows[:ROWS_JUDGED], prepend=-1).min()  # Some files have a blank line after every row.
+        after_gap = rows[position] - rows[position - 1] > usual_step
         set_apart = after_gap or bool(_TOTAL.fullmatch(cells.row_at(rows[position - 1]).first))
         below = loose[at : at + 2] if _has_label(row, body) else loose[at:]
         if _begins_notes(row, body, set_apart) and not any(_is_data(other, body) for other in below):
@@ -117,9 +140,7 @@ def _begins_notes(row: Row, body: Body, set_apart: bool) -> bool:
     _, words_among_values = body.votes(row)
     misplaced = words_among_values > 0 and (set_apart or _is_leftmost(row, body))
     if _has_label(row, body):
-        sentences = [other for other in body.rows if len(other.first.split()) >= _SENTENCE]
-        data_are_sentences_too = len(sentences) > len(body.rows) / 2
-        return off_shape or misplaced or not data_are_sentences_too
+        return off_shape or misplaced or not _are_sentences(body)
     only_signs = not re.search(r"[\w\"'-]", str(row))  # Such as the "&" that ends TabNet's files.
     if row.ragged and only_signs:
         return True
@@ -133,10 +154,19 @@ def _begins_notes(row: Row, body: Body, set_apart: bool) -> bool:
     return set_apart and words > _SENTENCE
 
 
+def _are_sentences(body: Body) -> bool:
+    sentences = [row for row in body.rows if len(row.first.split()) >= _SENTENCE]
+    return len(sentences) > len(body.rows) / 2
+
+
 def _has_label(row: Row, body: Body) -> bool:
     """In any column but the first, or under full rows that begin so too, "Obs: ..." is a cell."""
+    if not row.is_labelled_note:
+        return False
+    if row.ragged:
+        return True
     alike = [other for other in body.rows if other.is_labelled_note and len(other.filled) > 1]
-    return row.is_labelled_note and (row.ragged or (_is_leftmost(row, body) and len(alike) <= len(body.rows) / 2))
+    return _is_leftmost(row, body) and len(alike) <= len(body.rows) / 2
 
 
 def _is_leftmost(row: Row, body: Body) -> bool:
@@ -149,10 +179,13 @@ def _is_data(row: Row, body: Body) -> bool:
     alike, unlike = body.votes(row)
     if alike:
         return True
-    if row.ragged or len(row.filled) == 1:
-        return len(row) == 1 and not body.typed and not row.ragged
-    sparse = all(2 * len(row.filled) <= len(other.filled) for other in body.rows)
-    return not (unlike or sparse or row.first.endswith(":"))
+    if row.ragged:
+        return False
+    if len(row.filled) == 1:  # Only in a table of one column of text.
+        return len(row) == 1 and not body.typed
+    if unlike or row.first.endswith(":"):
+        return False
+    return any(len(row.filled) > len(other.filled) / 2 for other in body.rows)
 
 
 def _words(row: Row) -> set[str]:
@@ -161,8 +194,12 @@ def _words(row: Row) -> set[str]:
 
 def _is_sum(row: Row, cells: Cells, others: np.ndarray) -> bool:
     """Whether each of its numbers is the sum of the `others`, under either decimal mark. Zeros prove nothing."""
+    if row.ragged:
+        return False
     proven = False
-    for position in (position for position in row.filled if row.type_at(position) == "number" and not row.ragged):
+    for position in row.filled:
+        if row.type_at(position) != "number":
+            continue
         column = pc.utf8_trim_whitespace(cells.columns[position].take(others))
         column = column.filter(pc.invert(matching(column, f"|{MARKER}")))
         numbers = Numbers.of(pa.concat_arrays([pa.array([row[position]], column.type), column]))

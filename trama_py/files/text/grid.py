@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...table.arrow import joined
-from .matching import holds
+from .matching import holds, with_suffix
 
 
 @dataclass(frozen=True)
@@ -48,5 +48,5 @@ def _lines(cells: list[pa.Array], grid: Grid) -> bytes:
         return pc.if_else(pc.match_substring_regex(column, pattern), escaped, column)
 
     *leading, last = map(quoted, cells)
-    ended = pc.binary_join_element_wise(last, text(grid.newline), text(""))
+    ended = with_suffix(last, grid.newline)
     return joined(pc.binary_join_element_wise(*leading, ended, text(grid.separator)))

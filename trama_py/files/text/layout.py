@@ -99,6 +99,9 @@ class Body:
             if 2 * types.count(name) > len(types) - types.count("none")
         }
 
+    def has_text_at(self, position: int) -> bool:
+        return any(row.type_at(position) == "text" for row in self.rows)
+
     def votes(self, row: Row) -> tuple[int, int]:
         """In how many typed columns the row holds such a value, and in how many something else."""
         filled = [position for position in self.typed if row.type_at(position) != "none"]
@@ -120,13 +123,20 @@ class Body:
     def _are_names(self, row: Row, positions: list[int]) -> bool:
         """Years above numbers that are not years name their columns, and so do 0, 1 and 1, 2, 3."""
         cells = [row[position] for position in positions]
-        counting = [str(number) for number in range(len(cells) + 1)]
-        if (len(cells) > 1 and cells == counting[:-1]) or (len(cells) > 2 and cells == counting[1:]):
+        if _count_up(cells):
             return True
-        if not cells or len(set(cells)) < len(cells) or not all(map(_is_year, cells)):
+        are_distinct_years = len(set(filter(_is_year, cells))) == len(cells)
+        if not cells or not are_distinct_years:
             return False
         below = [_is_year(other[position]) for other in self.rows for position in positions]
         return below.count(True) < len(below) / 2
+
+
+def _count_up(cells: list[str]) -> bool:
+    """From 0 or from 1. A mere "1, 2" is too likely to be data."""
+    if len(cells) < 2 or cells == ["1", "2"]:
+        return False
+    return any(cells == [str(first + step) for step in range(len(cells))] for first in (0, 1))
 
 
 def _is_year(cell: str) -> bool:

@@ -1,4 +1,4 @@
-"""Quick questions about a whole column of text."""
+"""Quick operations on a whole column of text."""
 
 import re
 
@@ -22,6 +22,10 @@ def all_match(cells: pa.Array, pattern: str) -> bool:
     if not all(cell is None or matches(cell) for cell in cells[:FIRST].to_pylist()):
         return False
     return len(cells) <= FIRST or not matching(cells[FIRST:], pattern).false_count
+
+
+def with_suffix(cells: pa.Array, suffix: str) -> pa.Array:
+    return pc.binary_join_element_wise(cells, pa.scalar(suffix, cells.type), pa.scalar("", cells.type))
 
 
 def holds(cells: pa.Array, characters: str) -> bool:

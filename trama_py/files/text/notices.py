@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -74,8 +74,7 @@ def _rows_like_header(below: Sequence[Row]) -> Sequence[Row]:
         body = Body(below[count:])
         only_words = body.typed and body.votes(below[count - 1]) == (0, len(body.typed))
         if only_words and not any(map(body.takes_for_data, below[:count])):
-            others = {row.type_at(at) for row in body.rows for at in body.typed}
-            return () if "text" in others else below[:count]
+            return () if any(map(body.has_text_at, body.typed)) else below[:count]
     return ()
 
 
@@ -98,17 +97,28 @@ def about_texts(cells: Mapping[str, pa.Array]) -> Iterator[str]:
 
 def about_values(cells: Mapping[str, pa.Array], values: Mapping[str, Any], hows: Mapping[str, str]) -> Iterator[str]:
     """`hows` says what each column of `cells` was read as, to give its `values`."""
-    times, numbers, logicals = ([name for name in hows if hows[name] == how] for how in ("tempo", "numero", "logico"))
-    short_years = [name for name in times if values[name].dtype.kind == "M" and all_match(cells[name], _SHORT_YEAR)]
-    if future := [name for name in short_years if values[name].max().year > dt.date.today().year]:
+
+    def columns_that(doubt: Callable[[pa.Array, Any], bool], how: str) -> list[str]:
+        return [name for name in hows if hows[name] == how and doubt(cells[name], values[name])]
+
+    if future := columns_that(_has_short_years_in_the_future, "tempo"):
         message = say("Há anos de dois dígitos que foram lidos como futuros em {names}.", names=listed(future))
         yield f"{message} {as_text_instead(future)}"
-    if codes := [name for name in numbers if _merges_texts(cells[name], values[name])]:
+    if codes := columns_that(_merges_texts, "numero"):
         message = say("Textos diferentes, como 1.1 e 1.10, viraram um só número em {names}.", names=listed(codes))
         yield f"{message} {as_text_instead(codes)}"
-    if letters := [name for name in logicals if all_match(cells[name], ".") and pd.Series(values[name]).nunique() == 1]:
+    if letters := columns_that(_is_one_letter, "logico"):
         message = say("Só há F, ou só T, em {names}, e isso foi lido como falso ou verdadeiro.", names=listed(letters))
         yield f"{message} {as_text_instead(letters)}"
+
+
+def _has_short_years_in_the_future(cells: pa.Array, times: Any) -> bool:
+    has_short_years = times.dtype.kind == "M" and all_match(cells, _SHORT_YEAR)
+    return has_short_years and times.max().year > dt.date.today().year
+
+
+def _is_one_letter(cells: pa.Array, logicals: Any) -> bool:
+    return all_match(cells, ".") and pd.Series(logicals).nunique() == 1
 
 
 def _what_is_no_number(cells: pa.Array) -> list[str]:
@@ -128,20 +138,33 @@ def _what_is_no_number(cells: pa.Array) -> list[str]:
 
 def _are_meant_as_numbers(sample: pa.Array) -> bool:
     """If nine cells in ten are numbers, or the others come down to a few words and units."""
-    if len({cell for cell in sample[:FIRST].to_pylist() if _WORD.match(cell)}) > 10:
+    first_words = set(filter(_WORD.match, sample[:FIRST].to_pylist()))
+    if len(first_words) > 10:
         return False  # Most columns of text end here.
     counts = Counter(map(str.strip, sample.to_pylist()))
-    numbers = {cell for cell in counts if re.fullmatch(PLAIN if re.fullmatch(_BARE, cell) else NUMBER_LIKE, cell)}
-    words = {cell for cell in counts.keys() - numbers if not re.fullmatch(MARKER, cell)}
-    kinds = {found["suffix"] if (found := _SUFFIXED.fullmatch(word)) else word for word in words}
-    has_few_words = len(kinds) <= 3 and len(counts) - len(kinds) >= 5
-    return not words or has_few_words or sum(counts[cell] for cell in numbers) >= max(0.9 * len(sample), 9)
+    numbers, words = 0, set()
+    for cell, count in counts.items():
+        if _is_number(cell):
+            numbers += count
+        elif not re.fullmatch(MARKER, cell):
+            with_unit = _SUFFIXED.fullmatch(cell)
+            words.add(with_unit["suffix"] if with_unit else cell)
+    has_few_words = len(words) <= 3 and len(counts) - len(words) >= 5
+    return not words or has_few_words or numbers >= max(0.9 * len(sample), 9)
+
+
+def _is_number(cell: str) -> bool:
+    """Bare digits and marks must be a plain number: 007 and 1.2.3 are not."""
+    return bool(re.fullmatch(PLAIN if re.fullmatch(_BARE, cell) else NUMBER_LIKE, cell))
 
 
 def _merges_texts(cells: pa.Array, numbers: Any) -> bool:
-    """Judged on a sample, since codes repeat. Whole numbers have no two ways of being written that matter."""
+    """Judged on a sample, since codes repeat."""
+    if numbers.dtype.kind != "f":  # Whole numbers have no two ways of being written that matter.
+        return False
     rows = np.arange(0, len(cells), len(cells) // _SAMPLE + 1)
-    if numbers.dtype.kind != "f" or len(pd.unique(values := numbers[rows])) == len(rows):
+    values = numbers[rows]
+    if len(pd.unique(values)) == len(rows):
         return False
     texts = cells.take(rows)
     # Those that a sheet holds as numbers have no text, and "-" may have been said to be zero.

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...table.arrow import bytes_of
-from .matching import FIRST, all_match, holds
+from .matching import FIRST, all_match, holds, with_suffix
 
 Values = np.ndarray | pd.api.extensions.ExtensionArray
 
@@ -48,43 +48,48 @@ class Numbers:
     marks: str = ""  # The decimal marks under which every cell is a number.
     shown: str = ""  # The marks that stand in it.
     percent: pa.Array | None = None
-    known: dict[str, Values | None] = field(default_factory=dict)
+    values: Values | None = None  # If they are already read, with the `shown` mark as the decimal one.
 
     @classmethod
     def of(cls, cells: pa.Array, mixed_percents: bool = False) -> Self:
-        found = cls._bare(cells)
-        if found.marks or found.shown or not all_match(cells, f"{NUMBER_LIKE}|NaN|nan"):
-            return found
-        currencies = [sign for sign in ("R$", "US$", "€", "£", "¥") if pc.match_substring(cells, sign).true_count]
-        beside_dollars = holds(cells, "$") and holds(cells, "€£¥")
-        if len(currencies) > 1 or beside_dollars or all_match(cells, r"\([0-9]+\)"):  # (1) and (2) are names.
-            return found
-        percent = pc.match_substring(cells, "%") if holds(cells, "%") else None
-        if percent is not None and not (mixed_percents or all_match(cells, ".*%|[0.,]+|NaN|nan")):  # 51% and 62.
-            return found
-        return replace(cls._bare(_unformatted(cells)), percent=percent)
+        plain = cls._without_formats(cells)
+        if plain.marks or plain.shown:
+            return plain
+        if not all_match(cells, f"{NUMBER_LIKE}|NaN|nan") or _mixes_currencies(cells):
+            return plain
+        if all_match(cells, r"\([0-9]+\)"):  # (1) and (2) are names, not negative amounts.
+            return plain
+        if not holds(cells, "%"):
+            return cls._without_formats(_unformatted(cells))
+        if not mixed_percents and not all_match(cells, ".*%|[0.,]+|NaN|nan"):  # As 51% beside 62.
+            return plain
+        return replace(cls._without_formats(_unformatted(cells)), percent=pc.match_substring(cells, "%"))
 
     @classmethod
-    def _bare(cls, cells: pa.Array) -> Self:
+    def _without_formats(cls, cells: pa.Array) -> Self:
         if not all_match(cells[:FIRST], PLAIN):
             return cls(cells)
-        found = cls(cells, shown="".join(mark for mark in ".," if holds(cells, mark)))
-        for mark in ".," if found.shown else ".":
-            found.known[mark] = None if _OTHER[mark] in found.shown else _without_a_pattern(cells, mark)
-            if found.known[mark] is not None or all_match(cells, _pattern(mark)):
-                found.marks += mark
-        if not found.shown and found.marks:
-            found.marks, found.known[","] = ".,", found.known["."]
-        return found if found.marks or all_match(cells, PLAIN) else cls(cells)
+        shown = "".join(mark for mark in ".," if holds(cells, mark))
+        # At most one mark can be tried by Arrow alone: the other would stand for thousands.
+        only_mark = {"": ".", ".": ".", ",": ","}.get(shown)
+        values = _without_a_pattern(cells, only_mark) if only_mark else None
+        if not shown:  # Whole numbers read alike under both marks.
+            fits = values is not None or all_match(cells, PLAIN)
+            return cls(cells, ".,", values=values) if fits else cls(cells)
+        proven = shown if values is not None else ""
+        marks = "".join(mark for mark in ".," if mark == proven or all_match(cells, _pattern(mark)))
+        if not marks and not all_match(cells, PLAIN):
+            return cls(cells)
+        return cls(cells, marks, shown, values=values)
 
     def read(self, mark: str) -> Values:
         if mark not in self.marks:
             raise ValueError
-        if self.percent is None and (values := self.known.get(mark)) is not None:
-            return values
+        if self.values is not None and self.percent is None and self.shown in ("", mark):
+            return self.values
         cells = pc.replace_substring(pc.replace_substring(self.cells, _OTHER[mark], ""), ",", ".")
         if self.percent is not None:  # Dividing would round twice.
-            cells = pc.if_else(self.percent, pc.utf8_replace_slice(cells, 999, 999, "e-2"), cells)
+            cells = pc.if_else(self.percent, with_suffix(cells, "e-2"), cells)
         return as_numbers(pc.utf8_ltrim(cells, "+"))
 
 
@@ -101,16 +106,21 @@ def as_numbers(cells: pa.Array) -> Values:
     return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 
 
+def _mixes_currencies(cells: pa.Array) -> bool:
+    signs = [sign for sign in _CURRENCIES if sign != "$" and pc.match_substring(cells, sign).true_count]
+    return len(signs) > 1 or (holds(cells, "$") and holds(cells, "€£¥"))
+
+
 def _has_a_spare_start(data: np.ndarray, bounds: np.ndarray, mark: str) -> bool:
-    """Whether any cell begins as "+5" or "007" do. `bounds` are where the cells' bytes begin and end in `data`."""
+    """Whether any cell begins as "+5", "007" or "-07" do. `bounds` are where the cells begin and end in `data`."""
     starts = bounds[:-1]
-    is_negative = data.take(starts, mode="clip") == ord("-")
-    past_sign = np.where(is_negative, starts + 1, starts)
+    past_sign = np.where(data.take(starts, mode="clip") == ord("-"), starts + 1, starts)
     first = data.take(past_sign, mode="clip")
-    second = data.take(past_sign + 1, mode="clip")
-    zeros = np.flatnonzero((first == ord("0")) & (second != ord(mark)))
-    go_on_after_the_zero = bounds[zeros + 1] - past_sign[zeros] > 1
-    return bool(go_on_after_the_zero.any() or (first == ord("+")).any())
+    if (first == ord("+")).any():
+        return True
+    goes_on = bounds[1:] - past_sign > 1
+    after_zeros = past_sign[(first == ord("0")) & goes_on] + 1
+    return bool((data[after_zeros] != ord(mark)).any())
 
 
 def _without_a_pattern(cells: pa.Array, mark: str) -> Values | None:

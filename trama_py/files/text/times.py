@@ -66,23 +66,30 @@ def readings_as_times(cells: pa.Array, latest: int) -> dict[str, ExtensionArray]
 
     Years of two digits go up to `latest`. If that is 0, cells that have them are no dates.
     """
-    first = (cells.drop_null() if cells.null_count else cells)[:1].to_pylist()
-    known_month = bool(first and _with_month_in_place(first[0], latest))
-    if not first or not (known_month or all_match(cells[:FIRST], r"\d[-+\d/.:TZ APMapm]+")):
+    filled = cells.drop_null() if cells.null_count else cells
+    if not len(filled):
         return {}
-    encoded = cells.dictionary_encode()
+    shows_its_month = bool(_with_month_in_place(filled[0].as_py(), latest))
+    if not shows_its_month and not all_match(cells[:FIRST], r"\d[-+\d/.:TZ APMapm]+"):
+        return {}
+    encoded = cells.dictionary_encode()  # Dates repeat, so each is read once.
     distinct = encoded.dictionary
-    if known_month:
+    if shows_its_month:
         distinct = pa.array([_with_month_in_place(cell, latest) for cell in distinct.to_pylist()], cells.type)
-    if all_match(distinct, _TIME_OF_DAY):
-        found: dict[str, ExtensionArray | None] = {"": _times_of_day(distinct)}
-    elif all_match(distinct, _YEAR_LAST["dma"]):
-        found = {order: _parse(distinct, pattern, latest) for order, pattern in _YEAR_LAST.items()}
-    else:
-        form = next((form for form in (_ISO, *_OTHER_YEAR_FIRST) if all_match(distinct, form)), None)
-        found = {"": _parse(distinct, form, latest)} if form else {}
     rows = encoded.indices.fill_null(-1).to_numpy()
-    return {order: times.take(rows, allow_fill=True) for order, times in found.items() if times is not None}
+    readings = _under_each_order(distinct, latest)
+    return {order: times.take(rows, allow_fill=True) for order, times in readings.items() if times is not None}
+
+
+def _under_each_order(cells: pa.Array, latest: int) -> dict[str, ExtensionArray | None]:
+    if all_match(cells, _TIME_OF_DAY):
+        return {"": _times_of_day(cells)}
+    if all_match(cells, _YEAR_LAST["dma"]):
+        return {order: _parse(cells, pattern, latest) for order, pattern in _YEAR_LAST.items()}
+    for pattern in (_ISO, *_OTHER_YEAR_FIRST):
+        if all_match(cells, pattern):
+            return {"": _parse(cells, pattern, latest)}
+    return {}
 
 
 def _full_year(digits: str, latest: int) -> str:

@@ -4,6 +4,7 @@ import datetime as dt
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -27,25 +28,36 @@ _ODS_DURATION = re.compile(r"-?PT\d+H\d+M[\d.]+S")  # calamine leaves one of a d
 def read_values(data: bytes, options: Options) -> tuple[np.ndarray, list[tuple[int, int]]]:
     """The sheet's cells from A1, with "" for an empty one; and the places of those that only seem to be empty."""
     with parsing(say("O arquivo está cortado ou corrompido, ou não é uma planilha xlsx, xls ou ods sem senha.")):
-        members: dict[str, bytes] = {}
         if data.startswith(b"PK"):
             members, data = _repacked(data)
+            may_be_merged = any(b"mergeCell " in xml for xml in members.values())  # Finding them takes time.
         else:
             check_xls(data)
-        is_ods = "content.xml" in members
-        merged = not members or any(b"mergeCell " in xml for xml in members.values())  # Finding them takes time.
-        sheet = _sheet(data, options, merged)
+            members, may_be_merged = {}, True
+        sheet = _sheet(data, options, may_be_merged)
         values = np.array(sheet.to_python(skip_empty_area=False), object, ndmin=2)
-        for place, value in np.ndenumerate(values) if is_ods else ():
-            if isinstance(value, str) and _ODS_DURATION.fullmatch(value):
-                values[place] = pd.Timedelta(value).to_pytimedelta()
-        hidden = [last for _, last in sheet.merged_cell_ranges or ()] if merged else []
-        for xml in (xml for xml in members.values() if b"<f" in xml and b"<sheetData" in xml):
+        if "content.xml" in members:
+            _mend_ods_durations(values)
+        merged = sheet.merged_cell_ranges if may_be_merged else None
+        hidden = [last for _, last in merged or ()]
+        return values[: options.last_line], [*hidden, *_never_computed(members)]
+
+
+def _mend_ods_durations(values: np.ndarray) -> None:
+    for place, value in np.ndenumerate(values):
+        if isinstance(value, str) and _ODS_DURATION.fullmatch(value):
+            values[place] = pd.Timedelta(value).to_pytimedelta()
+
+
+def _never_computed(members: dict[str, bytes]) -> Iterator[tuple[int, int]]:
+    """The places of an xlsx's formulas that have no stored result."""
+    for xml in members.values():
+        if b"<f" in xml and b"<sheetData" in xml:
             from openpyxl.utils import coordinate_to_tuple
 
-            places = (coordinate_to_tuple(name.decode()) for name in _NOT_COMPUTED.findall(xml))
-            hidden += [(row - 1, column - 1) for row, column in places]
-        return values[: options.last_line], hidden
+            for name in _NOT_COMPUTED.findall(xml):
+                row, column = coordinate_to_tuple(name.decode())
+                yield row - 1, column - 1
 
 
 def _repacked(data: bytes) -> tuple[dict[str, bytes], bytes]:
@@ -119,15 +131,21 @@ class SheetColumn:
     def _numbers(self, typed: Values) -> Values:
         numbers = np.array(Column(typed, "number").numbers()) if self._some_typed else np.full(len(typed), np.nan)
         # Whole numbers too long for a double were typed in as text so that no digit is lost.
-        if typed.dtype.kind != "f" and (np.abs(numbers) >= 2**53).any() and not (self._values % 1).any():
+        has_long_integers = typed.dtype.kind != "f" and (np.abs(numbers) >= 2**53).any()
+        if has_long_integers and not (self._values % 1).any():
             digits = np.array(pd.Series(typed).astype(object))
             digits[self._held] = list(map(int, self._values))
             return as_numbers(pa.array([None if pd.isna(n) else str(n) for n in digits], pa.large_string()))
         numbers[self._held] = self._values
-        known = numbers[~np.isnan(numbers)]
-        if np.abs(known).max() > 2**53 or (known % 1).any() or np.signbit(known[known == 0]).any():
-            return numbers
-        return numbers.astype(np.int64) if len(known) == len(numbers) else pd.array(numbers, "Int64")
+        return _as_integers_if_whole(numbers)
+
+
+def _as_integers_if_whole(numbers: np.ndarray) -> Values:
+    known = numbers[~np.isnan(numbers)]
+    has_negative_zero = np.signbit(known[known == 0]).any()
+    if np.abs(known).max() > 2**53 or (known % 1).any() or has_negative_zero:
+        return numbers
+    return numbers.astype(np.int64) if len(known) == len(numbers) else pd.array(numbers, "Int64")
 
 
 def _duration_if_clock(value: object) -> object:
