@@ -113,14 +113,20 @@ def _mixes_currencies(cells: pa.Array) -> bool:
 
 def _has_a_spare_start(data: np.ndarray, bounds: np.ndarray, mark: str) -> bool:
     """Whether any cell begins as "+5", "007" or "-07" do. `bounds` are where the cells begin and end in `data`."""
-    starts = bounds[:-1]
-    past_sign = np.where(data.take(starts, mode="clip") == ord("-"), starts + 1, starts)
-    first = data.take(past_sign, mode="clip")
-    if (first == ord("+")).any():
+
+    def byte_at(place: int) -> np.ndarray:
+        """Of each cell. One that is too short shows a neighbour's."""
+        return data[min(place, len(data) - 1) :].take(bounds[:-1], mode="clip")
+
+    def has_spare_zero(place: int, is_zero: np.ndarray, following: np.ndarray) -> bool:
+        rows = np.flatnonzero(is_zero & (following != ord(mark)))
+        lengths = bounds[rows + 1] - bounds[rows]
+        return bool((lengths > place + 1).any())
+
+    first, second, third = byte_at(0), byte_at(1), byte_at(2)
+    if (first == ord("+")).any() or has_spare_zero(0, first == ord("0"), second):
         return True
-    goes_on = bounds[1:] - past_sign > 1
-    after_zeros = past_sign[(first == ord("0")) & goes_on] + 1
-    return bool((data[after_zeros] != ord(mark)).any())
+    return has_spare_zero(1, (first == ord("-")) & (second == ord("0")), third)
 
 
 def _without_a_pattern(cells: pa.Array, mark: str) -> Values | None:
