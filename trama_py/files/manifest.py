@@ -3,7 +3,6 @@
 import base64
 import json
 import zlib
-from functools import partial
 from typing import Any, NotRequired, TypedDict
 
 import numpy as np
@@ -18,7 +17,6 @@ from ..mark.carrier import LEARNT, REMARKS, UNITS, current_mark
 from ..mark.mark import Mark
 from ..mark.stacks import by_counts
 from ..mark.stored import decode, encode
-from ..parallel import run_all
 from ..rows.hashes import cell_hashes, mix, row_hashes
 from ..table.arrow import bytes_of
 from ..table.column import Column
@@ -199,8 +197,7 @@ def _content_hash(columns: Columns, rows: int, version: int) -> str:
     ordered = [columns[name] for name in sorted(columns)]
     if version == 1:
         return f"{mix(row_hashes(ordered, rows), np.arange(rows, dtype=np.uint64)).sum():016x}"
-    hashes = run_all([partial(_column_hash, column) for column in ordered], rows * len(ordered))
-    return xxh3_64_hexdigest("".join(hashes).encode())
+    return xxh3_64_hexdigest("".join(map(_column_hash, ordered)).encode())
 
 
 def _column_hash(column: Column) -> str:

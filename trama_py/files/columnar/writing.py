@@ -12,7 +12,6 @@ from ...errors import error, shown, warn
 from ...language import say
 from ...mark.carrier import MARK
 from ...mark.stored import decode, encode
-from ...parallel import run_all
 from ...table.arrow import whole_array
 from ...table.column import Column
 from ...table.frames import Columns
@@ -32,12 +31,11 @@ _SAMPLE = 10_000  # Rows.
 def write_columnar(frame: pd.DataFrame, path: Path, _: object) -> Contents:
     columns, manifest = flattened(frame)
     columns = with_distinct_levels(columns, manifest)
-    jobs = [partial(_to_arrow, name, column) for name, column in columns.items()]
+    table = pa.table({name: _to_arrow(name, column) for name, column in columns.items()})
     if path.suffix.lower() != ".parquet":
-        metadata, *arrays = run_all([partial(_metadata, columns, manifest), *jobs], frame.size)
-        table = pa.table(arrays, list(columns), metadata=metadata)
+        table = table.replace_schema_metadata(_metadata(columns, manifest))
         return {path: partial(pyarrow.feather.write_feather, table, compression=_feather_compression(table))}
-    table, shared = pa.table(run_all(jobs, frame.size), list(columns)), manifest.copy()
+    shared = manifest.copy()  # What other programs will see.
     if manifest["marca"] and len(manifest["marca"]) > ROOM:
         shared["marca"] = encode(decode(manifest["marca"]).without_rows())
         message = say(

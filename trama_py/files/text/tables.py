@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...errors import error, listed, shown
-from ...language import say
+from ...language import say, say_count
 from ..options import Options, how_to_pass
 from . import delimited, footer, notices, workbook
 from .encoding import as_utf8
@@ -145,8 +145,15 @@ def _check_none_is_ragged(body: Body, cells: Cells, rows: np.ndarray, separator:
     if not len(ragged):
         return
     row, above = cells.ragged[ragged[0]], rows[rows < ragged[0]]
-    found = {"line": row.line, "row": shown(separator.join(row.raw)), "count": len(row), "width": len(cells.columns)}
-    parts = [say("A linha {line} ({row}) tem {count} célula(s), e a tabela tem {width}. Corrija-a.", **found)]
+    message = say_count(
+        "A linha {line} ({row}) tem {count} célula, e a tabela tem {width}. Corrija-a.",
+        "A linha {line} ({row}) tem {count} células, e a tabela tem {width}. Corrija-a.",
+        len(row),
+        line=row.line,
+        row=shown(separator.join(row.raw)),
+        width=len(cells.columns),
+    )
+    parts = [message]
     if len(above):
         last = above[len(above) - len(footer.doubtful_end(body, cells, above)) - 1]
         parts += [say("A tabela pode ter acabado antes."), how_to_pass("ultima_linha", cells.lines[last + 1] - 1)]
