@@ -14,6 +14,7 @@ from ..engines.linear import Linear
 
 # Among more units than this, only those of high leverage get eigenvalues. For the rest, I + H/2 is right to 4 digits.
 _FEW_UNITS, _HIGH_LEVERAGE = 500, 0.02
+_BLOCK_CELLS = 100_000  # Of a temporary array, so that it stays in the cache.
 _MOST_TIED = 50  # A term that more units share has so many degrees of freedom that a few more change no test.
 _MOST_UNSEEN = 0.01  # Of a term's variance, the share that may come from what one unit alone determines.
 
@@ -61,44 +62,59 @@ class Sandwich:
 
     def by_units(self, units: np.ndarray) -> Variances:
         """`units` numbers each row's unit from 0."""
-        sizes = np.bincount(units)
-        is_exact = np.ones(len(sizes), bool)
-        if len(sizes) > _FEW_UNITS:
-            is_exact = np.bincount(units, np.einsum("rt,rt->r", self._basis, self._basis)) > _HIGH_LEVERAGE
-        scores, shares = np.zeros((2, len(self._root), len(sizes))) if is_exact.all() else self._roughly(units)
-        rows = np.flatnonzero(is_exact[units])
-        narrow_units = units[rows].astype(np.min_scalar_type(len(sizes)))  # Small integers sort much faster.
-        rows_by_unit = np.split(rows[np.argsort(narrow_units, kind="stable")], sizes[is_exact].cumsum())[:-1]
-        exact = [self._exactly(own) for own in rows_by_unit]
-        for position, unit in zip(np.flatnonzero(is_exact), exact, strict=True):
-            scores[:, position], shares[:, position] = unit.scores, unit.shares
-        freedom = _freedom(shares, exact)
-        rests_on_one = shares.sum(axis=1) < (1 - _MOST_UNSEEN) * np.square(self._root).sum(axis=1)
-        freedom[rests_on_one] = np.nan
-        return Variances(np.where(rests_on_one, np.nan, np.square(scores).sum(axis=1)), freedom)
+        count = units.max() + 1
+        if count <= _FEW_UNITS:
+            scores, shares = np.zeros((2, count, len(self._root)))
+            exact_rows = _rows_by_unit(units, np.ones(count, bool))
+        else:
+            scores, shares = self._roughly(units)
+            exact_rows = self._of_high_leverage(units)
+        exact = []
+        for position, rows in exact_rows.items():
+            unit = self._exactly(rows)
+            scores[position], shares[position] = unit.scores, unit.shares
+            exact.append(unit)
+
+        total = shares.sum(axis=0)
+        freedom = total**2 / (_column_squares(shares) + _squared_covariances(exact))  # Satterthwaite's.
+        rests_on_one = total < (1 - _MOST_UNSEEN) * np.square(self._root).sum(axis=1)
+        values = _column_squares(scores)
+        values[rests_on_one] = freedom[rests_on_one] = np.nan
+        return Variances(values, freedom)
+
+    def _of_high_leverage(self, units: np.ndarray) -> dict[int, np.ndarray]:
+        """The rows of each such unit. No eigenvalue of H exceeds its trace, which is the cheaper, or its norm."""
+        traces = np.bincount(units, np.einsum("rt,rt->r", self._basis, self._basis))
+        return {
+            position: rows
+            for position, rows in _rows_by_unit(units, traces > _HIGH_LEVERAGE).items()
+            if np.linalg.norm(_smaller_square(self._basis.take(rows, axis=0))) > _HIGH_LEVERAGE
+        }
 
     def _roughly(self, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The scores and shares of every unit at once: a row for each term, and a column for each unit."""
+        """The scores and shares of every unit at once: a row for each unit, and a column for each term."""
         sparse = ml_extra("scipy.sparse")
         adding = sparse.csc_array((np.ones(len(units)), units, np.arange(len(units) + 1)))  # It sums by unit.
+        shares = adding @ self._row_shares
         adding.data = self._weights * self.residuals  # R's sandwich corrects a logistic's residuals on this scale.
-        corrections = np.einsum("rt,rt->r", self._basis, (adding @ self._basis).take(units, axis=0))
+        totals = adding @ self._basis
+        corrections = np.empty(len(units))
+        step = _BLOCK_CELLS // len(self._root) + 1
+        for start in range(0, len(units), step):
+            rows = slice(start, start + step)
+            corrections[rows] = np.einsum("rt,rt->r", self._basis[rows], totals.take(units[rows], axis=0))
         adding.data = self.residuals + corrections / (2 * self._weights)
-        scores = self._root @ (adding @ self._basis).T
-        adding.data = np.ones(len(units))
-        return scores, (adding @ self._row_shares).T
+        return adding @ self._basis @ self._root.T, shares
 
     def _exactly(self, rows: np.ndarray) -> _Unit:
         basis, weights, residuals = self._basis.take(rows, axis=0), self._weights[rows], self.residuals[rows]
-        if len(rows) < basis.shape[1]:  # This way is the quicker for a small unit.
-            directions, singular_values, _ = np.linalg.svd(basis.T, full_matrices=False)
-            leverages = singular_values**2
-        else:
-            leverages, directions = np.linalg.eigh(basis.T @ basis)
-        has_residual = leverages < 1 - 1e-7  # At a leverage of 1, the fit goes through the unit.
-        leverages, directions = leverages[has_residual], directions[:, has_residual]
+        leverages, directions = np.linalg.eigh(_smaller_square(basis))
+        counts = (leverages > 1e-14) & (leverages < 1 - 1e-7)  # At a leverage of 1, the fit goes through the unit.
+        leverages, directions = leverages[counts], directions[:, counts]
+        if len(rows) < len(self._root):  # Those were directions among the rows.
+            directions = basis.T @ directions / np.sqrt(leverages)
         roots = np.sqrt(1 - leverages)
-        # Dividing by this multiplies by ((1 - h)^(-1/2) - 1) / h, and holds at h = 0 too.
+        # Dividing by this multiplies by ((1 - h)^(-1/2) - 1) / h, and holds near h = 0 too.
         along = (weights * residuals) @ basis @ directions / (roots + roots**2)
         corrected = residuals + basis @ (directions @ along) / weights
         loadings = self._root @ directions
@@ -106,15 +122,34 @@ class Sandwich:
         return _Unit(scores, loadings**2 @ leverages, directions, loadings * (leverages / roots))
 
 
-def _freedom(shares: np.ndarray, exact: list[_Unit]) -> np.ndarray:
-    """Satterthwaite's, for each term's sum of squared scores. Of the scores' covariances, only the largest count."""
-    squares = np.square(shares).sum(axis=1)
-    if exact:
-        strengths = np.array([np.square(unit.loadings).sum(axis=1) for unit in exact])
-        for term, strength in enumerate(strengths.T):
-            strongest = [exact[position] for position in np.argsort(strength)[-_MOST_TIED:]]
-            ties = np.array([unit.directions @ unit.loadings[term] for unit in strongest])
-            covariances = ties @ ties.T
-            np.fill_diagonal(covariances, 0)
-            squares[term] += np.square(covariances).sum()
-    return shares.sum(axis=1) ** 2 / squares
+def _rows_by_unit(units: np.ndarray, is_wanted: np.ndarray) -> dict[int, np.ndarray]:
+    if not is_wanted.any():
+        return {}
+    narrow_units = units.astype(np.min_scalar_type(len(is_wanted)))  # Small integers sort much faster.
+    order = np.argsort(narrow_units, kind="stable")
+    starts = np.r_[0, np.bincount(units).cumsum()]
+    return {unit: order[starts[unit] : starts[unit + 1]] for unit in np.flatnonzero(is_wanted).tolist()}
+
+
+def _smaller_square(basis: np.ndarray) -> np.ndarray:
+    """A unit's H, or the matrix with a row for each term that has the same eigenvalues."""
+    rows, terms = basis.shape
+    return basis @ basis.T if rows < terms else basis.T @ basis
+
+
+def _column_squares(values: np.ndarray) -> np.ndarray:
+    return np.einsum("ut,ut->t", values, values)
+
+
+def _squared_covariances(units: list[_Unit]) -> np.ndarray | float:
+    """For each term, their sum over every two units' scores. Only the units that weigh most on the term count."""
+    if not units:
+        return 0
+    strengths = np.array([np.square(unit.loadings).sum(axis=1) for unit in units])
+    strongest = np.argsort(strengths, axis=0)[-_MOST_TIED:].T  # A row for each term.
+    ties = np.empty((*strongest.shape, len(strongest)))
+    for position in np.unique(strongest):
+        unit, (terms, places) = units[position], np.nonzero(strongest == position)
+        ties[terms, places] = unit.loadings[terms] @ unit.directions.T
+    covariances = ties @ ties.transpose(0, 2, 1)
+    return 2 * np.square(np.triu(covariances, 1)).sum(axis=(1, 2))
