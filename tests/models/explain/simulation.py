@@ -67,12 +67,14 @@ def visits(rng, subjects, rows, instants):
     return {"loja": subject, "t": rng.integers(instants, size=rows)}, values
 
 
-def field(rng, side, reach, rows=500):
-    """A map of side × side blocks. Two thirds of the variance is smooth, with a correlation of 1/e at `reach`."""
+def field(rng, side, reach, rows=500, smooth_shares=(2 / 3, 2 / 3, 2 / 3)):
+    """A map of side × side blocks. A share of each variance is smooth, with a correlation of 1/e at `reach`."""
     points = rng.uniform(0, side, (2, rows))
     waves = rng.normal(size=(3, 30, 2)) * np.sqrt(2) / reach
     smooth = np.cos(waves @ points + rng.uniform(0, 2 * np.pi, (3, 30, 1))).sum(axis=1) / np.sqrt(15)
-    return {"leste": points[0], "norte": points[1]}, (np.sqrt(2) * smooth + rng.normal(size=(3, rows))) / np.sqrt(3)
+    shares = np.array(smooth_shares)[:, None]
+    values = np.sqrt(shares) * smooth + np.sqrt(1 - shares) * rng.normal(size=(3, rows))
+    return {"leste": points[0], "norte": points[1]}, values
 
 
 class Case(NamedTuple):
@@ -111,6 +113,13 @@ CASES = {
     "8 × 8 blocks, reach 0.5": Case(partial(field, side=8, reach=0.5), IN_SPACE, 0.25),
     "12 × 12 blocks, reach 1": Case(partial(field, side=12, reach=1), IN_SPACE, 0.25),
     "8 × 8 blocks, reach 4": Case(partial(field, side=8, reach=4), IN_SPACE, 0.25),
+    "5 × 5 blocks, reach 3": Case(partial(field, side=5, reach=3), IN_SPACE, 0.5),
+    "10 × 10 blocks, smooth predictors and a faint trend": Case(
+        partial(field, side=10, reach=6, smooth_shares=(0.95, 0.95, 0.1)), IN_SPACE, 1
+    ),
+    "10 × 10 blocks, smooth predictors and no trend": Case(
+        partial(field, side=10, reach=6, smooth_shares=(0.95, 0.95, 0)), IN_SPACE, 1
+    ),
     "60 instants, autocorrelation 0.5": Case(partial(series, instants=60, lag_one=0.5), IN_TIME, 0.8),
     "365 instants, autocorrelation 0.8": Case(partial(series, instants=365, lag_one=0.8), IN_TIME, 0.5),
     "365 instants, autocorrelation 0.95": Case(partial(series, instants=365, lag_one=0.95), IN_TIME, 1),

@@ -10,35 +10,80 @@ from .robust import Sandwich, Variances
 # Correlations between neighbours: one that may be ignored, and one that is too much among the last few regions.
 _WEAK_CORRELATION, _CLEAR_CORRELATION = 0.1, 0.15
 _FEW_REGIONS, _FEWEST_REGIONS = 5, 3
+_HIDDEN_TREND = 5  # Blocks may differ this many times more than their residuals show, as the fit absorbs a trend.
+_NOTABLE_TREND = 0.5
 
 
 def variances_in_space(sandwich: Sandwich, design: InSpace) -> tuple[Variances | None, list[str]]:
-    """While neighbouring blocks may have like residuals, they are merged four at a time."""
-    units = design.clusters()
-    cells = _cells(design, units)
-    correlation, pairs = _neighbour_correlation(sandwich.residuals, units, cells)
-    is_beyond_chance = correlation * np.sqrt(pairs) > 1.3  # Chance gives as much one time in ten.
-    # A small map measures it poorly, so it may be a standard error higher. That matters less if few blocks touch.
-    highest = correlation + np.sqrt(pairs) / max(pairs, len(cells))
-    side = 1
-    while highest > _WEAK_CORRELATION:
-        merged, larger_cells = pd.factorize(cells.real // 2 + 1j * (cells.imag // 2))
-        if len(larger_cells) < _FEW_REGIONS and is_beyond_chance and correlation > _CLEAR_CORRELATION:
-            note = say(
-                "Não há testes: os resíduos se parecem de um bloco a outro por quase todo o mapa, e um preditor sem "
-                "efeito pareceria ter. Inclua preditores que expliquem essa tendência, como as coordenadas."
-            )
-            return None, [note]
-        if len(larger_cells) < _FEWEST_REGIONS:
-            break
-        units, cells, side = merged[units], larger_cells, 2 * side
-        # At twice the distance, a correlation falls at most to about its square.
-        correlation = max(_neighbour_correlation(sandwich.residuals, units, cells)[0], max(correlation, 0) ** 2)
-        highest = max(correlation, min(highest, 1) ** 2)
+    """None if no term can be tested; and what to tell the reader."""
+    blocks = design.clusters()
+    cells = _cells(design, blocks)
+    sizes, totals = np.bincount(blocks), np.bincount(blocks, sandwich.residuals)
+    regions, side = _regions(totals, sizes, cells)
+    if regions is None:
+        note = say(
+            "Não há testes: os resíduos se parecem de um bloco a outro por quase todo o mapa, e um preditor sem "
+            "efeito pareceria ter. Inclua preditores que expliquem essa tendência, como as coordenadas."
+        )
+        return None, [note]
     note = to_say("Erros robustos (CR2) por {count} blocos do mapa.")
     if side > 1:
         note = to_say("Erros robustos (CR2) por {count} regiões de {side} × {side} blocos: vizinhos podem se parecer.")
-    return sandwich.by_units(units), [say(note, count=len(cells), side=side)]
+    notes = [say(note, count=regions.max() + 1, side=side)]
+
+    # A map shows a trend only once. A term that is all trend is left with one degree of freedom.
+    values, freedom = sandwich.by_units(regions[blocks])
+    trends = _trend_shares(sandwich, blocks, cells)
+    freedom = np.maximum(1 / (1 / freedom + trends**2), 1)
+    if (trends[1:] > _NOTABLE_TREND).any():
+        notes.append(say("Um termo que varia devagar pelo mapa todo tem menos graus de liberdade: é uma só tendência."))
+    return Variances(values, freedom), notes
+
+
+def _regions(totals: np.ndarray, sizes: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray | None, int]:
+    """Each block's region, and a region's side in blocks. None if the blocks' residuals are alike too far.
+
+    While neighbours may have like residuals, they are merged four at a time.
+    """
+    regions, side = np.arange(len(cells)), 1
+    correlation, pairs = _neighbour_correlation(totals / np.sqrt(sizes), cells)
+    is_beyond_chance = correlation * np.sqrt(pairs) > 1.3  # Chance gives as much one time in ten.
+    # A small map measures it poorly, so it may be a standard error higher. That matters less if few blocks touch.
+    highest = correlation + np.sqrt(pairs) / max(pairs, len(cells))
+    while highest > _WEAK_CORRELATION:
+        merged, cells = pd.factorize(cells.real // 2 + 1j * (cells.imag // 2))
+        if len(cells) < _FEW_REGIONS and is_beyond_chance and correlation > _CLEAR_CORRELATION:
+            return None, side
+        if len(cells) < _FEWEST_REGIONS:
+            break
+        regions, side = merged[regions], 2 * side
+        measured, _ = _neighbour_correlation(np.bincount(regions, totals) / np.sqrt(np.bincount(regions, sizes)), cells)
+        # At twice the distance, a correlation falls at most to about its square.
+        correlation = max(measured, max(correlation, 0) ** 2)
+        highest = max(correlation, min(highest, 1) ** 2)
+    return regions, side
+
+
+def _trend_shares(sandwich: Sandwich, blocks: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """For each term, how much of its variance rests on a quadratic surface over the map, beyond chance.
+
+    Residuals cannot show a trend that such a term has absorbed. So this goes by the predictors.
+    """
+    sizes = np.bincount(blocks)
+    roots = np.sqrt(sizes)
+    east, north = cells.real, cells.imag
+    surface = np.column_stack([np.ones(len(cells)), east, north, east**2, east * north, north**2]) * roots[:, None]
+    influence = sandwich.influence(blocks) / roots[:, None]
+    slopes, _, rank, _ = np.linalg.lstsq(surface, influence, rcond=None)
+    between = np.square(influence).sum(axis=0)
+    level = np.square(roots @ influence) / sizes.sum()  # Only the intercept has one.
+    on_surface = (np.square(surface @ slopes).sum(axis=0) - level) / between
+    by_chance = (rank - 1) / (len(cells) - 1)
+    beyond_chance = (on_surface - by_chance) / (1 - by_chance) if rank < len(cells) else on_surface
+
+    of_blocks = _HIDDEN_TREND * between * np.mean(np.bincount(blocks, sandwich.residuals) ** 2 / sizes)
+    of_rows = (sandwich.plain_variances - between) * np.mean(sandwich.residuals**2)
+    return np.nan_to_num(beyond_chance * of_blocks / (of_blocks + of_rows)).clip(0, 1)
 
 
 def _cells(design: InSpace, blocks: np.ndarray) -> np.ndarray:
@@ -49,12 +94,11 @@ def _cells(design: InSpace, blocks: np.ndarray) -> np.ndarray:
     return (columns - columns.min()) + 1j * (rows - rows.min())
 
 
-def _neighbour_correlation(residuals: np.ndarray, units: np.ndarray, cells: np.ndarray) -> tuple[float, int]:
+def _neighbour_correlation(values: np.ndarray, cells: np.ndarray) -> tuple[float, int]:
     """Moran's, between cells that share an edge, and the number of such pairs."""
-    totals = np.bincount(units, residuals) / np.sqrt(np.bincount(units))
     to_the_right_and_above = np.r_[cells + 1, cells + 1j]
     neighbours = pd.Index(cells).get_indexer(pd.Index(to_the_right_and_above))
-    products = (np.tile(totals, 2) * totals[neighbours])[neighbours >= 0]
+    products = (np.tile(values, 2) * values[neighbours])[neighbours >= 0]
     if not products.any():
         return 0.0, 0
-    return float(products.mean() / np.square(totals).mean()), len(products)
+    return float(products.mean() / np.square(values).mean()), len(products)

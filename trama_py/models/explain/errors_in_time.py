@@ -34,7 +34,7 @@ def variances_in_time(
         variances = _two_way(variances, sandwich.by_units(subjects.of_row), sandwich.by_rows())
         notes.append(say("Também por {name}, cujos valores voltam de um instante a outro.", name=shown(subjects.name)))
     if doubts:
-        variances.values[_shared_by_instant(sandwich.influence(), ranks) > _MOST_SHARED] = np.nan
+        variances.values[_shared_by_instant(sandwich, ranks) > _MOST_SHARED] = np.nan
     return variances, [*notes, *doubts]
 
 
@@ -98,7 +98,7 @@ def _two_way(first: Variances, second: Variances, by_rows: np.ndarray) -> Varian
     return Variances(values, freedom)
 
 
-def _shared_by_instant(influence: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+def _shared_by_instant(sandwich: Sandwich, ranks: np.ndarray) -> np.ndarray:
     """For each term, the share of its variance that comes from comparing instants, and not the rows of one."""
-    sizes = np.bincount(ranks)
-    return np.array([(np.bincount(ranks, term) ** 2 / sizes).sum() / (term @ term) for term in influence.T])
+    between = np.square(sandwich.influence(ranks)) / np.bincount(ranks)[:, None]
+    return between.sum(axis=0) / sandwich.plain_variances

@@ -5,7 +5,7 @@ eigenvalues of a matrix with one row for each term, so a unit of any size is che
 """
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,14 +46,15 @@ class Sandwich:
         if fit.levels:
             self._basis *= np.sqrt(self._weights)[:, None]
         self.residuals = residuals * np.sqrt(self._weights)
+        self.plain_variances = np.square(self._root).sum(axis=1)  # Were the rows independent, with a variance of 1.
 
-    def influence(self) -> np.ndarray:
-        """How much each row's residual moves each coefficient."""
-        return self._basis @ self._root.T
+    def influence(self, units: np.ndarray) -> np.ndarray:
+        """How much each coefficient moves if all the residuals of a unit rise by 1: a row for each unit."""
+        return _adding(units) @ self._basis @ self._root.T
 
     @cached_property
     def _row_shares(self) -> np.ndarray:
-        influence = self.influence()
+        influence = self._basis @ self._root.T
         return np.square(influence, out=influence)
 
     def by_rows(self) -> np.ndarray:
@@ -77,7 +78,7 @@ class Sandwich:
 
         total = shares.sum(axis=0)
         freedom = total**2 / (_column_squares(shares) + _squared_covariances(exact))  # Satterthwaite's.
-        rests_on_one = total < (1 - _MOST_UNSEEN) * np.square(self._root).sum(axis=1)
+        rests_on_one = total < (1 - _MOST_UNSEEN) * self.plain_variances
         values = _column_squares(scores)
         values[rests_on_one] = freedom[rests_on_one] = np.nan
         return Variances(values, freedom)
@@ -93,8 +94,7 @@ class Sandwich:
 
     def _roughly(self, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The scores and shares of every unit at once: a row for each unit, and a column for each term."""
-        sparse = ml_extra("scipy.sparse")
-        adding = sparse.csc_array((np.ones(len(units)), units, np.arange(len(units) + 1)))  # It sums by unit.
+        adding = _adding(units)
         shares = adding @ self._row_shares
         adding.data = self._weights * self.residuals  # R's sandwich corrects a logistic's residuals on this scale.
         totals = adding @ self._basis
@@ -120,6 +120,11 @@ class Sandwich:
         loadings = self._root @ directions
         scores = self._root @ (corrected @ basis)
         return _Unit(scores, loadings**2 @ leverages, directions, loadings * (leverages / roots))
+
+
+def _adding(units: np.ndarray) -> Any:
+    """The sparse matrix that sums rows by unit."""
+    return ml_extra("scipy.sparse").csc_array((np.ones(len(units)), units, np.arange(len(units) + 1)))
 
 
 def _rows_by_unit(units: np.ndarray, is_wanted: np.ndarray) -> dict[int, np.ndarray]:
