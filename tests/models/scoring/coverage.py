@@ -101,6 +101,7 @@ class Case:
     cut: float | None = None  # The prevalence, by default.
     signal: float = 1
     errors: object = None
+    certain_from: float = 0  # A chance under this is given as 0, as by a tree's pure leaf.
 
     def sample(self, rng, size):
         (one, other, error), units = self.design(rng, size)
@@ -115,10 +116,13 @@ class Case:
         return tasks, units
 
     def answers(self, chance):
+        chance = np.where(chance < self.certain_from, 0, chance)
         return Answers((chance > (self.cut or self.prevalence)).astype(int), np.array([1 - chance, chance]))
 
 
 CASES = {
+    "30 rows": Case(independent, 30, 0.5, signal=0.6),
+    "80 rows, a model that rounds to certainty": Case(independent, 80, 0.3, signal=3, certain_from=0.02),
     "40 rows": Case(independent, 40, 0.4),
     "250 rows": Case(independent, 250),
     "120 rows, about 7 positive": Case(independent, 120, 0.06, signal=2),
@@ -135,6 +139,8 @@ CASES = {
     "50 spatial blocks, of 200": Case(partial(in_space, sides=10), 25),
     "about 30 groups of estavel": Case(partial(by_hash, sides=10), 15),
     "90 instants, autocorrelation 0.4": Case(partial(series, lag_one=0.4), 90),
+    "50 instants, autocorrelation 0.85": Case(partial(series, lag_one=0.85), 50),
+    "150 instants, autocorrelation 0.92": Case(partial(series, lag_one=0.92), 150),
     "300 instants, autocorrelation 0.85": Case(partial(series, lag_one=0.85), 300),
     "300 instants, autocorrelation 0.95": Case(partial(series, lag_one=0.95), 300),
     "300 instants, autocorrelation 0.995": Case(partial(series, lag_one=0.995), 300),

@@ -50,8 +50,6 @@ class Case:
             truths = {metric: scores.overall(metric) for metric in OVERALL_METRICS}
             curve = tr.tr_models_roc(model, validacao=validacao)
             found["auc"] = curve.dados.loc[0, ["auc", "auc_inf", "auc_sup"]]
-            if curve.by_delong:  # R's own interval, which the manual lists as a limit.
-                found["auc"] = curve.dados.loc[0, "auc"], np.nan, np.nan
             truths["auc"] = Ranking(shares[:, 1], new["y"].to_numpy()).auc()
         return {name: (*found[name], truth) for name, truth in truths.items()}
 

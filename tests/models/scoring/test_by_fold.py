@@ -144,15 +144,14 @@ def test_folds_are_for_the_models_own_rows():
         tr.tr_models_evaluate(model, table.tail(100), validacao=parts)
 
 
-def test_an_auc_keeps_rs_interval_after_rs_own_folds_and_is_wider_after_others():
+@pytest.mark.parametrize("own_folds", [False, True])
+def test_an_aucs_interval_allows_for_any_folds(own_folds):
     model = tr.tr_ml_linear(patients(), "y", "x")
     predictions = tr.tr_models_predict(model, validacao="cruzada")
-    as_a_test = tr.tr_models_roc(dados=pd.DataFrame(predictions.to_dict()), resposta="y").dados["auc_ep"][0]
-    as_in_r = tr.tr_models_roc(model)
-    after_others = tr.tr_models_roc(model, validacao=tr.folds(patients(), "y"))
-    assert as_in_r.dados["auc_ep"][0] == as_a_test
-    assert after_others.dados["auc_ep"][0] == pytest.approx(np.sqrt(2) * as_a_test, rel=0.02)
-    assert "DeLong" in repr(as_in_r) and "alargado" in repr(after_others)
+    as_a_test = tr.tr_models_roc(dados=pd.DataFrame(predictions.to_dict()), resposta="y")
+    crossed = tr.tr_models_roc(model, validacao=tr.folds(patients(), "y") if own_folds else "cruzada")
+    assert crossed.dados["auc_ep"][0] == pytest.approx(np.sqrt(2) * as_a_test.dados["auc_ep"][0], rel=0.02)
+    assert "DeLong" in repr(as_a_test) and "alargado" in repr(crossed)
 
 
 def test_folds_of_few_groups_say_that_their_r2_runs_low():

@@ -88,27 +88,44 @@ def _auc(real: np.ndarray, shares: np.ndarray, positive: int | None, units: Unit
 
 
 def _probability_losses(real: np.ndarray, shares: np.ndarray, units: Units, confidence: float) -> Figures:
-    """As scikit-learn has them: Brier's score runs to 1 for two classes, and to 2 for more."""
+    """As scikit-learn has them. Both are made mostly of a few confident mistakes, and a test may happen to hold none."""
     of_true_class = shares[real, np.arange(len(real))]
     half_squares = ((shares**2).sum(axis=0) - 2 * of_true_class + 1).clip(0, 2) / 2
-    surprises = -np.log(of_true_class.clip(LEAST_PROBABILITY, 1))
-    scale = 1 if len(shares) == 2 else 2
-    brier, log_loss = float(half_squares.mean()), float(surprises.mean())
     units = units.with_memory_of(half_squares)
-    if units.lack:
-        return {"brier": Estimate(scale * brier, units=units), "log_loss": Estimate(log_loss, units=units)}
-
-    # Both are made mostly of a few confident mistakes, and a test may happen to hold none.
-    level, count = units.level(confidence), units.count_with(np.ones(len(real), bool))
-    mistakes = level.normal_quantile**2  # About 4 at 95%, as many as Wilson's limits allow for.
-    left_out = _mean_without_each(half_squares, units)
-    low, high = share_limits(np.array(brier), Spread.of(left_out).margin(level), np.array(count), level)
-    worst_brier = max(float(high), (brier * len(real) + mistakes) / (len(real) + mistakes))
-    unseen_rise = mistakes * max(float(surprises.max()), math.log(len(real))) / len(real)
     return {
-        "brier": Estimate(scale * brier, scale * float(low), scale * worst_brier, units, scale * left_out),
-        "log_loss": loss_estimate(log_loss, _mean_without_each(surprises, units), unseen_rise, units, confidence),
+        "brier": _brier(half_squares, 1 if len(shares) == 2 else 2, units, confidence),
+        "log_loss": _log_loss(of_true_class, shares, units, confidence),
     }
+
+
+def _brier(half_squares: np.ndarray, most: int, units: Units, confidence: float) -> Estimate:
+    """It runs to `most`: 1 for two classes, and 2 for more."""
+    mean, rows = float(half_squares.mean()), len(half_squares)
+    if units.lack:
+        return Estimate(most * mean, units=units)
+    level, left_out = units.level(confidence), _mean_without_each(half_squares, units)
+    observations = units.count_with(np.ones(rows, bool))
+    low, high = share_limits(np.array(mean), Spread.of(left_out).margin(level), np.array(observations), level)
+    with_unseen_mistakes = (mean * rows + level.unseen) / (rows + level.unseen)
+    highest = min(max(float(high), with_unseen_mistakes) + units.hidden_by_calm(mean), 1)
+    return Estimate(most * mean, most * float(low), most * highest, units, most * left_out)
+
+
+def _log_loss(of_true_class: np.ndarray, shares: np.ndarray, units: Units, confidence: float) -> Estimate:
+    """A mistake that was not seen costs as much as this model is confident."""
+    surprises = _surprise(of_true_class)
+    mean = float(surprises.mean())
+    if units.lack:
+        return Estimate(mean, units=units)
+    of_another_class = (1 - shares.max(axis=0)) / max(len(shares) - 1, 1)
+    extra_cost = max(float(_surprise(of_another_class).mean()) - mean, 0)
+    mistakes = units.level(confidence).unseen * units.share_that_errs_together(len(surprises))
+    unseen_rise = extra_cost * mistakes / (1 + mistakes)
+    return loss_estimate(mean, _mean_without_each(surprises, units), unseen_rise, units, confidence)
+
+
+def _surprise(probability: np.ndarray) -> np.ndarray:
+    return -np.log(probability.clip(LEAST_PROBABILITY, 1))
 
 
 def _mean_without_each(values: np.ndarray, units: Units) -> np.ndarray:
@@ -139,7 +156,7 @@ def difference(metric: str, one: Estimate, other: Estimate, confidence: float) -
         down = up = float(spread.margin(level))
     elif are_shares and spread.error < NO_SPREAD:
         # The difference was the same in every unit. As in Wilson's limits, a few more units might show another.
-        down = up = level.normal_quantile**2 / (observations + level.normal_quantile**2)
+        down = up = level.unseen / (observations + level.unseen)
     elif value == 0:
         return Difference(0, 0, 0, 1)
     else:

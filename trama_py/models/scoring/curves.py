@@ -41,8 +41,8 @@ def tr_models_roc(
 ) -> RocCurve:
     """The ROC curve, with an interval for its AUC and Youden's point. The table is `.dados`; `.plot()` draws it.
 
-    On a test of independent rows, and after R's own random folds, the interval is DeLong's, as in R. Otherwise it
-    follows the split's groups, blocks or time, and allows for cross-validation.
+    On a test of independent rows the interval is DeLong's, as in R. Otherwise it follows the split's groups, blocks
+    or time, and allows for cross-validation.
     With more than two classes and no `positiva`, there is a curve for each class against the rest.
     """
     confidence = confidence_level(confianca)
@@ -50,7 +50,7 @@ def tr_models_roc(
     real, levels, scores, complete = _scores(scored, probabilidade, positiva)
     folds, counted = scored.folds(complete), complete & scored.is_first
     units = scored.units(counted)
-    by_delong = units.are_rows and not folds
+    by_delong = units.are_rows and not scored.is_crossed
     curves, each_fold = [], []
     for level, values in scores.items():
         is_positive = real == level

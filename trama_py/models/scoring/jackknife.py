@@ -26,6 +26,11 @@ class Level:
     def normal_quantile(self) -> float:
         return self.widening * NormalDist().inv_cdf((1 + self.confidence) / 2)
 
+    @property
+    def unseen(self) -> float:
+        """How many more observations, of the other kind, Wilson's limits allow for. About 4 at 95%."""
+        return self.normal_quantile**2
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -60,17 +65,10 @@ def share_limits(share: np.ndarray, margin: np.ndarray, observations: np.ndarray
     with np.errstate(invalid="ignore", divide="ignore"):
         trusted = (observations >= FEWEST_FOR_A_SPREAD) & (margin > NO_SPREAD) & (share > 0) & (share < 1)
         variance = share * (1 - share)
-        pull = np.where(trusted, margin**2 / variance, level.normal_quantile**2 / observations)  # Towards a half.
+        pull = np.where(trusted, margin**2 / variance, level.unseen / observations)  # Towards a half.
         centre = (share + pull / 2) / (1 + pull)
         half_width = np.sqrt(pull * variance + pull**2 / 4) / (1 + pull)
         return np.clip(centre - half_width, 0, share), np.clip(centre + half_width, share, 1)
-
-
-def loss_limits(loss: np.ndarray, margin: np.ndarray, unseen_rise: np.ndarray) -> Limits:
-    """Symmetric in the logarithm, but the upper one also allows for an error larger than any that was seen."""
-    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        factor = np.exp(np.where(margin == 0, 0, margin / loss))
-        return loss / factor, loss + np.hypot(loss * factor - loss, unseen_rise)
 
 
 def student_quantile(probability: float, freedom: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .estimate import Estimate
-from .jackknife import Spread, loss_limits
+from .jackknife import Spread
 from .metrics import error_terms, number_scores, regression_metrics
 from .units import Units
 
@@ -26,7 +26,7 @@ def number_estimates(real: np.ndarray, predicted: np.ndarray, units: Units, conf
 
         # How much worse each figure would be if a few rows had an error larger than any that was seen.
         unseen, mae, rmse = _unseen_error(errors, confidence), values["mae"], values["rmse"]
-        share_of_rows = _rows_that_err_together(units, len(errors)) / len(errors)
+        share_of_rows = units.share_that_errs_together(len(errors))
         mae_rise = (unseen - mae) * share_of_rows
         squares_growth = ((unseen / rmse) ** 2 - 1) * share_of_rows if rmse else 0
         rmse_rise = rmse * (np.sqrt(1 + squares_growth) - 1)
@@ -42,18 +42,14 @@ def number_estimates(real: np.ndarray, predicted: np.ndarray, units: Units, conf
 
 
 def loss_estimate(value: float, left_out: np.ndarray, unseen_rise: float, units: Units, confidence: float) -> Estimate:
+    """The limits are symmetric in the logarithm, but the upper one also allows for errors that were not seen."""
     if units.lack:
         return Estimate(value, units=units)
     margin = Spread.of(left_out).margin(units.level(confidence))
-    low, high = loss_limits(np.array(value), margin, np.array(unseen_rise))
-    return Estimate(value, float(low), float(high), units, left_out)
-
-
-def _rows_that_err_together(units: Units, rows: int) -> float:
-    """One; or, in groups and blocks, between one and a whole unit's."""
-    if units.are_rows or units.instants is not None:
-        return 1
-    return math.sqrt(rows / (units.numbers(rows).max() + 1))
+    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+        factor = np.exp(margin / value) if margin else 1
+        rise = math.hypot(value * factor - value, unseen_rise, units.hidden_by_calm(value))
+        return Estimate(value, float(value / factor), value + rise, units, left_out)
 
 
 def _unseen_error(errors: np.ndarray, confidence: float) -> float:

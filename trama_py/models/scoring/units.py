@@ -22,6 +22,7 @@ _FEWEST_STRETCHES = 5
 _MOST_MEMORY = 0.58
 # A drifting series that passes for steady does so narrowly. So margins grow steeply, towards infinity at this one.
 _ENDLESS_MEMORY = 0.6
+_SHORT_SERIES = 64  # Instants. In this many, a calm spell may hide as much of a loss as the margins are widened by.
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,18 @@ class Units:
     def count_with(self, rows: np.ndarray) -> int:
         """How many observations these rows are: themselves, or else their units."""
         return int(np.count_nonzero(rows if self.are_rows else self.totals(rows)))
+
+    def share_that_errs_together(self, rows: int) -> float:
+        """One of the rows; or, in groups and blocks, between one and a whole unit's."""
+        if self.are_rows or self.instants is not None:
+            return 1 / rows
+        return 1 / math.sqrt(rows * (self.numbers(rows).max() + 1))
+
+    def hidden_by_calm(self, loss: float) -> float:
+        """How much larger a loss may be. A drifting series passes for steady in its calm spells, where it errs least."""
+        if self.instants is None:
+            return 0
+        return loss * (self.widening - 1) * math.sqrt(_SHORT_SERIES / (self.instants.max() + 1))
 
     def pooled(self, rows: int, most: int) -> Self:
         """Numbered, and no more than `most`. Pools of independent units are independent too."""
