@@ -113,6 +113,9 @@ CASES = {
     "8 × 8 blocks, reach 0.5": Case(partial(field, side=8, reach=0.5), IN_SPACE, 0.25),
     "12 × 12 blocks, reach 1": Case(partial(field, side=12, reach=1), IN_SPACE, 0.25),
     "8 × 8 blocks, reach 4": Case(partial(field, side=8, reach=4), IN_SPACE, 0.25),
+    "4 × 4 blocks, smooth predictors and a trend": Case(
+        partial(field, side=4, reach=4, smooth_shares=(1, 1, 2 / 3)), IN_SPACE, 2
+    ),
     "5 × 5 blocks, reach 3": Case(partial(field, side=5, reach=3), IN_SPACE, 0.5),
     "10 × 10 blocks, smooth predictors and a faint trend": Case(
         partial(field, side=10, reach=6, smooth_shares=(0.95, 0.95, 0.1)), IN_SPACE, 1

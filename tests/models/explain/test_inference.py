@@ -97,16 +97,13 @@ def test_a_small_simulation(name):
     assert rejected_of_all_runs <= 12 and found["coverage"] >= 86 and found["power"] >= 50
 
 
-@pytest.mark.parametrize(
-    ("name", "words"), [("a random walk of 300 instants", "vagueiam"), ("8 × 8 blocks, reach 4", "todo o mapa")]
-)
-def test_residuals_that_wander_get_no_tests(name, words):
-    model = tr.tr_ml_linear(training(name), "y", USED)
+def test_residuals_that_wander_get_no_tests():
+    model = tr.tr_ml_linear(training("a random walk of 300 instants"), "y", USED)
     found = tr.tr_models_coefficients(model)
     assert found.tabela.dropna(axis=1, how="all").columns.tolist() == ["termo", "estimativa"]
     plot = tr.tr_models_plot_coefficients(model)
     drawn = " ".join(" ".join(text.get_text().split()) for text in plot.plot().texts)
-    assert all(words in said for said in (found.nota, found.tabela.attrs["nota"], str(found), drawn))
+    assert all("vagueiam" in said for said in (found.nota, found.tabela.attrs["nota"], str(found), drawn))
     assert set(plot.dados["sinal"]) == {"sem teste"}
 
 
@@ -190,6 +187,19 @@ def test_blocks_that_resemble_their_neighbours_are_merged():
     data = CASES["12 × 12 blocks, reach 1"].table(np.random.default_rng(0))
     found = coefficients(tr.tr_ml_split(data, "y", **IN_SPACE | {"bloco": 0.75}).treino)
     assert "regiões de" in found.nota and found.tabela["p_valor"].notna().all()
+
+
+def test_a_trend_over_the_map_has_few_degrees_of_freedom_and_other_terms_keep_theirs():
+    train = training("10 × 10 blocks, smooth predictors and no trend")
+    train = train.assign(nulo=np.random.default_rng(0).normal(size=len(train)), efeito=train["leste"] + train["norte"])
+    found = coefficients(train.assign(y=np.random.default_rng(1).normal(size=len(train))))
+    assert found.gl["efeito"] < 2 < 10 < found.gl["nulo"] and "uma só tendência" in found.nota
+
+
+def test_a_trend_that_a_predictor_absorbs_is_not_taken_for_an_effect():
+    """By regions alone, a fifth of these runs would reject."""
+    found = simulated("4 × 4 blocks, smooth predictors and a trend", 100)
+    assert found["tested"] == 100 and found["size"] <= 10
 
 
 def test_a_small_map_is_merged_even_if_no_likeness_shows():

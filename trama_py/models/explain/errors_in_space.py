@@ -1,4 +1,4 @@
-"""A linear fit's variances after a split in space: by blocks, by larger regions, or none at all."""
+"""A linear fit's variances after a split in space: by blocks, or by larger regions."""
 
 import numpy as np
 import pandas as pd
@@ -7,60 +7,46 @@ from ...language import say, to_say
 from ...splitting.designs.in_space import InSpace
 from .robust import Sandwich, Variances
 
-# Correlations between neighbours: one that may be ignored, and one that is too much among the last few regions.
-_WEAK_CORRELATION, _CLEAR_CORRELATION = 0.1, 0.15
-_FEW_REGIONS, _FEWEST_REGIONS = 5, 3
+_WEAK_CORRELATION = 0.1  # Between neighbours. It may be ignored.
+_FEWEST_REGIONS = 3
+_FREEDOM_OF_A_TREND = 2
 _HIDDEN_TREND = 5  # Blocks may differ this many times more than their residuals show, as the fit absorbs a trend.
 _NOTABLE_TREND = 0.5
 
 
-def variances_in_space(sandwich: Sandwich, design: InSpace) -> tuple[Variances | None, list[str]]:
-    """None if no term can be tested; and what to tell the reader."""
+def variances_in_space(sandwich: Sandwich, design: InSpace) -> tuple[Variances, list[str]]:
+    """With what to tell the reader."""
     blocks = design.clusters()
     cells = _cells(design, blocks)
     sizes, totals = np.bincount(blocks), np.bincount(blocks, sandwich.residuals)
     regions, side = _regions(totals, sizes, cells)
-    if regions is None:
-        note = say(
-            "Não há testes: os resíduos se parecem de um bloco a outro por quase todo o mapa, e um preditor sem "
-            "efeito pareceria ter. Inclua preditores que expliquem essa tendência, como as coordenadas."
-        )
-        return None, [note]
     note = to_say("Erros robustos (CR2) por {count} blocos do mapa.")
     if side > 1:
         note = to_say("Erros robustos (CR2) por {count} regiões de {side} × {side} blocos: vizinhos podem se parecer.")
     notes = [say(note, count=regions.max() + 1, side=side)]
 
-    # A map shows a trend only once. A term that is all trend is left with one degree of freedom.
+    # A map shows a trend only once, however many regions it has.
     values, freedom = sandwich.by_units(regions[blocks])
     trends = _trend_shares(sandwich, blocks, cells)
-    freedom = np.maximum(1 / (1 / freedom + trends**2), 1)
+    freedom = np.maximum(1 / (1 / freedom + trends**2 / _FREEDOM_OF_A_TREND), 1)
     if (trends[1:] > _NOTABLE_TREND).any():
         notes.append(say("Um termo que varia devagar pelo mapa todo tem menos graus de liberdade: é uma só tendência."))
     return Variances(values, freedom), notes
 
 
-def _regions(totals: np.ndarray, sizes: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray | None, int]:
-    """Each block's region, and a region's side in blocks. None if the blocks' residuals are alike too far.
-
-    While neighbours may have like residuals, they are merged four at a time.
-    """
+def _regions(totals: np.ndarray, sizes: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each block's region, and a region's side in blocks. Neighbours that may be alike are merged four at a time."""
     regions, side = np.arange(len(cells)), 1
     correlation, pairs = _neighbour_correlation(totals / np.sqrt(sizes), cells)
-    is_beyond_chance = correlation * np.sqrt(pairs) > 1.3  # Chance gives as much one time in ten.
     # A small map measures it poorly, so it may be a standard error higher. That matters less if few blocks touch.
-    highest = correlation + np.sqrt(pairs) / max(pairs, len(cells))
-    while highest > _WEAK_CORRELATION:
+    correlation += np.sqrt(pairs) / max(pairs, len(cells))
+    while correlation > _WEAK_CORRELATION:
         merged, cells = pd.factorize(cells.real // 2 + 1j * (cells.imag // 2))
-        if len(cells) < _FEW_REGIONS and is_beyond_chance and correlation > _CLEAR_CORRELATION:
-            return None, side
         if len(cells) < _FEWEST_REGIONS:
             break
         regions, side = merged[regions], 2 * side
         measured, _ = _neighbour_correlation(np.bincount(regions, totals) / np.sqrt(np.bincount(regions, sizes)), cells)
-        # At twice the distance, a correlation falls at most to about its square.
-        correlation = max(measured, max(correlation, 0) ** 2)
-        highest = max(correlation, min(highest, 1) ** 2)
+        correlation = max(measured, min(correlation, 1) ** 2)  # At twice the distance, it falls at most to its square.
     return regions, side
 
 

@@ -13,6 +13,7 @@ Limits = tuple[np.ndarray, np.ndarray]
 FEWEST_FOR_A_SPREAD = 4
 # A standard error under this is the rounding of a metric that never moves.
 NO_SPREAD = 1e-12
+_LEAST_FREEDOM = 2  # With less, one odd row would make a margin of eleven standard errors.
 # For each power of 1 / freedom in Fisher's expansion: a polynomial in the normal quantile's square, and its divisor.
 _FISHER_TERMS = ([1, 1], 4), ([5, 16, 3], 96), ([3, 19, 17, -15], 384), ([79, 776, 1482, -1920, -945], 92160)
 
@@ -51,7 +52,8 @@ class Spread:
             # An error that a few units make up is itself less certain. This is half of Satterthwaite's figure,
             # since a few units show lighter tails than they have.
             freedom = 1 / (copies @ (squares / total) ** 2 - 1 / units)
-        return cls(np.sqrt(total * (units - 1) / units), np.fmin(np.abs(freedom), max(units - 1, 1)))
+        freedom = np.fmin(np.maximum(np.abs(freedom), _LEAST_FREEDOM), max(units - 1, 1))
+        return cls(np.sqrt(total * (units - 1) / units), freedom)
 
     def margin(self, level: Level) -> np.ndarray:
         return level.widening * student_quantile((1 + level.confidence) / 2, self.freedom) * self.error
