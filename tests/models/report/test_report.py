@@ -212,6 +212,27 @@ def test_the_text_says_what_was_scored_and_how(visits):
     assert drifting.plot().get_ylabel() == "média observada"
 
 
+def test_the_methods_give_the_settings_that_were_used_and_define_the_auc(visits):
+    train, test = tr.tr_ml_split(visits, "faixa")
+    forest = tr.tr_ml_forest(train, "faixa", "x, z, ruido, dia", trees=5)
+    methods = tr.relatorio(forest, test).metodos()
+    assert "mtry=2," in methods and "Hand e Till" in methods
+    assert "classe positiva contra as outras" in tr.relatorio(forest, test, positiva="alta").metodos()
+
+
+def test_the_methods_claim_no_paired_test_that_was_withheld(visits):
+    train, test = tr.tr_ml_split(visits.assign(v=visits["dia"] + visits["x"]), "v", estrategia="temporal", ordem="dia")
+    report = tr.relatorio(tr.tr_ml_linear(train, "v", "dia"), test)
+    assert report.diferencas["p_valor"].isna().all()
+    assert "jackknife por" in report.metodos() and "pareadas" not in report.metodos()
+
+
+def test_the_references_r2_cannot_be_above_zero(visits):
+    train, test = tr.tr_ml_split(visits, "v")
+    report = tr.relatorio(tr.tr_ml_linear(train, "v", "x"), test)
+    assert figures(report, "referência").loc["r2", "ls"] == 0 and "Wilson" not in report.metodos()
+
+
 def test_a_class_that_no_model_saw_is_named(study):
     models, test = study
     assert "'talvez'" in tr.relatorio(models, test.assign(y=test["y"].mask(test["z"] > 2, "talvez"))).notas[0]

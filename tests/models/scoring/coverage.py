@@ -20,7 +20,8 @@ from trama_py.mark.access import typed_columns
 from trama_py.mark.carrier import current_mark
 from trama_py.models.report.answers import REFERENCE, Answers
 from trama_py.models.report.calibration import calibration_bands
-from trama_py.models.report.figures import difference, figures_by_model, is_compared, without_needless_limits
+from trama_py.models.report.differences import difference, is_compared
+from trama_py.models.report.figures import figures_by_model, within_reach_of_a_constant
 from trama_py.models.scoring.class_intervals import class_estimates
 from trama_py.models.scoring.metrics import OVERALL_METRICS
 from trama_py.models.scoring.units import Units
@@ -156,7 +157,7 @@ def intervals(tasks, units):
         numbered = units.pooled(len(real), 20_000)
         named = dict(zip(["one", "other", REFERENCE], answers, strict=True))
         one, other, reference = figures_by_model(real, named, levels, 1, numbered, 0.95).values()
-        shown = one | {f"reference {name}": own for name, own in without_needless_limits(reference).items()}
+        shown = one | {f"reference {name}": own for name, own in within_reach_of_a_constant(reference).items()}
         if levels:
             estimates = class_estimates(real, answers[0].predicted, 2, MEASURES, units, 0.95)
             shown |= dict(zip([name for name, _ in MEASURES], estimates, strict=True))

@@ -1,6 +1,12 @@
 """Small versions of the manual's simulations. With so few runs, the bounds leave room for chance."""
 
+import numpy as np
 import pytest
+
+from trama_py.models.report.answers import Answers
+from trama_py.models.report.figures import figures_by_model
+from trama_py.models.scoring.number_intervals import number_estimates
+from trama_py.models.scoring.units import Units
 
 from . import coverage, crossing
 
@@ -32,6 +38,29 @@ def test_intervals_after_a_real_split_cover(name):
 def test_a_series_with_a_long_memory_seldom_gets_a_wrong_interval():
     table = coverage.simulate("300 instants, autocorrelation 0.995", 200, population=200_000)
     assert table["wrong"].max() <= 1
+
+
+def test_the_log_loss_allows_for_a_mistake_as_costly_as_the_model_is_sure():
+    real, units = np.arange(30) % 2, Units.of_rows().pooled(30, 30)
+
+    def log_loss(of_true_class):
+        second = np.where(real, of_true_class, 1 - of_true_class)
+        answers = {"": Answers((second > 0.5).astype(int), np.array([1 - second, second]))}
+        return figures_by_model(real, answers, 2, 1, units, 0.95)[""]["log_loss"]
+
+    timid, certain = log_loss(np.full(30, 0.6)), log_loss(np.ones(30))
+    assert timid.value < timid.high < -np.log(0.4)  # Even a model that always erred would score no more.
+    assert certain.high > -np.log(np.finfo(float).eps) / 30  # One mistake in these rows would cost as much.
+
+
+def test_a_short_series_that_passes_for_steady_gets_a_higher_limit():
+    rng, covers = np.random.default_rng(1), []
+    for _ in range(1500):
+        values, units = coverage.series(rng, 60, 0.9)
+        rmse = number_estimates(values[0], np.zeros(60), units, 0.95)["rmse"]
+        if not rmse.units.lack:
+            covers.append(rmse.low < 1 < rmse.high)
+    assert len(covers) > 50 and np.mean(covers) >= 0.92
 
 
 def test_calibration_bands_cover():

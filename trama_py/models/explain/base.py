@@ -27,6 +27,11 @@ def check_kind(modelo: Model, kinds: tuple[str, ...], way_out: str = "", family:
         raise error("not_applicable", f"{fault} {way_out}".strip(), family)
 
 
+def target_name(model: Model) -> str:
+    """What a model of a number, or of the second of two classes, predicts."""
+    return f"{model.resposta} = {model.niveis[1]}" if model.niveis else model.resposta
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class TablePlot(Plot):
     dados: pd.DataFrame

@@ -14,7 +14,7 @@ from ...errors import error, ml_extra
 from ...language import say, to_say
 from ..appearance import refusing_appearance
 from ..model import Model
-from .base import TablePlot, check_kind
+from .base import TablePlot, check_kind, target_name
 from .inference import Inference, inference_of
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Coefficients(Report):
 
     def blocks(self) -> list[Block]:
         table = self.tabela if self.gl is None else self.tabela.assign(gl=self.gl.to_numpy().round(1))
-        rows = [[term, *(f"{value:.5g}" for value in values)] for term, *values in table.itertuples(index=False)]
+        rows = [[term, *map(_cell, values)] for term, *values in table.itertuples(index=False)]
         blocks: list[Block] = [self.titulo, [list(table), *rows]]
         return [*blocks, self.nota] if self.nota else blocks
 
@@ -188,7 +188,7 @@ def _as_odds_ratios(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _title(model: Model, odds_ratios: bool, by_deviation: bool) -> str:
-    target = f"{model.resposta} = {model.niveis[1]}" if model.niveis else model.resposta
+    target = target_name(model)
     if odds_ratios and by_deviation:
         return say("Razões de chances para {target}, por desvio padrão do preditor", target=target)
     if odds_ratios:
@@ -196,6 +196,10 @@ def _title(model: Model, odds_ratios: bool, by_deviation: bool) -> str:
     if by_deviation:
         return say("Coeficientes para {target}, por desvio padrão do preditor", target=target)
     return say("Coeficientes para {target}", target=target)
+
+
+def _cell(value: float) -> str:
+    return "-" if np.isnan(value) else f"{value:.5g}"
 
 
 def _no_effect(odds_ratios: bool) -> int:

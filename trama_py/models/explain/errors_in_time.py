@@ -8,10 +8,9 @@ import numpy as np
 from ...errors import shown
 from ...language import say, to_say
 from ..panel import Subjects
-from ..scoring.units import stretches
+from ..scoring.units import FEWEST_INSTANTS, means_by, ranks_of, runs_of, stretches
 from .robust import Sandwich, Variances
 
-_FEWEST_INSTANTS = 20
 _PIECES = 60  # Memory is judged on the means of this many pieces of the series, in which passing noise cancels out.
 # Lengths of a series, in memories.
 _SHORT_SERIES, _WANDERING_SERIES, _SHORTEST_STRETCH = 25, 7.5, 5
@@ -24,7 +23,7 @@ def variances_in_time(
     sandwich: Sandwich, x: np.ndarray, instants: np.ndarray, subjects: Subjects | None
 ) -> tuple[Variances | None, list[str]]:
     """None if no term can be tested; and what to tell the reader."""
-    ranks = np.unique(instants, return_inverse=True)[1]
+    ranks = ranks_of(instants)
     units, doubts = _stretches_and_doubts(sandwich.residuals, x, ranks)
     if doubts and subjects is None:
         return None, doubts
@@ -41,29 +40,24 @@ def variances_in_time(
 def _stretches_and_doubts(residuals: np.ndarray, x: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Each row's stretch, and why what varies in time cannot be tested, if it cannot."""
     count = ranks.max() + 1
-    if count < _FEWEST_INSTANTS:
+    if count < FEWEST_INSTANTS:
         doubt = to_say("Não há testes para o que varia no tempo: são precisos {least} instantes, e há {count}.")
-        # Under five instants, some stretches are empty.
-        units = np.unique(stretches(ranks), return_inverse=True)[1]
-        return units, [say(doubt, least=_FEWEST_INSTANTS, count=count)]
-    pieces = ranks * min(count, _PIECES) // count
-    series = _means(residuals, pieces)
+        units = ranks_of(stretches(ranks))  # Under five instants, some stretches are empty.
+        return units, [say(doubt, least=FEWEST_INSTANTS, count=count)]
+    pieces = runs_of(ranks, min(count, _PIECES))
+    series = means_by(pieces, residuals)
     is_flat = series.var() <= 1e-20 * residuals.var()  # The fit has a term for each instant.
     memories = _length_in_memories(series)
     if is_flat or memories >= _SHORT_SERIES:
         return stretches(ranks), []
-    units = ranks * max(_FEWEST_STRETCHES, int(memories / _SHORTEST_STRETCH)) // count
-    if not _wanders(series, [_means(predictor, pieces) for predictor in x]):
+    units = runs_of(ranks, max(_FEWEST_STRETCHES, int(memories / _SHORTEST_STRETCH)))
+    if not _wanders(series, [means_by(pieces, predictor) for predictor in x]):
         return units, []
     doubt = to_say(
         "Não há testes para o que varia no tempo: os resíduos vagueiam como um passeio aleatório, e um preditor "
         "sem efeito pareceria ter. Modele a variação de um instante ao seguinte, ou inclua a resposta anterior."
     )
     return units, [say(doubt)]
-
-
-def _means(values: np.ndarray, pieces: np.ndarray) -> np.ndarray:
-    return np.bincount(pieces, values) / np.bincount(pieces)
 
 
 def _length_in_memories(series: np.ndarray) -> float:

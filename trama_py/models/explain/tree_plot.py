@@ -1,5 +1,6 @@
 """Drawing a tree's boxes so that none covers another."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -29,17 +30,17 @@ class TreePlot(TablePlot):
     def _boxes(self) -> pd.DataFrame:
         """The nodes that are drawn, with their texts, their widths in inches, and their places among themselves."""
         boxes = self._drawn_nodes().set_index("id")
-        is_tip = ~boxes.index.isin(boxes["pai"].dropna())
+        is_cut_short = ~boxes["folha"] & ~boxes.index.isin(boxes["pai"].dropna())
         lines = [[plain(line, 45) for line in label.split("\n")] for label in boxes["label"]]
-        for own, hides_children in zip(lines, is_tip & ~boxes["folha"].to_numpy(), strict=True):
+        for own, hides_children in zip(lines, is_cut_short, strict=True):
             if hides_children:
                 own.append("…")
-        # Tips stand at 1, 2, ..., and a parent between its children.
-        x = pd.Series(np.where(is_tip, is_tip.cumsum(), np.nan), boxes.index)
-        for node in boxes.index[~is_tip][::-1]:
-            x[node] = x[boxes["pai"].isin([node])].mean()
-        widths = [0.25 + max(map(_inches_wide, own)) for own in lines]
-        return boxes.assign(x=x, text=["\n".join(own) for own in lines], width=widths, lines=list(map(len, lines)))
+        return boxes.assign(
+            x=pd.Series(horizontal_places(boxes["pai"].to_dict())),
+            text=["\n".join(own) for own in lines],
+            width=[0.25 + max(map(_inches_wide, own)) for own in lines],
+            lines=[len(own) for own in lines],
+        )
 
     def _drawn_nodes(self) -> pd.DataFrame:
         if len(self.dados) <= _MOST_BOXES:
@@ -89,6 +90,20 @@ class TreePlot(TablePlot):
                 start = boxes["x"][box["pai"]]
                 ax.plot([start, start, x, x], [y + 1, y + 0.55, y + 0.55, y], color=GREY, linewidth=1)
                 write(x, y + 0.55, answers[box["ramo"]], size=0.85 * size, bbox={"color": "white", "pad": 1})
+
+
+def horizontal_places(parents: dict[Any, Any]) -> dict[int, float]:
+    """Tips stand at 1, 2, ..., and a parent between its children. `parents` has each node's, depth first."""
+    children = defaultdict(list)
+    for node, parent in parents.items():
+        children[parent].append(node)
+    tips = [node for node in parents if node not in children]
+    x = {node: float(count) for count, node in enumerate(tips, 1)}
+    for node in reversed(parents):
+        if node in children:
+            left, right = children[node]
+            x[node] = (x[left] + x[right]) / 2
+    return x
 
 
 def _inches_wide(line: str) -> float:

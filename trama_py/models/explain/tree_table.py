@@ -14,8 +14,8 @@ from ..appearance import refusing_appearance
 from ..engines.reading import Names
 from ..engines.tree import Tree
 from ..model import Model
-from .base import check_kind
-from .tree_plot import TreePlot
+from .base import check_kind, target_name
+from .tree_plot import TreePlot, horizontal_places
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,10 @@ def tr_ml_tree_plot(
     number = partial(decimal, places=whole("casas", casas, 0, 6))
     chosen = _CHOOSERS[modelo.modelo](modelo, arvore)
     tree = chosen.tree
+    # A place is R's number for a node: the root is 1, and the children of n are 2n and 2n + 1.
     visits = {visit.number: visit for visit in tree.walk()}
     ids = {place: place if chosen.has_rparts_ids else visit.node + 1 for place, visit in visits.items()}
-    x = _horizontal_places(list(visits))
+    x = horizontal_places({place: place // 2 for place in visits})
 
     def decision(place: int) -> str | None:
         """An inner node shows its left child's condition."""
@@ -95,16 +96,6 @@ def _answer(place: int) -> str | None:
     return "não" if place % 2 else "sim"
 
 
-def _horizontal_places(places: list[int]) -> dict[int, float]:
-    """Leaves stand at 1, 2, ..., and a parent between its children. `places` are R's numbers, depth first."""
-    parents = {place // 2 for place in places if place > 1}
-    leaves = [place for place in places if place not in parents]
-    x = {place: float(count) for count, place in enumerate(leaves, 1)}
-    for place in sorted(parents, reverse=True):
-        x[place] = (x[2 * place] + x[2 * place + 1]) / 2
-    return x
-
-
 def _cart(model: Model, _arvore: object) -> _Chosen:
     cart = model.ajuste
     return _Chosen(
@@ -125,7 +116,7 @@ def _figs(model: Model, arvore: object) -> _Chosen:
         message = say("Este FIGS não tem árvores para `arvore` escolher. {reason} Reduza `min_n`.", reason=figs.meaning)
         raise error("bad_param", message)
     number = whole("arvore", arvore, 1, len(figs.trees))
-    target = f"{model.resposta} = {model.niveis[1]}" if model.niveis else model.resposta
+    target = target_name(model)
     title = say(
         "FIGS para {response}: árvore {number} de {count}", response=target, number=number, count=len(figs.trees)
     )

@@ -1,4 +1,4 @@
-"""The test's true values, and what each model and the reference answered."""
+"""What each model and the reference answered."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from ...table.levels import as_classes, probability_names, recoded
 from ..model import Model
 from ..protected import Protected
 from ..scoring.scored import Scored
-from ..scoring.units import stretches
+from ..scoring.units import ranks_of, stretches
 
 REFERENCE = "referência"
 
@@ -68,9 +68,9 @@ class Reference:
 
         shares = np.bincount(recoded(y, model.niveis or [], levels), minlength=len(levels)) / len(y)
         in_test = np.bincount(real, minlength=len(levels)) / len(real)
-        # Three standard errors of the gap between the two shares.
-        by_chance = 3 * np.sqrt(shares * (1 - shares) * (1 / len(y) + 1 / len(real)))
-        if not as_split and (np.abs(shares - in_test) > by_chance).any():
+        by_chance = 3 * np.sqrt(shares * (1 - shares) * (1 / len(y) + 1 / len(real)))  # Three standard errors.
+        is_unlike_the_test = (np.abs(shares - in_test) > by_chance).any()
+        if is_unlike_the_test and not as_split:
             return cls(np.nan, in_test, is_of_test=True)  # Rebalanced classes would make a reference easy to beat.
         return cls(np.nan, shares, recent is not None)
 
@@ -92,7 +92,7 @@ def _last_stretch(model: Model | Protected, y: np.ndarray) -> np.ndarray | None:
     design = model.design if model.recipe.ordem else None
     if not isinstance(design, InTime):
         return None
-    stretch = stretches(design.instants)
+    stretch = stretches(ranks_of(design.instants))
     recent = y[stretch == stretch.max()]
     if model.niveis and len(np.unique(recent)) < len(model.niveis):
         return None

@@ -70,7 +70,7 @@ def relatorio(
 
     whole = score(None, complete)
     parts = [whole, *(score(label, rows & complete) for label, rows in subgroups.items() if rows[complete].any())]
-    metrics = metrics_table(parts)
+    metrics, differences = metrics_table(parts), differences_table(whole.by_model, confidence)
     study = Study(
         models=models,
         test=test,
@@ -83,8 +83,8 @@ def relatorio(
         subgroups_by=por if subgroups else "",
         units=whole.units,
         has_intervals=bool(metrics["li"].notna().any()),
+        has_tests=bool(differences["p_valor"].notna().any()),
     )
-    differences = differences_table(whole.by_model, confidence)
     calibration = calibration_table(real[complete], {name: answers[name].take(complete) for name in models}, study)
     notes = [own.optimism for own in scored.values()]
     notes += [note_on_looks(mark), *_notes_on_rows(study, complete, subgroups), *_notes_on_intervals(parts, por)]

@@ -1,15 +1,14 @@
-"""The report's metrics for one model, and the differences between two."""
+"""The report's metrics, for each model."""
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ..scoring.auc_intervals import auc_estimate
 from ..scoring.class_intervals import class_estimates
 from ..scoring.estimate import Estimate
-from ..scoring.jackknife import NO_SPREAD, Spread, p_value, share_limits, student_quantile
+from ..scoring.jackknife import Spread, share_limits
 from ..scoring.metrics import Measure, ratio
 from ..scoring.number_intervals import loss_estimate, number_estimates
 from ..scoring.units import Units
@@ -18,21 +17,13 @@ from .calibration import LEAST_PROBABILITY, calibration_line
 
 Figures = dict[str, Estimate]  # By metric.
 
-_SHARES_OF_TWO: dict[str, Measure] = {
+SHARES_OF_TWO: dict[str, Measure] = {
     "sensitivity": ("recall", 1),
     "specificity": ("recall", 0),
     "ppv": ("precision", 1),
     "npv": ("precision", 0),
 }
-_CHANCE = 0.5
 _SET_BY_ANY_CONSTANT = ("roc_auc", "sensitivity", "specificity")
-
-
-class Difference(NamedTuple):
-    value: float
-    low: float = math.nan
-    high: float = math.nan
-    p: float = math.nan
 
 
 def figures_by_model(
@@ -65,16 +56,18 @@ def _class_figures(
     if positive is None:
         return figures
     is_positive, is_flagged = real == positive, answers.predicted == positive
-    measures = list(_SHARES_OF_TWO.values())
+    measures = list(SHARES_OF_TWO.values())
     shares = class_estimates(is_positive.astype(int), is_flagged.astype(int), 2, measures, units, confidence)
-    figures |= dict(zip(_SHARES_OF_TWO, shares, strict=True))
+    figures |= dict(zip(SHARES_OF_TWO, shares, strict=True))
     if answers.shares is not None:
         figures |= calibration_line(is_positive, answers.shares[positive], units, confidence)
     return figures
 
 
-def without_needless_limits(reference: Figures) -> Figures:
-    """One answer for all rows has an AUC of 0.5, and a sensitivity of 0 or 1, in any test."""
+def within_reach_of_a_constant(reference: Figures) -> Figures:
+    """In any test, one answer for all rows has an AUC of 0.5, a sensitivity of 0 or 1, and an r2 of 0 at most."""
+    if "r2" in reference:
+        return reference | {"r2": replace(reference["r2"], high=float(np.minimum(reference["r2"].high, 0)))}
     fixed = [metric for metric in _SET_BY_ANY_CONSTANT if metric in reference]
     return reference | {metric: replace(reference[metric], low=math.nan, high=math.nan) for metric in fixed}
 
@@ -88,7 +81,7 @@ def _auc(real: np.ndarray, shares: np.ndarray, positive: int | None, units: Unit
 
 
 def _probability_losses(real: np.ndarray, shares: np.ndarray, units: Units, confidence: float) -> Figures:
-    """As scikit-learn has them. Both are made mostly of a few confident mistakes, and a test may happen to hold none."""
+    """As scikit-learn has them. Both are made mostly of a few confident mistakes, and a test may hold none."""
     of_true_class = shares[real, np.arange(len(real))]
     half_squares = ((shares**2).sum(axis=0) - 2 * of_true_class + 1).clip(0, 2) / 2
     units = units.with_memory_of(half_squares)
@@ -130,40 +123,3 @@ def _surprise(probability: np.ndarray) -> np.ndarray:
 
 def _mean_without_each(values: np.ndarray, units: Units) -> np.ndarray:
     return ratio(values.sum() - units.totals(values), len(values) - units.totals(np.ones(len(values))))
-
-
-def is_compared(metric: str, against_reference: bool) -> bool:
-    """In calibration the nearer to the ideal wins, which a difference does not show. And the reference gives one
-    answer, so its sensitivity and its specificity are 0 and 1 whatever the test."""
-    if metric.startswith("calibration"):
-        return False
-    return not (against_reference and metric in _SHARES_OF_TWO)
-
-
-def difference(metric: str, one: Estimate, other: Estimate, confidence: float) -> Difference:
-    """`one` less `other`. Each unit is left out of both at once, which pairs them."""
-    value = one.value - other.value
-    if one.left_out is None or other.left_out is None:
-        return Difference(value)
-    level = max(one.units, other.units, key=lambda units: units.widening).level(confidence)
-    spread = Spread.of(one.left_out - other.left_out)
-    observations = min(one.observations, other.observations)
-    are_shares = math.isfinite(observations)
-    other_is_constant = other.value == _CHANCE and np.ptp(other.left_out) < NO_SPREAD
-    if metric == "roc_auc" and other_is_constant:
-        down, up = one.value - one.low, one.high - one.value  # The AUC's own limits hold better than symmetric ones.
-    elif spread.error >= NO_SPREAD:
-        down = up = float(spread.margin(level))
-    elif are_shares and spread.error < NO_SPREAD:
-        # The difference was the same in every unit. As in Wilson's limits, a few more units might show another.
-        down = up = level.unseen / (observations + level.unseen)
-    elif value == 0:
-        return Difference(0, 0, 0, 1)
-    else:
-        return Difference(value)
-
-    # The statistic is scaled so that the test rejects just when the interval leaves out 0.
-    towards_zero = down if value > 0 else up
-    statistic = float(student_quantile((1 + confidence) / 2, spread.freedom)) * value / towards_zero
-    bound = 1 if are_shares else math.inf
-    return Difference(value, max(value - down, -bound), min(value + up, bound), p_value(statistic, spread.freedom))

@@ -40,10 +40,16 @@ class Study:
     subgroups_by: str
     units: Units
     has_intervals: bool
+    has_tests: bool  # Of the differences between models.
 
     @property
     def response(self) -> str:
         return next(iter(self.models.values())).resposta
+
+    @property
+    def _has_probabilities(self) -> bool:
+        """The reference has them, if there is one."""
+        return self.reference is not None or any(model.fitted.has_shares for model in self.models.values())
 
     def methods(self) -> str:
         mark = current_mark(self.test)
@@ -53,7 +59,8 @@ class Study:
         sentences = []
         for name, model in self.models.items():
             sentences += _about_model(name, model)
-        sentences += [self.about_rows(), self.about_positive(), self.about_reference(), *self._about_intervals()]
+        sentences += [self.about_rows(), self.about_positive(), self.about_reference(), self._about_many_classes()]
+        sentences += self._about_intervals()
         if self.subgroups_by:
             sentences.append(say("As métricas foram também calculadas por {name}.", name=quoted(self.subgroups_by)))
         if count := models_scored(mark):
@@ -73,21 +80,31 @@ class Study:
         return say("A classe positiva é {level}.", level=quoted(self.levels[self.positive]))
 
     def about_reference(self) -> str:
-        if self.reference is None:
+        reference = self.reference
+        if reference is None:
             return say("Não há referência: um modelo de proteger() perde o y do treino num pickle, ou em lotes.")
-        if self.levels is None or self.reference.shares is None:
-            text = say("A referência prevê sempre a média do treino, {mean:.6g}.", mean=self.reference.mean)
-        else:
-            level = quoted(self.levels[self.reference.shares.argmax()])
-            text = say("A referência prevê sempre {level}, com as proporções do treino.", level=level)
-            if self.reference.is_of_test:
-                text = say(
-                    "A referência prevê sempre {level}, com as proporções do teste, pois o treino foi reamostrado.",
-                    level=level,
-                )
-        if self.reference.is_of_last_stretch:
-            return f"{text} {say('Para isso, só conta o último trecho de tempo do treino.')}"
-        return text
+        if self.levels is None or reference.shares is None:
+            text = to_say("A referência prevê sempre a média do treino, {mean:.6g}.")
+            if reference.is_of_last_stretch:
+                text = to_say("A referência prevê sempre a média do último trecho de tempo do treino, {mean:.6g}.")
+            return say(text, mean=reference.mean)
+        text = to_say("A referência prevê sempre {level}, com as proporções do treino.")
+        if reference.is_of_last_stretch:
+            text = to_say("A referência prevê sempre {level}, com as proporções do último trecho de tempo do treino.")
+        if reference.is_of_test:
+            text = to_say(
+                "A referência prevê sempre {level}, com as proporções do teste, pois as do treino, que foi filtrado ou "
+                "reamostrado, são outras."
+            )
+        return say(text, level=quoted(self.levels[reference.shares.argmax()]))
+
+    def _about_many_classes(self) -> str:
+        """With more than two, each of these figures has several definitions in use."""
+        if len(self.levels or ()) <= 2 or not self._has_probabilities:
+            return ""
+        if self.positive is None:
+            return say("A AUC é o M de Hand e Till, e o escore de Brier vai de 0 a 2.")
+        return say("A AUC é a da classe positiva contra as outras, e o escore de Brier, de todas, vai de 0 a 2.")
 
     def _about_intervals(self) -> list[str]:
         units = self.units
@@ -95,7 +112,9 @@ class Study:
             return [say("O teste não permitiu calcular intervalos de confiança.")]
         count = int(units.numbers(0).max()) + 1
         sentences = [say("Os intervalos têm {percent:g}% de confiança.", percent=100 * self.confidence)]
-        if units.are_rows:
+        if units.are_rows and self.levels is None:
+            sentences.append(say("Vêm de um jackknife por linha."))
+        elif units.are_rows:
             sentences.append(say("Vêm de um jackknife por linha, ou do método de Wilson onde são de uma proporção."))
         elif units.instants is not None:
             sentences.append(say("Vêm de um jackknife por {count} trechos de tempo.", count=count))
@@ -106,7 +125,11 @@ class Study:
             sentences.append(say("Vêm de um jackknife por bloco espacial."))
         if units.are_pooled:
             sentences.append(say("As unidades foram reunidas ao acaso em {count:,} lotes.", count=count))
-        sentences.append(say("As diferenças são pareadas pelo mesmo jackknife, sem ajuste para comparações múltiplas."))
+        if self.levels is None or self._has_probabilities:
+            sentences.append(say("O limite superior de uma perda admite ainda erros maiores que os vistos."))
+        if self.has_tests:
+            text = say("As diferenças são pareadas pelo mesmo jackknife, sem ajuste para comparações múltiplas.")
+            sentences.append(text)
         return sentences
 
 
@@ -116,6 +139,8 @@ def _kind(model: Model | Protected) -> str:
     if name == "linear":
         return say("uma regressão logística") if model.niveis else say("uma regressão linear")
     call = " ".join(described(model).split())
+    if name == "forest" and isinstance(model, Model):
+        call = call.replace("mtry=0,", f"mtry={model.ajuste.mtry},")  # 0 only asked for the default.
     if name not in _KINDS:
         return say("o estimador {call}", call=call)
     return f"{say(_KINDS[name])} {call.removeprefix(name)}"

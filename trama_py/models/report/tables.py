@@ -9,7 +9,8 @@ from ...table.frames import TEXT_DTYPE
 from ..scoring.units import Units
 from .answers import REFERENCE, Answers
 from .calibration import calibration_bands
-from .figures import Figures, difference, is_compared, without_needless_limits
+from .differences import difference, is_compared
+from .figures import Figures, within_reach_of_a_constant
 from .study import Study
 
 
@@ -26,7 +27,7 @@ def metrics_table(parts: list[Part]) -> pd.DataFrame:
     records = []
     for subgroup, count, _, by_model in parts:
         for name, figures in by_model.items():
-            shown_figures = without_needless_limits(figures) if name == REFERENCE else figures
+            shown_figures = within_reach_of_a_constant(figures) if name == REFERENCE else figures
             for metric, estimate in shown_figures.items():
                 records.append((name, subgroup, metric, estimate.value, estimate.low, estimate.high, count))
     table = pd.DataFrame(records, columns=["modelo", "subgrupo", "metrica", "valor", "li", "ls", "n"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from .estimate import Estimate
 from .jackknife import Level, Limits, Spread, share_limits
-from .metrics import ClassScores, Measure
+from .metrics import ClassScores, Measure, range_of
 from .units import Units
 
 _MOST_TOTALS = 1_000_000  # Units times levels. Past it, units are pooled.
@@ -44,16 +44,19 @@ def class_estimates(
 
 
 def _floors(measures: Sequence[Measure]) -> np.ndarray:
-    """The least that each measure can be."""
-    return np.array([-1.0 if metric == "kappa" else 0.0 for metric, _ in measures])
+    return np.array([range_of(metric)[0] for metric, _ in measures], float)
+
+
+def _are_plain(measures: Sequence[Measure]) -> list[bool]:
+    """Whether each is one count of rows over another."""
+    return [metric in _PLAIN_SHARES for metric, _ in measures]
 
 
 def _by_jackknife(
     whole: ClassScores, measures: Sequence[Measure], spread: Spread, counts: np.ndarray, level: Level, are_rows: bool
 ) -> Limits:
     if are_rows:  # A count of independent rows has no spread to estimate. With no margin it gets Wilson's own limits.
-        is_plain = [metric in _PLAIN_SHARES for metric, _ in measures]
-        margin = np.where(is_plain, 0, level.normal_quantile * spread.error)
+        margin = np.where(_are_plain(measures), 0, level.normal_quantile * spread.error)
     else:
         margin = spread.margin(level)
     floor = _floors(measures)
@@ -81,8 +84,7 @@ def _moved_by_recalls(whole: ClassScores, measures: Sequence[Measure], levels: n
         moves.append(np.nan_to_num(ClassScores(support, flagged, hits).values(measures) - whole.values(measures)))
     down = np.linalg.norm(np.min(moves, axis=0).clip(max=0), axis=0)
     up = np.linalg.norm(np.max(moves, axis=0).clip(min=0), axis=0)
-    is_plain = [metric in _PLAIN_SHARES for metric, _ in measures]
-    return np.where(is_plain, 0, down), np.where(is_plain, 0, up)
+    return np.where(_are_plain(measures), 0, down), np.where(_are_plain(measures), 0, up)
 
 
 def _unit_scores(

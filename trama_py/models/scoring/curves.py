@@ -20,7 +20,7 @@ from ..predict import confidence_level
 from .auc_intervals import auc_interval
 from .by_fold import FoldRows, mean_precision_recall, mean_roc
 from .ranking import AucInterval, Ranking, hand_till
-from .scored import Scored, how_to_classify, positive_level
+from .scored import Scored, how_to_classify, no_complete_rows, positive_level
 
 if TYPE_CHECKING:
     from ...estimators.wrapper import Protegido
@@ -56,9 +56,10 @@ def tr_models_roc(
         is_positive = real == level
         if folds:
             rankings = _fold_rankings(values, is_positive, folds)
-            each_fold += [{"fold": n, "classe": levels[level], "auc": own.auc()} for n, own in rankings.items()]
-            points = mean_roc([own.roc() for own in rankings.values()])
-            auc = float(np.mean([own.auc() for own in rankings.values()]))
+            aucs = {fold: ranking.auc() for fold, ranking in rankings.items()}
+            each_fold += [{"fold": fold, "classe": levels[level], "auc": auc} for fold, auc in aucs.items()]
+            points = mean_roc([ranking.roc() for ranking in rankings.values()])
+            auc = float(np.mean(list(aucs.values())))
         else:
             pooled = Ranking(values[complete], is_positive[complete])
             points, auc = pooled.roc(), pooled.auc()
@@ -69,7 +70,7 @@ def tr_models_roc(
         curves.append(points | {"classe": levels[level]} | _auc_columns(auc, interval) | _youden_columns(points))
     result = scored.noted(_stacked(curves, each_fold))
     result.attrs["intervalo"] = units.lack or units.title
-    overall = _hand_till(real, scores, folds.values() if folds else [complete]) if len(scores) > 1 else None
+    overall = _hand_till(real, scores, folds.values() if folds else [complete])
     return RocCurve(result, confidence, overall, by_delong)
 
 
@@ -89,8 +90,10 @@ def _youden_columns(points: dict[str, np.ndarray]) -> dict[str, Any]:
     return {"youden_limiar": points["limiar"][best], "youden_j": youden[best], "youden": np.arange(len(youden)) == best}
 
 
-def _hand_till(real: np.ndarray, scores: Scores, parts: Iterable[np.ndarray]) -> float:
-    """Its mean over those sets of rows that have two of the levels."""
+def _hand_till(real: np.ndarray, scores: Scores, parts: Iterable[np.ndarray]) -> float | None:
+    """Its mean over those sets of rows that have two of the levels. None for a single curve."""
+    if len(scores) == 1:
+        return None
     each_part = []
     for rows in parts:
         present = {level: values[rows] for level, values in scores.items() if (real[rows] == level).any()}
@@ -128,9 +131,10 @@ def tr_models_pr_curve(
     for level, values in scores.items():
         if folds:
             rankings = _fold_rankings(values, real == level, folds)
-            own = {number: ranking.precision_recall() for number, ranking in rankings.items()}
-            each_fold += [{"fold": n, "classe": levels[level], "ap": own[n]["ap"], "area": own[n]["area"]} for n in own]
-            curve: dict[str, Any] = mean_precision_recall(list(own.values()))
+            by_fold = {fold: ranking.precision_recall() for fold, ranking in rankings.items()}
+            for fold, own in by_fold.items():
+                each_fold.append({"fold": fold, "classe": levels[level], "ap": own["ap"], "area": own["area"]})
+            curve: dict[str, Any] = mean_precision_recall(list(by_fold.values()))
         else:
             curve = Ranking(values[complete], real[complete] == level).precision_recall()
         if len(scores) > 1:
@@ -159,7 +163,8 @@ def _scores(
     for values in scores.values():
         complete &= ~np.isnan(values)
     present = np.flatnonzero(np.bincount(real[complete])).tolist()
-    if len(present) < 2 or not scores or not set(scores).issubset(present):
+    has_each_scored_level = bool(scores) and set(scores).issubset(present)
+    if len(present) < 2 or not has_each_scored_level:
         raise error("one_level", _why_no_curve([levels[level] for level in present]), "models")
     return real, levels, scores, complete
 
@@ -196,7 +201,7 @@ def _level_named_by(column: str, levels: list[str]) -> int:
 
 def _why_no_curve(found: list[str]) -> str:
     if not found:
-        return say("Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas.")
+        return no_complete_rows()
     return say(
         "A curva precisa de linhas da classe positiva e de outras, mas só há {found}. Avalie uma tabela com as duas.",
         found=listed(found),
@@ -207,7 +212,8 @@ def _numbers(scored: Scored, name: str) -> np.ndarray:
     if scored.model and not scored.model.fitted.has_shares:
         message = say("Este modelo não dá probabilidades, e a curva precisa delas. Use tr_models_evaluate.")
         raise error("not_applicable", message, "models")
-    if name not in scored.columns and "previsto" in scored.columns and scored.columns["previsto"].kind == "number":
+    predicts_a_number = "previsto" in scored.columns and scored.columns["previsto"].kind == "number"
+    if predicts_a_number and name not in scored.columns:
         message = say("A tabela não tem a coluna {name}, e `previsto` é um número.", name=shown(name))
         raise error("unknown_column", f"{message} {how_to_classify()}", "models")
     column = scored.columns[scored.find("probabilidade", name)]

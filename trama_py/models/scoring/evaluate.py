@@ -18,7 +18,7 @@ from ..predict import confidence_level
 from .by_fold import narrow_folds_note, with_fold_means
 from .class_intervals import class_estimates
 from .estimate import Estimate
-from .metrics import NUMBER_METRICS, OVERALL_METRICS, ClassScores, Measure, ratio, regression_metrics
+from .metrics import NUMBER_METRICS, OVERALL_METRICS, ClassScores, Measure, range_of, ratio, regression_metrics
 from .number_intervals import number_estimates
 from .scored import Scored, check_no_positive, positive_level, with_levels
 from .units import Units
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 _RESERVED = ("real", "total", "acertos", "taxa_acerto")
 _MOST_LEVELS = 5000
-_RANGES = {"mae": (0, np.inf), "rmse": (0, np.inf), "r2": (-np.inf, 1), "kappa": (-1, 1)}  # Others are shares.
 _TITLES_IN_R = {
     "accuracy": "acurácia",
     "balanced_accuracy": "acurácia balanceada",
@@ -112,10 +111,11 @@ def _evaluate_classes(scored: Scored, name: str, positiva: object, confidence: f
 def _add_limits(result: pd.DataFrame, pooled: Iterable[Estimate], units: Units, is_crossed: bool) -> None:
     result.attrs["intervalo"] = units.lack or units.title
     estimates = [
-        estimate.around(value, *_RANGES.get(metric, (0, 1)))
+        estimate.around(value, *range_of(metric))
         for estimate, metric, value in zip(pooled, result["metrica"], result["valor"], strict=True)
     ]
-    result["li"], result["ls"] = [estimate.low for estimate in estimates], [estimate.high for estimate in estimates]
+    result["li"] = [estimate.low for estimate in estimates]
+    result["ls"] = [estimate.high for estimate in estimates]
     notes = pd.Series([estimate.note for estimate in estimates], result.index, object)
     if notes.notna().any():
         warn(" ".join(notes.dropna().unique()))

@@ -22,6 +22,12 @@ OVERALL_METRICS = (
     "weighted_recall",
     "weighted_f1",
 )
+_RANGES = {"mae": (0, np.inf), "rmse": (0, np.inf), "r2": (-np.inf, 1), "kappa": (-1, 1)}
+
+
+def range_of(metric: str) -> tuple[float, float]:
+    """The least and the most that it can be."""
+    return _RANGES.get(metric, (0, 1))
 
 
 def error_terms(real: np.ndarray, predicted: np.ndarray) -> list[np.ndarray]:

@@ -130,11 +130,10 @@ class Scored:
 
     def units(self, rows: np.ndarray) -> Units:
         """Those of the chosen `rows`."""
-        if not self.is_crossed:
-            return Units.of(self.recipe, self.design_columns, rows)
-        if reason := self._why_folds_give_no_interval():
+        if self.is_crossed and (reason := self._why_folds_give_no_interval()):
             return Units.lacking(reason)
-        return Units.of(self.recipe, self.design_columns, rows).after_folds()
+        units = Units.of(self.recipe, self.design_columns, rows)
+        return units.after_folds() if self.is_crossed else units
 
     def _why_folds_give_no_interval(self) -> str | None:
         if self.is_crossed_in_time:
@@ -155,8 +154,7 @@ class Scored:
     def complete_rows(self, predicted: str) -> np.ndarray:
         complete = ~(self.columns[self.response].missing() | self.columns[predicted].missing())
         if not complete.any():
-            message = say("Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas.")
-            raise error("too_few_rows", message, "models")
+            raise error("too_few_rows", no_complete_rows(), "models")
         return complete
 
     def classes(self) -> tuple[np.ndarray, list[str]]:
@@ -196,6 +194,10 @@ def _design_columns(table: pd.DataFrame, recipe: Recipe) -> Columns:
 
 def _fold_facts(table: pd.DataFrame) -> dict[str, object]:
     return {name: table.attrs[name] for name in ("folds", "estrategia") if name in table.attrs}
+
+
+def no_complete_rows() -> str:
+    return say("Nenhuma linha tem a resposta e a previsão preenchidas. Confira as duas colunas.")
 
 
 def how_to_classify() -> str:

@@ -15,7 +15,7 @@ from ...splitting.designs.in_time import InTime
 from ...table.frames import Columns
 from .jackknife import FEWEST_FOR_A_SPREAD, Level
 
-FEWEST_GROUPS = 8
+_FEWEST_GROUPS = 8
 FEWEST_INSTANTS = 20
 _FEWEST_STRETCHES = 5
 # From this correlation between quarters of a stretch, a series is taken to drift.
@@ -72,7 +72,7 @@ class Units:
         of_row, distinct = pd.factorize(clusters)
         wording = to_say("{count} grupos ({names})") if are_groups else to_say("{count} blocos ({names})")
         title = say(wording, count=len(distinct), names=names)
-        return cls.too_few(title, FEWEST_GROUPS) if len(distinct) < FEWEST_GROUPS else cls(of_row, title)
+        return cls.too_few(title, _FEWEST_GROUPS) if len(distinct) < _FEWEST_GROUPS else cls(of_row, title)
 
     @classmethod
     def too_few(cls, found: str, least: int) -> Self:
@@ -103,7 +103,7 @@ class Units:
         return 1 / math.sqrt(rows * (self.numbers(rows).max() + 1))
 
     def hidden_by_calm(self, loss: float) -> float:
-        """How much larger a loss may be. A drifting series passes for steady in its calm spells, where it errs least."""
+        """How much larger a loss may be. A drifting series passes for steady in a calm spell, where it errs least."""
         if self.instants is None:
             return 0
         return loss * (self.widening - 1) * math.sqrt(_SHORT_SERIES / (self.instants.max() + 1))
@@ -154,10 +154,23 @@ class Units:
         return replace(self, widening=max(self.widening, widening))
 
 
-def stretches(instants: np.ndarray) -> np.ndarray:
-    """Runs of equally many instants. They are few, so that each is long beside the memory of the series."""
-    distinct, ranks = np.unique(instants, return_inverse=True)
-    return ranks * max(_FEWEST_STRETCHES, int(np.cbrt(len(distinct)))) // len(distinct)
+def ranks_of(instants: np.ndarray) -> np.ndarray:
+    """Each row's instant, numbered from 0 in order."""
+    return np.unique(instants, return_inverse=True)[1]
+
+
+def runs_of(ranks: np.ndarray, count: int) -> np.ndarray:
+    """Each row's run, among that many runs of equally many instants."""
+    return ranks * count // (ranks.max() + 1)
+
+
+def stretches(ranks: np.ndarray) -> np.ndarray:
+    """The runs that are taken as independent. They are few, so that each is long beside the memory of the series."""
+    return runs_of(ranks, max(_FEWEST_STRETCHES, int(np.cbrt(ranks.max() + 1))))
+
+
+def means_by(runs: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.bincount(runs, values) / np.bincount(runs)
 
 
 def _memory(values: np.ndarray, instants: np.ndarray, stretch_count: int) -> float:
@@ -173,8 +186,7 @@ def _memory(values: np.ndarray, instants: np.ndarray, stretch_count: int) -> flo
 
 def _lag_one(values: np.ndarray, instants: np.ndarray, runs: int) -> float:
     """The autocorrelation of the means of that many runs of instants."""
-    run_of_row = instants * runs // (instants.max() + 1)
-    means = np.bincount(run_of_row, values) / np.bincount(run_of_row)
+    means = means_by(runs_of(instants, runs), values)
     if not np.isfinite(means).all() or np.allclose(means, means[0], atol=0, rtol=1e-12):
         return -1  # A constant has no memory.
     means -= means.mean()
