@@ -85,6 +85,34 @@ def test_gaps_filled_by_class_and_their_twins(statistic, trip):
     assert is_quiet(tuple(map(trip, steps.filled_from_training(data, statistic))))
 
 
+def grades(rng):
+    """Eleven values."""
+    y = (rng.random(3000) < 0.4).astype(int)
+    return rng.normal(3 + 4 * y, 2.5).round().clip(0, 10), y
+
+
+def heaped_prices(rng):
+    """Most are round, in both classes."""
+    y = (rng.random(3000) < 0.4).astype(int)
+    prices = rng.normal(100 + 30 * y, 40)
+    return np.where(rng.random(3000) < 0.8, (prices / 10).round() * 10, prices.round()), y
+
+
+def mostly_missing(rng):
+    y = (rng.random(3000) < 0.4).astype(int)
+    return np.where(rng.random(3000) < 0.7, np.nan, rng.normal(50 + 5 * y, 10).round(1)), y
+
+
+@pytest.mark.parametrize("make", [grades, heaped_prices, mostly_missing])
+def test_medians_that_are_not_lone_spikes_among_many_values(make):
+    measure, y = make(np.random.default_rng(1))
+    data = pd.DataFrame({"measure": measure, "x": np.sin(range(3000)), "y": y})
+    with pytest.warns(tr.TramaWarning, match="lacunas de 'measure'"):
+        split(steps.filled_by_class(data, "median"))
+    assert is_quiet(data) and is_quiet(steps.filled_over_all_rows(data, "median"))
+    assert is_quiet(steps.filled_from_training(data, "median"))
+
+
 def test_one_fill_for_all_rows_is_no_proof_where_one_class_has_more_gaps():
     rng = np.random.default_rng(0)
     common = np.r_[np.linspace(-1, 1.1, 1800), np.full(1400, 0.05)]

@@ -79,6 +79,8 @@ class Levels(NamedTuple):
 
 def target_encodings(table: SearchedTable) -> Iterator[Leak]:
     places = np.flatnonzero(table.repeats >= 4)
+    if not len(places):
+        return
     columns, means = centred(table.sample[places])
     left = np.ones(len(places), bool)
     for of_class in (None, *table.classes):
@@ -161,11 +163,11 @@ def _weights(levels: Levels) -> Iterator[tuple[np.ndarray, int]]:
 def _best_formula(levels: Levels, tolerance: float, is_binary: bool) -> tuple[float, int]:
     """Minus the logarithm of the chance that a formula fits so well by luck, and the levels that it fits."""
     best = (0.0, 0)
+    is_pure, departures = levels.is_pure, levels.means - levels.overall_mean
     for weights, spent in _weights(levels):
-        expected = levels.overall_mean + weights * (levels.means - levels.overall_mean)
-        misses = np.fmin.reduce(np.abs(expected - levels.values))
+        misses = np.fmin.reduce(np.abs(levels.overall_mean + weights * departures - levels.values))
         fits = misses <= tolerance
-        count = int(fits.sum())
+        count = np.count_nonzero(fits)
         if 2 * count < len(fits):
             continue
         # A level's chance to fit by luck is the `width` of what counts as a fit, over the `spread` of its mean.
@@ -176,7 +178,7 @@ def _best_formula(levels: Levels, tolerance: float, is_binary: bool) -> tuple[fl
             fractions = np.where(weights[0] < 1, 0, np.gcd(levels.sizes, cases) / levels.sizes**2)
             width = np.maximum(2 * misses[fits].max() + FLOAT32_ERROR, fractions)
         # A guessed formula could fit any column that restates the target, so there a pure level proves nothing.
-        variances = np.where(levels.is_pure, 0 if spent else levels.overall_variance, levels.variances)
+        variances = np.where(is_pure, 0 if spent else levels.overall_variance, levels.variances)
         spread = weights[0] * np.sqrt(2 * np.pi * variances / levels.sizes)
         surprises = np.sort(np.fmax(np.log(spread / width)[fits], 0))[::-1]
         ways_to_choose_the_levels = comb(len(fits), count)

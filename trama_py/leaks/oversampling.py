@@ -57,6 +57,8 @@ class Search:
         self.rows = {value: np.flatnonzero(table.all_responses == value) for value in table.classes}
 
     def points(self, rows: np.ndarray) -> np.ndarray:
+        if not self.table.is_sampled:
+            return self.sample[:, rows].T
         return np.nan_to_num(np.array([self.table.numbers(self.table.names[place], rows) for place in self.places]).T)
 
     def exact(self, value: float) -> tuple[int, int] | None:

@@ -60,6 +60,11 @@ class SearchedTable:
         return (ranked[:, 1:] == ranked[:, :-1]).sum(axis=1)
 
     @cached_property
+    def distinct(self) -> np.ndarray:
+        """For each predictor, how many values its sampled rows have."""
+        return np.count_nonzero(~np.isnan(self.sample), axis=1) - self.repeats
+
+    @cached_property
     def is_whole(self) -> np.ndarray:
         """For each predictor, whether its sampled values have no fractions."""
         return ~(np.abs(self.sample - np.rint(self.sample)) > 0).any(axis=1)

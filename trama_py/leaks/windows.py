@@ -22,6 +22,7 @@ _WINDOWS = np.array(
 _BEST_WINDOWS = 6
 _REACH = 8  # Of a filter with any weights, in rows to each side.
 _LEAST_SURPRISE = 25
+_FEW_SERIES = 7
 
 
 class Stretch:
@@ -74,13 +75,16 @@ def _padded(values: np.ndarray) -> np.ndarray:
 
 
 def _signs(values: np.ndarray) -> np.ndarray:
-    return (values > 0).astype(np.float32) - (values < 0)
+    """0 for a gap."""
+    signs = np.sign(values, dtype=np.float32)
+    signs[np.isnan(signs)] = 0
+    return signs
 
 
 def unshifted_windows(table: SearchedTable) -> Iterator[Leak]:
     if not table.response_is_a_number and len(table.classes) != 2:
         return
-    left = np.ones(len(table.names), bool)
+    left = table.distinct >= 3  # A flag fits by luck.
     yield from _along(table, Stretch(table, as_it_stands(table)), left)
     left &= _follow_the_response(table)
     if not left.any():
@@ -102,7 +106,13 @@ def _are_smooth(stretch: Stretch) -> np.ndarray:
     inside = series[stretch.probes] == series[stretch.probes - 1]
     changes = (np.abs(stretch.now - stretch.before)[:, inside] > 0).any(axis=1)
     now, before = centred(stretch.now)[0], centred(stretch.before)[0]
-    return changes & ((now * before).sum(axis=1) > 0.25 * (now**2).sum(axis=1))
+    are_smooth = changes & ((now * before).sum(axis=1) > 0.25 * (now**2).sum(axis=1))
+    if np.count_nonzero(np.diff(series)) >= _FEW_SERIES:
+        return are_smooth
+    # Sorted by a scale of 1 to 5, all that follows the scale looks smooth. A window also goes further in two rows.
+    in_one, in_two = (np.abs(stretch.now - earlier) for earlier in (stretch.before, stretch.two_before))
+    known = ~np.isnan(in_one + in_two)
+    return are_smooth & (in_two.sum(axis=1, where=known) > 1.1 * in_one.sum(axis=1, where=known))
 
 
 def _along(table: SearchedTable, stretch: Stretch, left: np.ndarray, tried: np.ndarray | bool = True) -> Iterator[Leak]:
@@ -187,10 +197,12 @@ def _rarely_changes(column: np.ndarray) -> bool:
 
 def _rolling_sums(stretch: Stretch, places: np.ndarray) -> Iterator[int]:
     """Rolling means and sums, which are still told when many rows do not fit: those at the ends of a panel's series."""
-    # The screen: the column bends up and down where some window does, by three standard errors.
-    turns = _signs((stretch.now - 2 * stretch.before + stretch.two_before)[places])
-    agreement = turns @ stretch.turns().T / np.sqrt(np.abs(turns).sum(axis=1, keepdims=True))
-    for index in np.flatnonzero(agreement.max(axis=1) > 3):
+    # The screen: the column bends up and down where some window does, mostly and by three standard errors.
+    turns, of_windows = _signs((stretch.now - 2 * stretch.before + stretch.two_before)[places]), stretch.turns()
+    agreement = turns @ of_windows.T
+    compared = np.minimum(np.abs(turns).sum(axis=1, keepdims=True), np.abs(of_windows).sum(axis=1))
+    agrees = agreement > np.maximum(0.35 * compared, 3 * np.sqrt(compared))
+    for index in np.flatnonzero(agrees.any(axis=1)):
         place = places[index]
         windows = _WINDOWS[np.argsort(-agreement[index])[:_BEST_WINDOWS]]
         steps, changes = stretch.now[place] - stretch.before[place], stretch.changes(windows)
@@ -218,8 +230,8 @@ def _exponential_means(stretch: Stretch, places: np.ndarray) -> Iterator[int]:
     """Such a mean moves a fixed share of the way from its last value to the response."""
     steps = (stretch.now - stretch.before)[places]
     responses = stretch.response(np.array([0, -1, -2, 1]))
-    # The screen: the column nearly always steps towards the response.
-    agreement = _signs(steps) * _signs(responses[0] - stretch.before[places])
+    # The screen: the column nearly always steps towards the response, and stops short of it.
+    agreement = _signs(steps) * _signs(responses[0] - stretch.now[places])
     for index in np.flatnonzero(agreement.sum(axis=1) > 0.7 * np.abs(agreement).sum(axis=1)):
         place = places[index]
         # The first way is to the present response. Its rivals are those to other rows, and the response's own step.
