@@ -1,7 +1,7 @@
 """For `imputacao`: each class has a spike of its own at its median.
 
-A median is also a real value, and real data have spikes, so no one sign settles it. The signs earn points. Their weights
-were fitted on public tables, and the bar is above all but 1 in 10,000 of their honest columns.
+A median is also a real value, and real data have spikes, so no one sign settles it. The signs earn points. Their
+weights were fitted on public tables, and the bar is above all but 1 in 10,000 of their honest columns.
 """
 
 from math import ceil, log, sqrt
