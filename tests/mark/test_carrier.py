@@ -253,3 +253,12 @@ def test_a_damaged_mark_is_a_clear_error(sides, damage, message):
     with raises("tr_ml_error_bad_mark", message):
         tr.origem(sides.teste).to_dict()
     assert state(tr.desmarcar(sides.teste)) is None
+
+
+def test_what_pandas_itself_passes_on_is_passed_on():
+    train = tr.tr_ml_split(pd.DataFrame({"a": range(20), "y": list("ab") * 10}), "y").treino
+    strict = train.set_flags(allows_duplicate_labels=False)
+    assert not strict.head().flags.allows_duplicate_labels and not strict["a"].flags.allows_duplicate_labels
+    train.attrs["fonte"] = ["censo"]
+    assert train.head().attrs == train["a"].attrs == train.attrs
+    assert train.head().attrs["fonte"] is not train.attrs["fonte"]

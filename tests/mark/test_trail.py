@@ -128,6 +128,14 @@ def test_rows_that_pandas_moves_in_silence_are_found_by_their_values(labels):
         assert known(result) == result["truth"].tolist()
 
 
+@pytest.mark.parametrize("labels", ["unique", "repeated"])
+def test_each_group_of_a_loop_knows_it_whatever_its_values(labels):
+    table = side(labels)[["truth", "k"]]  # Many of its rows are alike.
+    for groups in (table.groupby("k"), table.groupby("k")["truth"], table.iloc[::-2].groupby("k")):
+        for _, group in groups:
+            assert known(group) == pd.DataFrame(group)["truth"].tolist()
+
+
 def test_the_column_can_be_put_back_where_the_values_place_no_row():
     table = side()[["truth", "k"]].merge(LOOKUP[:2])
     assert known(table) is None

@@ -6,7 +6,7 @@ pandas' own rules for `attrs` drop it in a concat or a merge, and swap it in ari
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from functools import partial, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -101,17 +101,18 @@ class _Carrier:
     @property
     def attrs(self) -> dict[Any, Any]:
         if type(self._attrs) is dict:
-            object.__setattr__(self, "_attrs", _Attrs(self._attrs))
+            vars(self)["_attrs"] = _Attrs(self._attrs)
         return self._attrs
 
     @attrs.setter
     def attrs(self, value: Mapping[Any, Any]) -> None:
-        object.__setattr__(self, "_attrs", _Attrs(value))
+        vars(self)["_attrs"] = _Attrs(value)
 
     def __finalize__(self: Any, other: Any, method: str | None = None, **kwargs: Any) -> Any:
         """pandas calls this on each result, with what it was made from. A step inside may have marked it already."""
         earlier_attrs = dict(self._attrs)
-        super().__finalize__(other, method, **kwargs)  # type: ignore[misc]
+        if earlier_attrs or not _holds_only_the_mark(other):  # Copying nothing would take a fifth of a column's time.
+            super().__finalize__(other, method, **kwargs)  # type: ignore[misc]
         if isinstance(other, Table):
             _inherit(self, other, earlier_attrs.get(MARK), method)
         elif inputs := operations.inputs_of(other):
@@ -136,13 +137,13 @@ class _Carrier:
 
     def _slice(self: Any, rows: slice, axis: int = 0, **kwargs: Any) -> Any:
         result = super()._slice(rows, axis, **kwargs)  # type: ignore[misc]
-        if axis == 0 and (trail := trail_of(self)):
-            set_trail(result, trail.to(len(result), lambda: rows))
+        if axis == 0 and (by_labels := result._tr_ml_trail):  # `__finalize__` went by the labels, which may repeat.
+            set_trail(result, self._tr_ml_trail.to(by_labels.rows, lambda: rows))
         return result
 
     @property
     def iloc(self) -> Any:
-        return cast(Any, _Setter)("iloc", self)
+        return _Setter("iloc", self)  # type: ignore[call-arg]
 
     def _update_inplace(self: Any, result: Any, *args: Any, **kwargs: Any) -> None:
         """pandas swaps the rows here and calls no `__finalize__`."""
@@ -168,7 +169,7 @@ class MarkedFrame(_Carrier, pd.DataFrame):  # type: ignore[misc]
     def _constructor_sliced(self) -> type:
         return MarkedSeries
 
-    # pandas 2.2.0 would hand its block manager to the subclass's constructor, and warn the user of that.
+    # Without these, pandas builds each result twice, which doubles the time of a column, and 2.2.0 warns the user.
     def _constructor_from_mgr(self, mgr: Any, axes: Any) -> Any:
         return MarkedFrame._from_mgr(mgr, axes=axes)
 
@@ -256,21 +257,28 @@ def _series_from(mgr: Any, axes: Any) -> MarkedSeries:
     return series
 
 
-def store_mark(table: Table, text: str | None) -> None:
+def store_mark(table: Any, text: str | None) -> None:
     if text:
-        table.attrs[MARK] = text
+        table._attrs[MARK] = text
     else:
-        table.attrs.pop(MARK, None)
+        table._attrs.pop(MARK, None)
 
 
 def _keep_remarks(table: Table, attrs: Mapping[Any, Any]) -> None:
     table.attrs.update({name: attrs[name] for name in REMARKS if name in attrs})
 
 
-def _inherit(result: Any, source: Table, own_text: str | None, method: str | None) -> None:
+def _holds_only_the_mark(source: Any) -> bool:
+    """Whether pandas has nothing of its own to pass on: no other `attrs`, no flag, and no name or geometry."""
+    if type(source) is not MarkedFrame:
+        return False
+    return len(source._attrs) == 1 and MARK in source._attrs and source.flags.allows_duplicate_labels
+
+
+def _inherit(result: Any, source: Any, own_text: str | None, method: str | None) -> None:
     """Mark a table that was made from one other. pandas has copied the remarks."""
-    text = own_text or source.attrs.get(MARK)
-    if not isinstance(text, str) or operations.spans_columns(result, source, text):
+    text = own_text or source._attrs.get(MARK)
+    if not isinstance(text, str) or (isinstance(result, pd.Series) and operations.spans_columns(result, source, text)):
         store_mark(result, None)  # A mean is no row, and `table - treino.mean()` must not become training.
         return
     store_mark(result, own_text or operations.inherited(result, source, text, method))

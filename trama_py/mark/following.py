@@ -9,8 +9,8 @@ import pandas as pd
 
 from ..table.frames import Columns, Table
 from .stored import MARK, needs_following, unit_names
-from .tracing import are_equal, has_same_rows, positions_by_label
-from .trail import Trail, unit_arrays
+from .tracing import are_equal, has_same_rows, is_view, positions_by_label, positions_of_view
+from .trail import Trail, has_unit, unit_arrays
 
 TRAIL = "_tr_ml_trail"  # An attribute of the table: `attrs` is copied by every operation, and written to files.
 
@@ -36,14 +36,15 @@ def unit_columns(table: Table) -> Columns | None:
 
 def trail_of(table: object) -> Trail | None:
     """That of a marked table. Where the rows were lost track of, a new one starts from the table as it is."""
-    text = table.attrs.get(MARK) if isinstance(table, Table) else None
-    if not (isinstance(text, str) and isinstance(table, Table)):
+    if not isinstance(table, Table):
         return None
-    trail, names = vars(table).get(TRAIL), unit_names(text)
-    if trail is not None and trail.rows == len(table):
-        can_do_better = trail.names != names and unit_arrays(table, names)
-        if not can_do_better:
-            return trail
+    own = vars(table)
+    text, trail = own["_attrs"].get(MARK), own.get(TRAIL)
+    if not isinstance(text, str):
+        return None
+    names = unit_names(text)
+    if trail and trail.rows == len(table.index) and (trail.names == names or not has_unit(table, names)):
+        return trail
     trail = Trail.starting_at(table, text, names)
     if hasattr(type(table), TRAIL):  # A plain frame would not tell us when its rows move.
         set_trail(table, trail)
@@ -71,12 +72,15 @@ def pass_trail(source: Table, result: Table, positions: Sequence[int] | np.ndarr
 
 def from_one(source: Table, result: Table, method: str | None) -> Trail | None:
     """The trail of a table that was made from one other."""
-    if result.index.is_(source.index):
+    labels, source_labels = result.index, source.index
+    if labels.is_(source_labels):
         return trail_of(source)
     if method in _KEEP_LABELS and (trail := trail_of(source)):
-        return trail.to(len(result), partial(positions_by_label, result.index, source.index))
-    has_every_column = result.shape[1:] == source.shape[1:]  # A summary must not keep its source alive.
-    if method in _MAY_KEEP_VALUES and has_every_column:
+        return trail.to(len(labels), partial(positions_by_label, labels, source_labels))
+    if method == "groupby" and is_view(labels, source_labels) and (trail := trail_of(source)):
+        return trail.to(len(labels), partial(positions_of_view, labels, source_labels))
+    # A summary has other columns, and must not keep its source alive.
+    if method in _MAY_KEEP_VALUES and result.shape[1:] == source.shape[1:]:
         return _by_values(source, result)
     return None
 
@@ -87,7 +91,7 @@ def _by_values(source: Table, result: Table) -> Trail | None:
     if not (isinstance(text, str) and result.ndim == source.ndim == 2):
         return None
     names = unit_names(text)
-    if not names or unit_arrays(result, names):
+    if not names or has_unit(result, names):
         return None
     trail = trail_of(source)
     return trail.by_values(pd.DataFrame(source), pd.DataFrame(result), text) if trail else None
@@ -95,17 +99,16 @@ def _by_values(source: Table, result: Table) -> Trail | None:
 
 def from_several(inputs: Sequence[Table], result: Table, method: str | None) -> Trail | None:
     """The trail of a concat or a merge."""
-    marked = [table for table in inputs if MARK in table.attrs and len(table)]
-    if not marked or MARK not in result.attrs:
+    parts = [table for table in inputs if len(table)]
+    first_marked = next((table for table in parts if MARK in table.attrs), None)
+    if first_marked is None or MARK not in result.attrs:
         return None
     if method != "concat":
-        if has_same_rows(result, marked[0]):
-            return trail_of(marked[0])
-        return _by_values(marked[0], result)
-    parts = [table for table in inputs if len(table)]
-    if len(result) == sum(map(len, parts)):
-        return Trail.end_to_end([trail_of(part) for part in parts], [len(part) for part in parts])
-    return from_one(marked[0], result, method)
+        return trail_of(first_marked) if has_same_rows(result, first_marked) else _by_values(first_marked, result)
+    sizes = list(map(len, parts))
+    if len(result) == sum(sizes):  # One below the other.
+        return Trail.end_to_end(list(map(trail_of, parts)), sizes)
+    return from_one(first_marked, result, method)
 
 
 def sort_order(table: Table, method: str, args: tuple[Any, ...], options: Mapping[str, Any]) -> Callable[[], Any]:

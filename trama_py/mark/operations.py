@@ -16,23 +16,24 @@ _MAY_REORDER = {"sort_values", "sort_index", "inplace", "groupby"}
 
 def inherited(result: Table, source: Table, text: str, method: str | None) -> str:
     """The mark of a table that was made from one other, marked `text`."""
+    labels, source_labels = result.index, source.index
     if is_stack(text):
-        if method not in _MAY_REORDER and result.index.equals(source.index):
+        if method not in _MAY_REORDER and labels.equals(source_labels):
             return text
         return encode(stacks.followed(result, source, decode(text)))
-    if result.ndim == source.ndim and len(result) > len(source) and method != "transpose":
+    if len(labels) > len(source_labels) and result.ndim == source.ndim and method != "transpose":
         return encode(decode(text).multiplied())
     return text
 
 
-def spans_columns(result: Table, source: Table, text: str) -> bool:
+def spans_columns(result: pd.Series, source: Table, text: str) -> bool:
     """Whether the result has a value for each column, not for each row, as every statistic of a table has."""
-    if result.ndim == 2 or source.ndim == 1 or not len(result):
-        return False
     labels = result.index
+    if isinstance(source, pd.Series) or not len(labels):
+        return False
     if labels.equals(source.index):  # One column, unless the table was turned on its side.
         return labels.dtype.kind == "O" and all(label in decode(text).split.kinds for label in labels)
-    return labels.equals(source.axes[1]) or all(label in source.axes[1] for label in labels)
+    return labels.equals(source.columns) or all(label in source.columns for label in labels)
 
 
 def taken(text: str, rows: int, positions: np.ndarray) -> str:

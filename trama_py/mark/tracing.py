@@ -53,6 +53,20 @@ def positions_by_label(labels: pd.Index, source: pd.Index) -> np.ndarray:
     return np.full(len(labels), -1)
 
 
+def is_view(labels: pd.Index, source: pd.Index) -> bool:
+    """Whether whole-number labels lie in the source's own memory, as those of each group in a loop do."""
+    if type(labels) is not pd.Index or type(source) is not pd.Index or source.dtype != np.int64:
+        return False
+    return np.may_share_memory(labels.values, source.values)
+
+
+def positions_of_view(labels: pd.Index, source: pd.Index) -> np.ndarray:
+    """Where such a view stands in the source. That is exact even if the labels repeat."""
+    own, whole = labels.to_numpy(), source.to_numpy()
+    offsets = own.ctypes.data - whole.ctypes.data + np.arange(len(own)) * own.strides[0]
+    return offsets // whole.strides[0]
+
+
 def positions_by_hash(hashes: np.ndarray, source: np.ndarray) -> np.ndarray:
     """Where each hash stands in `source`. It is -1 for one that is not there, or is there more than once."""
     alone = np.flatnonzero(~pd.Index(source).duplicated(keep=False))

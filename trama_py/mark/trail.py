@@ -78,7 +78,7 @@ class Trail:
     def starting_at(cls, table: Table, text: str, names: tuple[str, ...]) -> "Trail":
         """The trail of a table that is marked `text`, and is its own roster."""
         values = {name: array.copy() for name, array in unit_arrays(table, names).items()}
-        trail = cls(len(table), tuple(values), set(), partial(_first_roster, values, table.index, text))
+        trail = cls(len(table.index), tuple(values), set(), partial(_first_roster, values, table.index, text))
         trail.is_start = True
         return trail
 
@@ -182,14 +182,19 @@ def restored(
     return Trail(len(is_known), tuple(values), set(allowed), lambda: found)
 
 
+def has_unit(table: Table, names: tuple[str, ...]) -> bool:
+    """Whether each of the named columns is in the table or in its index."""
+    if not names:
+        return False
+    missing = set(names).difference(names_of(table))
+    return not missing or missing.issubset(table.index.names)
+
+
 def unit_arrays(table: Table, names: tuple[str, ...]) -> dict[str, ArrayLike]:
     """The named columns, from the table or else from its index. Empty if any is in neither."""
-    if not names:
+    if not has_unit(table, names):
         return {}
-    in_table = set(names_of(table))
-    if not in_table.union(table.index.names).issuperset(names):
-        return {}
-    arrays = arrays_of(table, in_table.intersection(names))
+    arrays = arrays_of(table, set(names_of(table)).intersection(names))
     return {name: arrays[name] if name in arrays else table.index.get_level_values(name).array for name in names}
 
 
