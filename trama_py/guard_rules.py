@@ -62,6 +62,11 @@ def whole_sides_share_labels(hits: int, rows: int) -> bool:
     return hits > max(2, SHARED_LABELS * rows)
 
 
+def labels_name_the_same_rows(hits: int, shared_labels: int, repeated: float) -> bool:
+    """Whether two tables are cut from one. A renumbered table lines up by itself only where its rows repeat."""
+    return 0 < hits == shared_labels and repeated < MAJORITY
+
+
 def may_be_deduplicated_twins(hits: int, same_label: int, rows: int, renumbered: bool) -> bool:
     """Dropping duplicates on each side leaves twins across them and no sign of repeats, but under other labels."""
     if renumbered and hits >= MAJORITY * rows:

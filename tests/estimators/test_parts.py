@@ -62,6 +62,48 @@ def test_rfecv_turns_x_into_an_array_and_is_judged_all_the_same(by_patient, rows
     assert [len(model.predict(own)) for own in (features[:90], features[5:20], features)] == [90, 15, len(table)]
 
 
+def test_the_folds_of_an_array_are_judged_in_other_processes(by_patient):
+    table, model = by_patient.treino, proteger(LogisticRegression())
+    saved = pickle.dumps(model)
+    for options in ({}, {"estrategia": "aleatoria", "seed": 1}):
+        assert RFECV(model, cv=tr.folds(table, "y", **options), n_jobs=2).fit(table[X], table["y"]).n_features_
+    with pytest.raises(tr.LeakError):
+        RFECV(model, cv=SHUFFLED, n_jobs=2).fit(table[X], table["y"])
+    features = table[X].to_numpy()
+    with pytest.raises(tr.LeakError):
+        cross_val_score(model, features, table["y"].to_numpy(), cv=SHUFFLED, n_jobs=2, error_score="raise")
+    assert pickle.dumps(model) == saved
+
+
+@pytest.mark.parametrize("design", ["by_patient", "by_day"])
+def test_folds_asked_for_by_name_pass_as_arrays_whose_rows_repeat(request, design):
+    table = request.getfixturevalue(design).treino.round(1)
+    folds = tr.folds(table, "y", estrategia="aleatoria")
+    assert table[X].duplicated().any()
+    assert RFECV(proteger(LogisticRegression()), cv=folds).fit(table[X], table["y"]).n_features_
+
+
+def test_in_time_arrays_of_few_values_still_prove_a_leak(by_day):
+    table = by_day.treino.sample(frac=1, random_state=0)
+    features, y = np.sign(table[X]).to_numpy(), table["y"].to_numpy()
+    with pytest.raises(tr.LeakError):
+        scores(proteger(Ridge()), features, y, SHUFFLED)
+    for day in range(5, 40):
+        past = table["dia"].to_numpy() < day
+        assert len(proteger(Ridge()).fit(features[past], y[past]).predict(features[~past])) == (~past).sum()
+
+
+def test_a_fold_whose_instants_were_all_erased_is_not_taken_for_apart(by_day, tmp_path):
+    table = by_day.treino
+    tr.salvar(table.assign(dia=table["dia"].where(table["dia"] > 10)), tmp_path / "treino.parquet")
+    table = tr.ler(tmp_path / "treino.parquet")
+    undated, early, late = (table[rows] for rows in (table["dia"].isna(), table["dia"] < 30, table["dia"] >= 30))
+    model = proteger(Ridge()).fit(early[X], early["y"])
+    assert len(model.predict(late[X])) == len(late)
+    with pytest.raises(tr.LeakError, match="não dá para saber"):
+        model.predict(undated[X])
+
+
 def test_an_array_that_was_shuffled_in_place_is_not_taken_for_its_table(by_patient):
     table = by_patient.treino.sort_values("id")
     features, order = table[X].to_numpy(copy=True), np.random.default_rng(0).permutation(len(table))

@@ -206,6 +206,27 @@ def test_walking_forward_through_the_test(margin):
         fit(pd.concat([treino, teste[teste["t"] < 25]]))
 
 
+@pytest.mark.parametrize("first", [0, 12], ids=["all the past", "a sliding window"])
+def test_walking_forward_without_the_time_column_keeps_to_the_margin(first):
+    data = visits(0).sample(frac=1, random_state=0)
+    teste = tr.tr_ml_split(data, "y", 0.5, margem=2, **DESIGNS["t"]).teste
+    month = teste[teste["t"].between(30, 34)][[*X, "y"]]
+    past = data[data["t"].between(first, 27)]
+    for fitted in (past, past.reset_index(drop=True)):
+        assert "nota" not in tr.tr_models_evaluate(fit(fitted[[*X, "y"]]), month)
+    for late in (28, 37):
+        with pytest.raises(tr.LeakError, match="com 5 linha"):
+            tr.tr_models_evaluate(fit(pd.concat([past, data[data["t"] == late]])[[*X, "y"]]), month)
+
+
+def test_a_renumbered_past_that_lines_up_with_the_test_by_its_period_is_no_leak():
+    panel = visits(0, np.tile(np.arange(70), 4))
+    panel = panel.assign(a=np.sin(panel["t"] % 7), b=np.cos(panel["t"] % 7))
+    teste = tr.tr_ml_split(panel, "y", 0.5, **DESIGNS["t"]).teste
+    past = panel[panel["t"] < 56].reset_index(drop=True)
+    assert len(tr.tr_models_predict(fit(past[[*X, "y"]]), teste[teste["t"] >= 56])) == 56
+
+
 def test_a_margin_of_a_month_is_a_month_at_every_step_forward():
     data = visits(0, pd.date_range("2025-07-01", "2026-04-30"))
     month = pd.DateOffset(months=1)

@@ -5,12 +5,15 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from .. import guard_rules as rules
 from ..guards.memory import Memory
+from ..guards.parts import refuse_part
 from ..mark.access import marked
 from ..mark.arrays import ArrayRows, known_rows
 from ..mark.carrier import origem
 from ..mark.following import set_trail
 from ..table.frames import Table, columns_of
+from .tables import row_count
 
 
 class ArrayFit(NamedTuple):
@@ -24,6 +27,21 @@ class ArrayFit(NamedTuple):
             return None
         table = _table_of(rows)
         return cls(rows, Memory.of(columns_of(table), table.index, origem(table), table))
+
+    def check_rest(self, X: object, allow_training: bool) -> None:
+        """In time, even rows that look alike can prove a leak: a fit before all the rest has the earliest values."""
+        source, fitted = self.rows.source, len(self.rows.positions)
+        left_out, mark = source.shape[0] - fitted, source.mark
+        if not (mark and source.trail) or source.trail.allowed or row_count(X) != left_out:
+            return
+        if not rules.size_tells_a_fold(left_out, fitted, {fitted, *(split.test_size for split in mark.splits)}):
+            return
+        in_time = source.hashes_in_time
+        if in_time is None or int(in_time[:fitted].sum()) == self.rows.digest():
+            return
+        scored = known_rows(X, self.rows)
+        if scored and scored.digest() == self.rows.rest().digest():
+            refuse_part(mark, left_out, allow_training)
 
 
 def stand_in(X: object, fit: ArrayFit | None = None) -> Table | None:

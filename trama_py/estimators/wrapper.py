@@ -1,6 +1,7 @@
 """Any scikit-learn estimator behind the three guards."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
@@ -14,6 +15,7 @@ from ..guards.overlap import overlap_of
 from ..guards.parts import check_part, check_unnamed_rows
 from ..guards.predicting import check_predict, check_supervised_part
 from ..guards.scoring import check_evaluate
+from ..mark.arrays import arrays_to_send
 from ..mark.carrier import SUPERVISED, current_mark
 from ..mark.following import trail_of
 from ..mark.mark import Mark
@@ -29,7 +31,7 @@ _NOTHING = CallArguments(None, None, {})
 # These fit under another name: those of trees and linear paths, and then CatBoost's.
 _OTHER_FITS = ("cost_complexity_pruning_path", "path", "grid_search", "randomized_search", "select_features")
 _PREDICTIONS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
-_NOT_PICKLED = ("_given", "_memory", "_array_fit", "_best")
+_NOT_PICKLED = ("_given", "_memory", "_array_fit", "_best", "_sent_arrays")
 
 
 class Protegido(Delegate):
@@ -190,17 +192,18 @@ class Protegido(Delegate):
 
     def _check_fold(self, X: object) -> None:
         """Judge X as another part of the side that the model was fitted on, by whatever is known of its rows."""
-        memory = self.memory
+        memory, array_fit = self.memory, self._array_fit
         goes_by_the_table = memory.part is not None and isinstance(X, Table)
-        if self._array_fit and self._array_fit.memory.part and not goes_by_the_table:
-            memory = self._array_fit.memory
-        if memory.part is None:
-            return
-        table = stand_in(X, self._array_fit)
-        if table is not None and (mark := current_mark(table)):
-            check_part(memory, table, mark, self.permitir_treino)
+        if array_fit and array_fit.memory.part and not goes_by_the_table:
+            memory = array_fit.memory
+        table = stand_in(X, array_fit) if memory.part else None
+        mark = current_mark(table)
+        if table is None or mark is None:
+            is_noted = check_unnamed_rows(self.memory, row_count(X), self.permitir_treino)
         else:
-            check_unnamed_rows(self.memory, row_count(X), self.permitir_treino)
+            is_noted = check_part(memory, table, mark, self.permitir_treino)
+        if array_fit and not is_noted:
+            array_fit.check_rest(X, self.permitir_treino)
 
     def _is_the_rest(self, X: object) -> bool:
         """Whether X and the fitted rows are, by their sizes, the two parts of one table."""
@@ -245,6 +248,18 @@ class Protegido(Delegate):
 
     def _remarks(self) -> dict[str, str]:
         return steps.remarks_by(steps.bare(self), has_y=self._y is not None)
+
+
+def _for_a_worker(model: Protegido) -> tuple[object, ...]:
+    """With `n_jobs`, an array's folds are fitted where its side was never seen, so the model takes word of it."""
+    arrays = [] if "estimador_" in vars(model) else arrays_to_send()
+    return object.__new__, (Protegido,), model.__getstate__() | {"_sent_arrays": arrays}
+
+
+with suppress(ImportError):  # Only the pickler of joblib's workers, so a saved model holds none of this.
+    from joblib.externals.loky.backend import reduction
+
+    reduction.register(Protegido, _for_a_worker)
 
 
 def _distinct_marks(given: CallArguments) -> list[Mark | None]:

@@ -33,16 +33,27 @@ def allow_folds(table: Table, folds: list[tuple[np.ndarray, np.ndarray]]) -> Non
             trail.allowed.add(held_out.digest())
 
 
-def check_part(memory: Memory, table: Table, mark: Mark | None, allow_training: bool = False) -> None:
-    """Refuse another part of the fitted side that shares its unit, or its copies. `allow_training` only warns."""
-    if fault := fault_of_part(memory, table, mark):
-        _refuse(fault, memory, allow_training)
+def check_part(memory: Memory, table: Table, mark: Mark | None, allow_training: bool = False) -> bool:
+    """Refuse another part of the fitted side that shares its unit, or its copies.
+
+    `allow_training` only warns. Returns whether it did.
+    """
+    fault = fault_of_part(memory, table, mark)
+    if fault:
+        _refuse(fault, memory.mark, allow_training)
+    return bool(fault)
 
 
-def check_unnamed_rows(memory: Memory, rows: int, allow_training: bool) -> None:
+def check_unnamed_rows(memory: Memory, rows: int, allow_training: bool) -> bool:
     """The same for an array of unknown rows, when it has as many as a leaking fold left out of the fit."""
-    if memory.part and memory.mark and rows and rows == memory.part.leaking_rest:
-        _refuse(_not_apart(memory.mark, rows), memory, allow_training)
+    if not (memory.part and memory.mark and 0 < rows == memory.part.leaking_rest):
+        return False
+    refuse_part(memory.mark, rows, allow_training)
+    return True
+
+
+def refuse_part(fitted: Mark, rows: int, allow_training: bool) -> None:
+    _refuse(_not_apart(fitted, rows), fitted, allow_training)
 
 
 def fault_of_part(memory: Memory, table: Table, mark: Mark | None) -> str:
@@ -115,11 +126,11 @@ def _rows_unknown(fitted: Mark, rows: int) -> str:
     )
 
 
-def _refuse(fault: str, memory: Memory, allow_training: bool) -> None:
+def _refuse(fault: str, fitted: Mark | None, allow_training: bool) -> None:
     if allow_training:
         warn(note_on_part(fault))
         return
-    response = memory.mark.split.recipe.resposta if memory.mark else ""
+    response = fitted.split.recipe.resposta if fitted else ""
     way_out = say(
         'A medida sairia otimista. Separe as partes com cv=tr.folds(treino, "{response}") ou '
         "tr.tr_ml_split(treino, ...). Se não vai medir nada, preveja desmarcar(tabela).",

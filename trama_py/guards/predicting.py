@@ -9,17 +9,15 @@ from ..errors import LeakError, SplitMismatchError
 from ..language import say, to_say
 from ..mark.carrier import SUPERVISED
 from ..mark.facts import SplitFacts
-from ..mark.following import unit_columns
 from ..mark.mark import TEST, TRAIN, Mark
-from ..mark.matching import has_columns, in_unit, is_proven, leaked_prints, prints_under
-from ..mark.trail import unit_arrays
+from ..mark.matching import has_columns, is_proven, leaked_prints, prints_under
 from ..mark.units import Period, StableIds
-from ..table.column import Column
 from ..table.frames import Table
 from .fitting import THREE_SIDES, check_folds
 from .memory import Memory
 from .overlap import overlap_of
 from .parts import check_part
+from .unmarked_fit import rows_in_unit, walks_forward
 
 HALVED_TEST = to_say("Estas linhas parecem vir do teste da divisão {id}, que foi desmarcado e dividido de novo.")
 
@@ -36,7 +34,7 @@ def check_predict(memory: Memory, table: Table, mark: Mark | None, allow_trainin
         return
     if memory.mark and (other := _other_split(memory.mark, mark)):
         raise SplitMismatchError(_mismatch(memory.mark, mark, other))
-    if not walks_forward(memory, table, mark):
+    if not walks_forward(memory, table, mark.split):
         _check_unseen(memory, table, mark)
     if len(mark.tested) == 1 and (count := sum(rows_seen(stopped, table, mark) for stopped in memory.stopped)):
         message = to_say(
@@ -53,7 +51,7 @@ def _check_unseen(memory: Memory, table: Table, mark: Mark) -> None:
         raise LeakError(
             " ".join([found, _how_it_saw(memory, mark), say("Ajuste-o só no treino e preveja só o teste.")])
         )
-    if mark.split.unit and (count := rows_in_unit(memory, mark.split)):
+    if mark.split.unit and (count := rows_in_unit(memory, table, mark.split)):
         message = to_say(
             "O modelo foi ajustado numa tabela sem a marca, com {count} linha(s) de teste da divisão {id}."
         )
@@ -117,31 +115,6 @@ def rows_seen(memory: Memory, table: Table, mark: Mark) -> int:
             if count := np.isin(prints_under(table, split), leaked).sum():
                 return int(count)
     return matches if overlap and (overlap.seen(split) or overlap.holds_sure_rows(mark)) else 0
-
-
-def walks_forward(memory: Memory, table: Table, mark: Mark) -> bool:
-    """Whether the model was refitted on unmarked rows of the held-out period, all before these and their margin."""
-    period = mark.split.unit
-    if not isinstance(period, Period) or not rows_in_unit(memory, mark.split):
-        return False
-    columns = unit_columns(table)
-    if not columns or not len(table):
-        return False
-    return not period.starting_with(columns).reaches(_last_fitted(memory, mark.split)).any()
-
-
-@lru_cache(maxsize=2)
-def _last_fitted(memory: Memory, split: SplitFacts) -> np.ndarray:
-    assert memory.unmarked is not None and split.unit
-    arrays = unit_arrays(memory.unmarked, split.unit.names)
-    columns = {name: Column(values, split.kinds.get(name)) for name, values in arrays.items()}
-    return split.unit.condensed(split.unit.places(columns))
-
-
-@lru_cache(maxsize=2)  # Predicting row by row asks the same question each time.
-def rows_in_unit(memory: Memory, split: SplitFacts) -> int:
-    """How many fitted rows fall in what the split holds out, where no mark was there to stop the fit."""
-    return 0 if memory.unmarked is None else int(in_unit(memory.unmarked, split).sum())
 
 
 @lru_cache(maxsize=2)

@@ -16,7 +16,8 @@ from .fitting import THREE_SIDES
 from .memory import Memory
 from .overlap import overlap_of
 from .parts import fault_of_part, note_on_part
-from .predicting import HALVED_TEST, halves_its_test, holds_out_its_ids, rows_in_unit, rows_seen, walks_forward
+from .predicting import HALVED_TEST, halves_its_test, holds_out_its_ids, rows_seen
+from .unmarked_fit import rows_in_unit, walks_forward
 
 _REPORT_THE_TEST = to_say("Relate o desempenho no teste.")
 
@@ -131,9 +132,9 @@ def _is_unseen_fold(memory: Memory, table: Table, mark: Mark) -> bool:
 def _is_unseen_validation(memory: Memory, table: Table, mark: Mark) -> bool:
     if memory.mark and _had_the_validation_side(memory.mark, memory.rows, mark, len(table)):
         return False
-    if walks_forward(memory, table, mark):
+    if walks_forward(memory, table, mark.split):
         return True
-    return not rows_seen(memory, table, mark) and not rows_in_unit(memory, mark.split)
+    return not rows_seen(memory, table, mark) and not rows_in_unit(memory, table, mark.split)
 
 
 def _had_the_validation_side(fitted: Mark, fitted_rows: int, mark: Mark, rows: int) -> bool:

@@ -8,7 +8,7 @@ from ..rows.duplicates import are_continuous
 from ..rows.fingerprints import fingerprints
 from ..rows.hashes import copies_in, run_lengths
 from ..table.column import Column
-from ..table.frames import Table, columns_of, names_of
+from ..table.frames import Columns, Table, columns_of, names_of
 from .facts import SplitFacts
 from .trail import unit_arrays
 
@@ -64,13 +64,17 @@ def beyond_counts(prints: np.ndarray, split: SplitFacts, allowed: np.ndarray) ->
     return ~np.isnan(limit), earlier_copies >= limit
 
 
+def unit_columns_as_split(table: Table, split: SplitFacts) -> Columns:
+    """The table's own columns of the split's unit, in the split's kinds. Empty if it lacks any."""
+    arrays = unit_arrays(table, split.unit.names) if split.unit else {}
+    return {name: Column(values, split.kinds.get(name)) for name, values in arrays.items()}
+
+
 def in_unit(table: Table, split: SplitFacts, rows: np.ndarray | None = None) -> np.ndarray:
     """Which rows fall in what the split holds out: among `rows`, or else among all, if the columns are intact."""
-    unit, found = split.unit, np.zeros(len(table), bool)
-    arrays = unit_arrays(table, unit.names) if unit else {}
-    if not (unit and arrays):
+    unit, columns, found = split.unit, unit_columns_as_split(table, split), np.zeros(len(table), bool)
+    if not (unit and columns):
         return found
-    columns = {name: Column(values, split.kinds.get(name)) for name, values in arrays.items()}
     if rows is None:
         return unit.covers(columns) if unit.is_intact(columns) else found
     found[rows] = unit.covers({name: column.take(rows) for name, column in columns.items()})

@@ -13,7 +13,7 @@ from ..language import say, to_say
 from ..table.kinds import KINDS
 from .facts import Recipe, SplitFacts
 from .mark import ROLES, TRAIN, Mark
-from .units import UNIT_TYPES, Unit
+from .units import UNIT_TYPES, Period, Unit
 
 MARK = "tr_ml_origem"  # Its key in `attrs`, as in R.
 FORMAT = 2
@@ -93,18 +93,24 @@ def needs_following(text: object) -> bool:
 
 def unit_names(text: str) -> tuple[str, ...]:
     """The columns of `Mark.unit`. Every pandas operation asks, so it reads the first line alone, and never fails."""
-    return _unit_names_in(text[: text.find("\n")])
+    unit = _unit_in(text[: text.find("\n")])
+    return unit.names if unit else ()
+
+
+def is_held_out_period(text: str) -> bool:
+    """Whether it marks the test or the validation side of a split in time. It too reads the first line alone."""
+    first_line = text[: text.find("\n")]
+    return isinstance(_unit_in(first_line), Period) and f'"papel":"{TRAIN}"' not in first_line
 
 
 @lru_cache(maxsize=64)
-def _unit_names_in(first_line: str) -> tuple[str, ...]:
+def _unit_in(first_line: str) -> Unit | None:
     try:
         with reading_a_mark():
             splits = tuple(_split(stored, "", "") for stored in _stored_splits(json.loads(first_line)))
-            unit = Mark(TRAIN, splits).unit
+            return Mark(TRAIN, splits).unit
     except TramaError:
-        return ()
-    return unit.names if unit else ()
+        return None
 
 
 def _stored_splits(header: Mapping[str, Any]) -> list[dict[str, Any]]:

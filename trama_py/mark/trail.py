@@ -14,7 +14,7 @@ import pandas as pd
 from ..rows.hashes import group_hashes, mix, with_labels
 from ..table.column import Column
 from ..table.frames import ArrayLike, Columns, Table, arrays_of, names_of
-from .stored import decode
+from .stored import decode, is_held_out_period
 from .tracing import positions_in
 from .units import Blocks, Period, Unit
 
@@ -25,8 +25,9 @@ _MOST_STEPS = 8  # Each step that is not yet worked out keeps an array alive.
 class Roster:
     """The rows of one table, as they first were. `columns` are the unit's, or none if those were already gone."""
 
-    def __init__(self, columns: Columns, make_ids: Callable[[], np.ndarray]) -> None:
+    def __init__(self, columns: Columns, make_ids: Callable[[], np.ndarray], table: pd.DataFrame | None = None) -> None:
         self.columns = columns
+        self.table = table  # All of a held-out period, to show how far into it a model that walks forward has gone.
         self._make_ids = make_ids
         self._places: tuple[np.ndarray, np.ndarray] | None = None
 
@@ -78,7 +79,8 @@ class Trail:
     def starting_at(cls, table: Table, text: str, names: tuple[str, ...]) -> "Trail":
         """The trail of a table that is marked `text`, and is its own roster."""
         values = {name: array.copy() for name, array in unit_arrays(table, names).items()}
-        trail = cls(len(table.index), tuple(values), set(), partial(_first_roster, values, table.index, text))
+        whole = pd.DataFrame(table) if values and is_held_out_period(text) else None  # No data is copied.
+        trail = cls(len(table), tuple(values), set(), partial(_first_roster, values, table.index, text, whole))
         trail.is_start = True
         return trail
 
@@ -198,7 +200,9 @@ def unit_arrays(table: Table, names: tuple[str, ...]) -> dict[str, ArrayLike]:
     return {name: arrays[name] if name in arrays else table.index.get_level_values(name).array for name in names}
 
 
-def _first_roster(values: dict[str, ArrayLike], labels: pd.Index, text: str) -> Found:
+def _first_roster(
+    values: dict[str, ArrayLike], labels: pd.Index, text: str, whole: pd.DataFrame | None = None
+) -> Found:
     mark = decode(text)
     columns = {name: Column(array, mark.kinds.get(name)) for name, array in values.items()}
     if columns and mark.unit and not mark.unit.has_its_scale(columns, may_be_held_out=not mark.is_training):
@@ -208,7 +212,10 @@ def _first_roster(values: dict[str, ArrayLike], labels: pd.Index, text: str) -> 
         hashes = mix(group_hashes(columns.values(), len(labels)), np.arange(len(labels), dtype=np.uint64))
         return with_labels(hashes, labels)
 
-    return Found(Roster(columns, make_ids), np.arange(len(labels)))
+    positions = np.arange(len(labels))
+    if columns and isinstance(mark.unit, Period) and not mark.mixed:
+        positions[pd.isna(mark.unit.places(columns))] = UNKNOWN  # Each had an instant at the split.
+    return Found(Roster(columns, make_ids, whole), positions)
 
 
 def _picked(source: Trail, pick: Callable[[], np.ndarray | slice]) -> Found:

@@ -106,7 +106,7 @@ class Period(Unit):
     def starting_with(self, columns: Columns) -> "Period":
         """The period that these rows would open, if they were held out."""
         instants = self.places(columns)
-        first = int(instants.argmin())
+        first = int(np.argmax(instants == np.fmin.reduce(instants)))  # `argmin` would pick a missing one.
         start = np.asarray(instants[first]).item()
         if not self.months:
             return replace(self, start=start)
