@@ -64,7 +64,7 @@ def whole_sides_share_labels(hits: int, rows: int) -> bool:
 
 def labels_name_the_same_rows(hits: int, shared_labels: int, repeated: float) -> bool:
     """Whether two tables are cut from one. A renumbered table lines up by itself only where its rows repeat."""
-    return 0 < hits == shared_labels and repeated < MAJORITY
+    return hits > 0 and hits == shared_labels and repeated < MAJORITY
 
 
 def may_be_deduplicated_twins(hits: int, same_label: int, rows: int, renumbered: bool) -> bool:
@@ -88,7 +88,7 @@ def repeats_are_the_tables_own(hits: int, rows: int, fitted_rows: int, fitted_re
 
 def fitted_the_test_alone(hits: int, fitted_distinct: int, repeated: float) -> bool:
     """However a resampler repeated them, rows that are all in a test with few repeats of its own came from it."""
-    return hits == fitted_distinct > REPEAT_MARGIN * FEW_ROWS and twins_are_rare(repeated)
+    return hits == fitted_distinct and hits > REPEAT_MARGIN * FEW_ROWS and twins_are_rare(repeated)
 
 
 def twins_are_copies(chances: np.ndarray, rows: int, train_rows: int, near_twins: float) -> np.ndarray:

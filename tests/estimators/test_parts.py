@@ -81,6 +81,8 @@ def test_folds_asked_for_by_name_pass_as_arrays_whose_rows_repeat(request, desig
     folds = tr.folds(table, "y", estrategia="aleatoria")
     assert table[X].duplicated().any()
     assert RFECV(proteger(LogisticRegression()), cv=folds).fit(table[X], table["y"]).n_features_
+    with pytest.raises(tr.LeakError):
+        RFECV(proteger(LogisticRegression()), cv=KFold(3, shuffle=True, random_state=0)).fit(table[X], table["y"])
 
 
 def test_in_time_arrays_of_few_values_still_prove_a_leak(by_day):

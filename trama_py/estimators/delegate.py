@@ -91,7 +91,7 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
             return part
         sliced = object.__new__(type(self))
         sliced.__dict__.update(vars(self), estimador=self.estimador[item])
-        if "estimador_" in vars(self):
+        if self._has_fitted_copy:
             sliced._keep(part)
         return sliced
 
@@ -104,7 +104,7 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
         inner = {name.removeprefix(_PREFIX): value for name, value in params.items()}
         if inner:
             self.estimador.set_params(**inner)
-            if "estimador_" in vars(self):
+            if self._has_fitted_copy:
                 self.estimador_.set_params(**deepcopy(inner))
         return self
 
@@ -120,11 +120,16 @@ class Delegate(MetaEstimatorMixin, BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         try:
-            if "estimador_" not in vars(self):
+            if not self._has_fitted_copy:
                 check_is_fitted(self.estimador)
         except NotFittedError:
             return False
         return True
+
+    @property
+    def _has_fitted_copy(self) -> bool:
+        """False too for an estimator that was fitted before it was wrapped."""
+        return "estimador_" in vars(self)
 
     @property
     def _inner(self) -> BaseEstimator:

@@ -86,10 +86,11 @@ def _set_or_judge(folder: BaseEstimator, holdout: Holdout, given: CallArguments)
             raise holdout.refusal(type(folder).__name__, cv)
         folder.cv = _split_folds(folder, holdout, given.y)
         return list(folder.cv.split(given.X)) if _is_cross_fitted(folder) else []
-    groups = next((value for name, value in given.others.items() if name.rpartition("__")[2] == "groups"), None)
+    groups = given.named("groups")
     folds = _folds_made(cv, given, groups)
     if isinstance(cv, Folds):
-        if not all(np.array_equal(found[1], own[1]) for found, own in zip(folds, cv, strict=False)):
+        has_moved = any(not np.array_equal(found, own) for (_, found), (_, own) in zip(folds, cv, strict=False))
+        if has_moved:
             folder.cv = folds  # X has its rows in another order, and an earlier step may turn it into an array.
         if holdout.design is None:
             return folds  # They were made from a table that still knew its units.

@@ -58,7 +58,7 @@ class Holdout:
         training, validation = fold
         if self._keeps_apart(training, validation, cross_fitted, groups):
             return True
-        return self._trail is not None and self._trail.at(validation).digest() in self._trail.allowed
+        return self._trail is not None and self._trail.at(validation).was_asked_for()
 
     def _keeps_apart(self, training: np.ndarray, validation: np.ndarray, cross_fitted: bool, groups: object) -> bool:
         if self.design is None:  # The caller's `groups` may stand in for groups or blocks that are not known.

@@ -34,6 +34,10 @@ class CallArguments(NamedTuple):
         named = dict(zip(names, args, strict=False)) | kwargs
         return cls(named.pop(names[0], None), named.pop(names[1], None), named)
 
+    def named(self, name: str) -> object:
+        """Another argument, also under a step's prefix, as in `search__groups`. None if it was not given."""
+        return next((value for key, value in self.others.items() if key.rpartition("__")[2] == name), None)
+
     @property
     def tables(self) -> list[Table]:
         return [table for table in map(as_table, (self.X, self.y)) if table is not None]

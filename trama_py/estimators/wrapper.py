@@ -54,7 +54,7 @@ class Protegido(Delegate):
     @property
     def memory(self) -> Memory:
         """The rows of every fit that the model builds on. It has none if it was fitted before it was wrapped."""
-        if "estimador_" not in vars(self):
+        if not self._has_fitted_copy:
             return memory_of(_NOTHING, None)
         if self._memory is None:
             batches = list(self._batches.values())
@@ -64,7 +64,7 @@ class Protegido(Delegate):
     @property
     def training(self) -> tuple[Any, Any] | None:
         """The very X and y of the last fit. A pickle leaves them out."""
-        return self._given[:2] if self._given and "estimador_" in vars(self) else None
+        return self._given[:2] if self._given and self._has_fitted_copy else None
 
     @property
     def refittable(self) -> bool:
@@ -83,13 +83,13 @@ class Protegido(Delegate):
     def looker(self) -> Looker:
         """The model, as the count of looks at the test knows it."""
         memory = self.memory
-        return Looker(memory if "estimador_" in vars(self) else self, memory, lambda: repr(steps.bare(self)))
+        return Looker(memory if self._has_fitted_copy else self, memory, lambda: repr(steps.bare(self)))
 
     @property
     def best_estimator_(self) -> "Protegido":
         """A search's best model, behind the same guards and with the search's memory."""
         best = self._inner.best_estimator_
-        if self._best is None or "estimador_" not in vars(self):
+        if self._best is None or not self._has_fitted_copy:
             self._best = self._around(best)
         return self._best
 
@@ -138,7 +138,8 @@ class Protegido(Delegate):
             frames = (CallArguments(table, None, {}) for table in watched if table.ndim == 2)
             memory = memory.stopped_on(*(memory_of(frame, current_mark(frame.X)) for frame in frames))
         self._remember(memory, continues, kwargs)
-        self._given, self._y, self._array_fit, self._best = given, _described(given.y), array_fit, None
+        self._given, self._y = given, _described(given.y)
+        self._array_fit, self._best = array_fit, None
         self._keep(inner)
 
         if method not in ("fit_transform", "fit_resample"):
@@ -166,7 +167,7 @@ class Protegido(Delegate):
         if table is None:
             self._check_fold(given.X)
             return super()._call(method, args, kwargs)
-        memory = self.memory if "estimador_" in vars(self) else None
+        memory = self.memory if self._has_fitted_copy else None
         if not memory:  # It was fitted on rows unknown, so no part of the training side is a validation fold.
             check_is_fitted(self)
         marks = _distinct_marks(given)
@@ -219,7 +220,7 @@ class Protegido(Delegate):
     def _around(self, fitted: BaseEstimator) -> "Protegido":
         """Another estimator that the last fit made, protected as this one is."""
         other = Protegido(fitted, self.permitir_treino)
-        if "estimador_" in vars(self):
+        if self._has_fitted_copy:
             other.__dict__.update(vars(self), estimador=unfitted_copy(fitted), _batches=dict(self._batches))
             other._keep(fitted)
         return other
@@ -252,7 +253,7 @@ class Protegido(Delegate):
 
 def _for_a_worker(model: Protegido) -> tuple[object, ...]:
     """With `n_jobs`, an array's folds are fitted where its side was never seen, so the model takes word of it."""
-    arrays = [] if "estimador_" in vars(model) else arrays_to_send()
+    arrays = [] if model._has_fitted_copy else arrays_to_send()
     return object.__new__, (Protegido,), model.__getstate__() | {"_sent_arrays": arrays}
 
 

@@ -54,6 +54,6 @@ def _leaking_rest(mark: Mark, trail: Trail) -> int:
     other_sizes = {trail.rows, *(split.test_size for split in mark.splits)}
     if mark.unit is None or not rules.size_tells_a_fold(rest.rows, trail.rows, other_sizes):
         return 0
-    if are_apart(mark.unit, trail, rest) or rest.digest() in trail.allowed:
+    if are_apart(mark.unit, trail, rest) or rest.was_asked_for():
         return 0
     return rest.rows

@@ -97,6 +97,15 @@ class Memory:
             self.printed = [np.sort(np.concatenate([self._prints_of(part) for part in self.printed]))]
         return np.asarray(self.printed[0])
 
+    @property
+    def is_pristine(self) -> bool:
+        """Whether it was fitted on a side that had only lost rows."""
+        return self.mark is not None and self.mark.pristine
+
+    @property
+    def has_grown(self) -> bool:
+        return self.mark is not None and self.mark.grown
+
     @cached_property
     def repeated(self) -> float:
         """The share of rows with a twin."""

@@ -78,17 +78,19 @@ class Overlap:
         memory, hits, rows = self._memory, int(self.by_label.sum()), len(self._index)
         if not hits or not memory.labels_tell_twins_apart or repeated_share(np.sort(self._labelled_hashes)):
             return False
-        is_whole_test = split is not None and rows == split.test_size and not is_numbered(self._index)
+        is_renumbered = is_numbered(self._index)
+        is_whole_test = split is not None and rows == split.test_size and not is_renumbered
         is_whole_training = split is not None and memory.rows == split.train_size and not memory.numbered
         if is_whole_test and is_whole_training and rules.whole_sides_share_labels(hits, rows):
             return True
-        if not rules.improbable(hits, rows, self._chance_of_a_label(all_match=hits == rows)):
+        all_match = hits == rows
+        if not rules.improbable(hits, rows, self._chance_of_a_label(all_match)):
             return False
         kept_its_labels = is_whole_test or self._index.dtype.kind not in "iu"
         if kept_its_labels and not memory.numbered:
             return True
         # A side that was renumbered lines up with the other by itself where the data is sorted or periodic.
-        return hits == rows and (rows == len(memory.hashes) or not is_numbered(self._index))
+        return all_match and (rows == len(memory.hashes) or not is_renumbered)
 
     def _chance_of_a_label(self, all_match: bool) -> float:
         """A label meets the same values by chance as often as those values are common, in either table."""
@@ -98,22 +100,18 @@ class Overlap:
 
     def holds_sure_rows(self, mark: Mark | None) -> bool:
         """Whether rows of continuous measures match, however few, that the twins of the split do not explain."""
-        memory, fitted, hits = self._memory, self._memory.mark, self._distinct_hits
+        memory, hits = self._memory, self._distinct_hits
         twins_of_split = mark.split.twins if mark else memory.twins
         if not memory.continuous or hits <= twins_of_split:
             return False
         if self._shares_labels():
             return True
-        if not _could_have_exchanged_rows(fitted, mark):
+        if not _could_have_exchanged_rows(memory.mark, mark):
             return False  # They were near copies all along, such as one case under two ids.
         has_own_repeats = self._repeated and not (mark and mark.grown)
         if memory.repeated and has_own_repeats:
             return False
-        if fitted:
-            was_multiplied = fitted.grown
-        else:
-            was_multiplied = mark is not None and memory.rows > (mark.split.train_size or memory.rows)
-        if was_multiplied:
+        if _was_multiplied(memory, mark):
             return True
         return not rules.repeats_are_the_tables_own(hits, len(self._hashes), memory.rows, memory.repeated)
 
@@ -146,6 +144,14 @@ class Overlap:
         if not rules.is_few_valued(max(counts), len(self._index)):
             return 0
         return len(self._memory.hashes) / math.prod(counts)
+
+
+def _was_multiplied(memory: Memory, scored: Mark | None) -> bool:
+    """A fitted table with no mark shows it only by having more rows than the training side."""
+    if memory.mark:
+        return memory.has_grown
+    train_size = scored.split.train_size if scored else None
+    return memory.rows > train_size if train_size else False
 
 
 def _could_have_exchanged_rows(fitted: Mark | None, scored: Mark | None) -> bool:

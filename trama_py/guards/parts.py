@@ -30,7 +30,7 @@ def allow_folds(table: Table, folds: list[tuple[np.ndarray, np.ndarray]]) -> Non
     for training, validation in folds:
         held_out = trail.at(validation)
         if not (mark.unit and are_apart(mark.unit, trail.at(training), held_out)):
-            trail.allowed.add(held_out.digest())
+            trail.allowed.update([held_out.digest(), held_out.rows])
 
 
 def check_part(memory: Memory, table: Table, mark: Mark | None, allow_training: bool = False) -> bool:
@@ -46,7 +46,7 @@ def check_part(memory: Memory, table: Table, mark: Mark | None, allow_training: 
 
 def check_unnamed_rows(memory: Memory, rows: int, allow_training: bool) -> bool:
     """The same for an array of unknown rows, when it has as many as a leaking fold left out of the fit."""
-    if not (memory.part and memory.mark and 0 < rows == memory.part.leaking_rest):
+    if not (memory.part and memory.mark and rows and rows == memory.part.leaking_rest):
         return False
     refuse_part(memory.mark, rows, allow_training)
     return True
@@ -61,29 +61,27 @@ def fault_of_part(memory: Memory, table: Table, mark: Mark | None) -> str:
     part, fitted, trail = memory.part, memory.mark, trail_of(table)
     if not (part and fitted and mark and trail and len(table)):
         return ""
-    if mark.stack or mark.papel != fitted.papel or not fitted.identities & mark.identities:
+    is_of_fitted_side = not mark.stack and mark.papel == fitted.papel and fitted.is_related_to(mark)
+    if not is_of_fitted_side or trail.was_asked_for():
         return ""
-    is_unknown = False
     if fitted.unit is None:
-        is_leak = mark.grown and _holds_copies(memory, part, table, trail.ids())
-    else:
-        shares_unit = trail.shares(fitted.unit, part.places)
-        is_unknown = shares_unit is None
-        is_leak = (shares_unit or is_unknown) and _is_another_part(memory, part, table, mark, trail.ids())
-    if not is_leak or trail.digest() in trail.allowed:
+        has_copies = mark.grown and _holds_copies(memory, part, table, trail.ids())
+        return _not_apart(fitted, len(table)) if has_copies else ""
+    shares_unit = trail.shares(fitted.unit, part.places)  # None if that is not known.
+    if shares_unit is False or not _is_another_part(memory, part, table, mark, trail.ids()):
         return ""
-    return _rows_unknown(fitted, len(table)) if is_unknown else _not_apart(fitted, len(table))
+    return _not_apart(fitted, len(table)) if shares_unit else _rows_unknown(fitted, len(table))
 
 
 def _is_another_part(memory: Memory, part: FittedPart, table: Table, mark: Mark, ids: np.ndarray) -> bool:
     """A model may predict its own rows, alone or among others, and even with changed values, as explainers do."""
-    if mark.grown and memory.mark and memory.mark.grown and _splits_copies(part, ids):
+    if mark.grown and memory.has_grown and _splits_copies(part, ids):
         return True
     if part.holds(ids).any():
         return False
-    both_only_lost_rows = mark.pristine and memory.mark is not None and memory.mark.pristine
-    if both_only_lost_rows and mark.side_size and memory.rows + len(table) > mark.side_size:
-        return False
+    outnumber_the_side = mark.side_size and memory.rows + len(table) > mark.side_size
+    if mark.pristine and memory.is_pristine and outnumber_the_side:
+        return False  # So some rows are in both.
     # The two tables may have been followed from different starts, and then only their values can tell.
     overlap = overlap_of(memory, table)
     return overlap is None or (overlap.is_mostly_new() and not overlap.holds_every_fitted_row())

@@ -90,7 +90,7 @@ def _mismatch(fitted: Mark, test: Mark, other: str) -> str:
 def halves_its_test(fitted: Mark, mark: Mark) -> bool:
     """Whether a side of another split seems to be part of the model's own test, as in 70/15/15 made in two steps."""
     divided = mark.splits[0].test_size + (mark.splits[0].train_size or 0)
-    return divided == fitted.tested[-1].test_size and not fitted.identities & mark.identities
+    return divided == fitted.tested[-1].test_size and not fitted.is_related_to(mark)
 
 
 def check_supervised_part(memory: Memory, table: Table) -> None:
@@ -101,20 +101,26 @@ def check_supervised_part(memory: Memory, table: Table) -> None:
 
 def rows_seen(memory: Memory, table: Table, mark: Mark) -> int:
     """How many of these held-out rows the model was fitted on, beyond the twins that the draw put on both sides."""
-    split, overlap = mark.split, overlap_of(memory, table)
-    matches = int(overlap.by_value.sum()) if overlap else 0
-    if overlap and not matches:
+    overlap = overlap_of(memory, table)
+    if overlap is None:
+        return _seen_by_fingerprints(memory, table, mark, matches=0)
+    matches = int(overlap.by_value.sum())
+    if not matches:
         return 0
-    both_pristine = mark.pristine and memory.mark is not None and memory.mark.pristine
-    # Among many twins the fingerprints prove nothing of tables that met no other, and they are costly.
-    if not both_pristine or rules.twins_are_rare(split.twin_share):
-        leaked, sure = _leaked_into(memory, split)
-        if is_proven(leaked, sure or memory.continuous, table):
-            if not has_columns(table, split):
-                return matches
-            if count := np.isin(prints_under(table, split), leaked).sum():
-                return int(count)
-    return matches if overlap and (overlap.seen(split) or overlap.holds_sure_rows(mark)) else 0
+    if count := _seen_by_fingerprints(memory, table, mark, matches):
+        return count
+    return matches if overlap.seen(mark.split) or overlap.holds_sure_rows(mark) else 0
+
+
+def _seen_by_fingerprints(memory: Memory, table: Table, mark: Mark, matches: int) -> int:
+    """`matches` are the rows whose predictors were fitted, and stand in where the table lacks the split's columns."""
+    split = mark.split
+    if mark.pristine and memory.is_pristine and not rules.twins_are_rare(split.twin_share):
+        return 0  # Among many twins the fingerprints prove nothing of tables that met no other, and they are costly.
+    leaked, sure = _leaked_into(memory, split)
+    if not is_proven(leaked, sure or memory.continuous, table):
+        return 0
+    return int(np.isin(prints_under(table, split), leaked).sum()) if has_columns(table, split) else matches
 
 
 @lru_cache(maxsize=2)

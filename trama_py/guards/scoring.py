@@ -30,26 +30,33 @@ def check_evaluate(memory: Memory | None, table: Table, mark: Mark | None, allow
     note = table.attrs.get(OPTIMISTIC)
     if memory:
         mark, note = _verdict(memory, table, mark)
-    if mark and not _may_be_scored(mark):
-        reason = _why_not(mark, len(table), memory.mark if memory else None)
-        if not allow_training:
-            raise TrainEvalError(" ".join([say("Avaliação recusada."), reason, *_ways_out(mark)]))
-        note = " ".join([say("Avaliação no treino é otimista."), reason, say(_REPORT_THE_TEST)])
-    elif memory and allow_training and (fault := fault_of_part(memory, table, mark)):
-        note = note_on_part(fault)
-    elif mark and _holds_copies(mark):
-        note = say(
-            "Avaliação otimista: {copies} das {rows} linhas deste lado são cópias de linhas do treino, feitas antes da "
-            "divisão. Remova-as com dados.drop_duplicates() e divida de novo.",
-            copies=mark.split.copies,
-            rows=mark.split.test_size,
-        )
+    if mark:
+        note = _note_on_side(memory, table, mark, allow_training) or note
     if mark and mark.papel != TRAIN and mark.leaks:
         used = memory.kinds if memory and memory.kinds else names_of(table)
         note = " ".join(filter(None, [note, leak_note(mark.leaks, used)]))
     if note:
         warn(note)
     return note or None
+
+
+def _note_on_side(memory: Memory | None, table: Table, mark: Mark, allow_training: bool) -> str:
+    """Why the mark makes a score optimistic. Training rows are refused, unless `allow_training`."""
+    if not _may_be_scored(mark):
+        reason = _why_not(mark, len(table), memory.mark if memory else None)
+        if not allow_training:
+            raise TrainEvalError(" ".join([say("Avaliação recusada."), reason, *_ways_out(mark)]))
+        return " ".join([say("Avaliação no treino é otimista."), reason, say(_REPORT_THE_TEST)])
+    if memory and allow_training and (fault := fault_of_part(memory, table, mark)):
+        return note_on_part(fault)
+    if not _holds_copies(mark):
+        return ""
+    return say(
+        "Avaliação otimista: {copies} das {rows} linhas deste lado são cópias de linhas do treino, feitas antes da "
+        "divisão. Remova-as com dados.drop_duplicates() e divida de novo.",
+        copies=mark.split.copies,
+        rows=mark.split.test_size,
+    )
 
 
 def with_verdict(predictions: pd.DataFrame, memory: Memory, table: Table, mark: Mark | None) -> pd.DataFrame:
@@ -66,19 +73,26 @@ def with_verdict(predictions: pd.DataFrame, memory: Memory, table: Table, mark: 
 
 
 def _verdict(memory: Memory, table: Table, mark: Mark | None) -> tuple[Mark | None, str]:
-    if mark and not mark.stack and (mark.papel != TEST or mark.split.copies):
+    """The mark, which now says whether the model was fitted without these rows, and the note on their score."""
+    if mark is None:
+        return None, _note_on_rows(memory, table, None)
+    if not mark.stack and (mark.papel != TEST or mark.split.copies):
         mark = mark.predicted(_IS_UNSEEN[mark.papel](memory, table, mark))
-    if mark and not _may_be_scored(mark):
-        return mark, ""
+    return mark, _note_on_rows(memory, table, mark) if _may_be_scored(mark) else ""
+
+
+def _note_on_rows(memory: Memory, table: Table, mark: Mark | None) -> str:
+    """Why the model's memory makes a score optimistic."""
     # `check_predict` already looked for seen rows in a test with no twins.
     was_checked = mark is not None and mark.papel == TEST and not mark.split.twin_share
-    if not was_checked and (overlap := overlap_of(memory, table)) and overlap.seen_unmarked():
+    overlap = None if was_checked else overlap_of(memory, table)
+    if overlap and overlap.seen_unmarked():
         message = to_say("Avaliação no treino é otimista: o modelo viu {count} das {rows} linha(s) avaliadas.")
-        return mark, f"{say(message, count=overlap.by_value.sum(), rows=len(table))} {say(_REPORT_THE_TEST)}"
+        return f"{say(message, count=overlap.by_value.sum(), rows=len(table))} {say(_REPORT_THE_TEST)}"
     if any(_stopped_on(stopped, table, mark) for stopped in memory.stopped):
         found = say("Avaliação otimista: estas linhas decidiram quando o treino do modelo parou (early stopping).")
-        return mark, f"{found} {say(_REPORT_THE_TEST)}"
-    return mark, ""
+        return f"{found} {say(_REPORT_THE_TEST)}"
+    return ""
 
 
 def _may_be_scored(mark: Mark) -> bool:
@@ -112,13 +126,12 @@ def _ways_out(mark: Mark) -> list[str]:
 def _is_unseen_fold(memory: Memory, table: Table, mark: Mark) -> bool:
     """Whether these training rows are a fold that the model was fitted without."""
     fitted = memory.mark
-    if fitted and not fitted.identities & mark.identities:
+    if fitted and not fitted.is_related_to(mark):
         return False
     if fitted and fitted.papel == VALIDATION:  # It calibrates a model that the training side made.
         return False
     # Row counts say something only while no step has added rows.
-    has_grown = mark.grown or (fitted is not None and fitted.grown)
-    side_size = None if has_grown else mark.side_size
+    side_size = None if mark.grown or memory.has_grown else mark.side_size
     if len(table) == side_size:
         return False
     overlap = overlap_of(memory, table)
@@ -159,8 +172,9 @@ def _lost_its_copies(memory: Memory, table: Table, mark: Mark) -> bool:
         return False
     copies = overlap.by_value
     prints, _, n_train = mark.split.rows
-    if has_columns(table, mark.split) and np.isin(own := prints_under(table, mark.split), prints).any():
-        copies = copies & np.isin(own, prints[n_train > 0])  # Few predictors coincide where whole rows do not.
+    own = prints_under(table, mark.split) if has_columns(table, mark.split) else prints[:0]
+    if np.isin(own, prints).any():  # Few predictors coincide where whole rows do not.
+        copies = copies & np.isin(own, prints[n_train > 0])
     return not rules.copies_matter(int(copies.sum()), len(table))
 
 

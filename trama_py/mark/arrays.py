@@ -89,9 +89,9 @@ class ArrayRows(NamedTuple):
     positions: np.ndarray
 
     def trail(self) -> Trail | None:
-        """None if the values place no row, or cannot tell whether these are a fold that was asked for by name."""
+        """None if the values place no row, or cannot tell these from a fold that was asked for by name."""
         trail = self.source.trail
-        if trail is None or (trail.allowed and self.source.has_lookalikes):
+        if trail is None or (len(self.positions) in trail.allowed and self.source.has_lookalikes):
             return None
         is_ambiguous = self.source.is_ambiguous[self.positions]
         return None if is_ambiguous.all() else trail.at(np.where(is_ambiguous, UNKNOWN, self.positions))
@@ -147,7 +147,8 @@ def _where_to_look(known: KnownArray, hashes: np.ndarray, fitted: ArrayRows | No
     if fitted is None or fitted.source is not known:
         return [everywhere]
     rest = fitted.rest()
-    if int(hashes.sum()) == rest.digest() != fitted.digest():
+    digest = int(hashes.sum())
+    if digest == rest.digest() and digest != fitted.digest():
         return [rest.positions]
     return [fitted.positions, everywhere]
 

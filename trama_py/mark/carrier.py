@@ -143,7 +143,7 @@ class _Carrier:
 
     @property
     def iloc(self) -> Any:
-        return _Setter("iloc", self)  # type: ignore[call-arg]
+        return _Setter("iloc", self)
 
     def _update_inplace(self: Any, result: Any, *args: Any, **kwargs: Any) -> None:
         """pandas swaps the rows here and calls no `__finalize__`."""

@@ -83,6 +83,10 @@ class Mark:
     def identities(self) -> set[str]:
         return {*(split.identity for split in self.splits), *self.pooled}
 
+    def is_related_to(self, other: "Mark") -> bool:
+        """Whether the two have a split in common."""
+        return not self.identities.isdisjoint(other.identities)
+
     def to_dict(self) -> dict[str, Any]:
         """R's attribute `tr_ml_origem`."""
         prints, n_test, n_train = self.split.rows

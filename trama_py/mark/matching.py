@@ -20,7 +20,7 @@ def has_columns(table: Table, split: SplitFacts) -> bool:
 
 def prints_under(table: Table, split: SplitFacts, rows: slice = slice(None)) -> np.ndarray:
     columns = {name: column.take(rows) for name, column in columns_of(table, split.kinds, split.kinds).items()}
-    return fingerprints(columns, len(range(len(table))[rows]))
+    return fingerprints(columns, len(table.index[rows]))
 
 
 def all_test_rows(ranked: np.ndarray, split: SplitFacts, strict: bool = True) -> bool:

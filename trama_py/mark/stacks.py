@@ -28,29 +28,57 @@ def stacked(table: Table, parts: Parts) -> Mark | None:
     """The mark of `table`, made of the parts laid one below the other. At least one is marked, and none is empty."""
     first = next(mark for _, mark in parts if mark)
     marks = [mark or _recognised(part, first) for part, mark in parts]
-    own_marks = [mark if mark and mark.splits[0].identity == first.splits[0].identity else None for mark in marks]
-    depth = _shared_depth(list(filter(None, own_marks)))
-    result = _joint_history(Mark(TRAIN if len(first.splits) > depth else first.papel, first.splits[:depth]), marks)
-
     sizes = [len(part) for part, _ in parts]
-    roles_by_part = []
-    for mark, own, size in zip(marks, own_marks, sizes, strict=True):
-        is_inner_side = own is not None and len(own.splits) > depth  # Either one is of the parent's training side.
-        roles_of_part = np.full(size, TRAIN_ROW, np.int8) if is_inner_side else row_roles(mark, size)
-        if roles_of_part is None:
-            return result.as_stack()
-        roles_by_part.append(roles_of_part)
-    roles = np.concatenate(roles_by_part)
+    result = _joint_history(_shared_side(first, marks), marks)
+    roles = _stacked_roles(result, marks, sizes)
+    if roles is None:
+        return result.as_stack()
 
-    # A test that a merge had already grown may be cut up and put together again.
-    is_regrouped = all(mark.grown for mark in marks if mark) and not _repeats_labels(parts)
     has_outgrown_its_side = len(table) > (result.side_size or len(table))
     if has_outgrown_its_side or (TEST_ROW not in roles and _repeats_labels(parts)):
         result = result.multiplied()
     if result.mixed:
-        own_training = np.repeat([own is not None for own in own_marks], sizes) & (roles == TRAIN_ROW)
-        result = _with_outsiders(table, result, roles, own_training)
+        is_own = np.repeat([_is_of_same_table(mark, first) for mark in marks], sizes)
+        result = _with_outsiders(table, result, roles, own_training=is_own & (roles == TRAIN_ROW))
+    # A test that a merge had already grown may be cut up and put together again.
+    is_regrouped = all(mark.grown for mark in marks if mark) and not _repeats_labels(parts)
     return _settled(result, roles, repeats_test=not result.pooled and not is_regrouped)
+
+
+def _is_of_same_table(mark: Mark | None, other: Mark) -> bool:
+    """Whether both come of the same outermost split."""
+    return mark is not None and mark.splits[0].identity == other.splits[0].identity
+
+
+def _shared_side(first: Mark, marks: Sequence[Mark | None]) -> Mark:
+    """The splits that the marks have in common. The two sides of an inner split are the parent's training side."""
+    own = [mark for mark in marks if mark and _is_of_same_table(mark, first)]
+    depth = min(len(mark.splits) for mark in own)
+    while len({_identities(mark)[:depth] for mark in own}) > 1:
+        depth -= 1
+    if depth > 1 and len({_role_at(depth, mark) for mark in own}) > 1:
+        depth -= 1
+    return Mark(_role_at(depth, first), first.splits[:depth])
+
+
+def _identities(mark: Mark) -> tuple[str, ...]:
+    return tuple(split.identity for split in mark.splits)
+
+
+def _role_at(depth: int, mark: Mark) -> str:
+    return TRAIN if len(mark.splits) > depth else mark.papel
+
+
+def _stacked_roles(result: Mark, marks: Sequence[Mark | None], sizes: Sequence[int]) -> np.ndarray | None:
+    """Each row's role in `result`; None if a part is a stack whose rows were lost track of."""
+    by_part = []
+    for mark, size in zip(marks, sizes, strict=True):
+        is_inner_side = mark and _is_of_same_table(mark, result) and len(mark.splits) > len(result.splits)
+        roles = np.full(size, TRAIN_ROW, np.int8) if is_inner_side else row_roles(mark, size)
+        if roles is None:
+            return None
+        by_part.append(roles)
+    return np.concatenate(by_part)
 
 
 def _repeats_labels(parts: Parts) -> bool:
@@ -196,26 +224,15 @@ def _with_outsiders(table: Table, mark: Mark, roles: np.ndarray, own_training: n
     return mark
 
 
-def _shared_depth(marks: Sequence[Mark]) -> int:
-    """How many splits the marks have in common. The two sides of an inner split are the parent's training side."""
-    depth = 1
-    while all(len(m.splits) > depth and m.splits[depth].identity == marks[0].splits[depth].identity for m in marks):
-        depth += 1
-    roles = {TRAIN if len(mark.splits) > depth else mark.papel for mark in marks}
-    return depth - 1 if depth > 1 and len(roles) > 1 else depth
-
-
 def _settled(mark: Mark, roles: np.ndarray, repeats_test: bool) -> Mark | None:
     """The mark for rows of these roles. If `repeats_test`, more rows than the test has make a stack."""
-    train, test, other = (np.count_nonzero(roles == role) for role in (TRAIN_ROW, TEST_ROW, OTHER_ROW))
-    is_repeated = repeats_test and test > mark.split.test_size
-    if test and (train or other or is_repeated):
-        return mark.as_stack(_pack(roles))
-    if test:
-        return mark.as_side(TEST)
-    if other and not train:
-        return None
-    return mark.as_side(TRAIN if train and mark.papel == TEST else mark.papel)
+    has_training, has_others = TRAIN_ROW in roles, OTHER_ROW in roles
+    if test_rows := np.count_nonzero(roles == TEST_ROW):
+        is_repeated = repeats_test and test_rows > mark.split.test_size
+        return mark.as_stack(_pack(roles)) if has_training or has_others or is_repeated else mark.as_side(TEST)
+    if has_training:
+        return mark.as_side(TRAIN if mark.papel == TEST else mark.papel)
+    return None if has_others else mark.as_side(mark.papel)
 
 
 def _recognised(table: Table, beside: Mark) -> Mark | None:

@@ -70,7 +70,8 @@ def positions_of_view(labels: pd.Index, source: pd.Index) -> np.ndarray:
 def positions_by_hash(hashes: np.ndarray, source: np.ndarray) -> np.ndarray:
     """Where each hash stands in `source`. It is -1 for one that is not there, or is there more than once."""
     alone = np.flatnonzero(~pd.Index(source).duplicated(keep=False))
-    return np.append(alone, -1)[pd.Index(source[alone]).get_indexer(pd.Index(hashes))]
+    found = pd.Index(source[alone]).get_indexer(pd.Index(hashes))
+    return np.append(alone, -1)[found]  # What is not found is -1, and so takes the last.
 
 
 def has_same_rows(result: Table, source: Table) -> bool:
@@ -91,9 +92,10 @@ def _holds_rows(result: Table, source: Table, positions: np.ndarray) -> bool:
 
 
 def are_equal(ours: ArrayLike, theirs: ArrayLike) -> bool:
-    if isinstance(ours, np.ndarray) and ours.dtype == theirs.dtype != object:
+    has_same_dtype = ours.dtype == theirs.dtype
+    if has_same_dtype and isinstance(ours, np.ndarray) and ours.dtype != object:
         return ours.tobytes() == np.asarray(theirs).tobytes()
-    if isinstance(ours, ExtensionArray) and ours.dtype == theirs.dtype:
+    if has_same_dtype and isinstance(ours, ExtensionArray):
         return ours.equals(theirs)  # type: ignore[attr-defined]
     return np.array_equal(cell_hashes(Column(ours)), cell_hashes(Column(theirs)))
 

@@ -70,7 +70,8 @@ class Trail:
     ) -> None:
         self.rows = rows
         self.names = names  # The columns that it leads to.
-        self.allowed = allowed  # The digests of folds that were asked for by name. All tables of one side share it.
+        # The digest and the row count of each fold that was asked for by name. All tables of one side share it.
+        self.allowed = allowed
         self.is_start = False  # Its table's rows are the roster itself.
         self._steps = steps  # How many are not yet worked out.
         self._find = find
@@ -162,6 +163,10 @@ class Trail:
         """The same for the same rows, in any order."""
         return int(self.ids().sum())
 
+    def was_asked_for(self) -> bool:
+        """Whether these rows are the validation of a fold that `folds` was asked for by name."""
+        return bool(self.allowed) and self.digest() in self.allowed
+
     def _next_step(self) -> int:
         if self._steps >= _MOST_STEPS:
             self.found()
@@ -233,20 +238,26 @@ def _joined(trails: Sequence[Trail | None], sizes: Sequence[int]) -> Found:
     parts = [trail.found() if trail else None for trail in trails]
     rosters = list(dict.fromkeys(part.roster for part in parts if part))
     names = max((tuple(roster.columns) for roster in rosters), key=len)
-    usable = [part if part and tuple(part.roster.columns) == names else None for part in parts]
-    positions = np.concatenate(
-        [part.positions if part else np.full(size, UNKNOWN) for part, size in zip(usable, sizes, strict=True)]
-    )
+    usable, positions = [], []
+    for part, size in zip(parts, sizes, strict=True):
+        if part and tuple(part.roster.columns) == names:
+            usable.append(part)
+            positions.append(part.positions)
+        else:
+            positions.append(np.full(size, UNKNOWN))
+    joined = np.concatenate(positions)
     if len(rosters) == 1:
-        return Found(rosters[0], positions)
-    pieces = [(part.roster, part.known) for part in usable if part]
-    columns = {name: _one_column([roster.columns[name].take(rows) for roster, rows in pieces]) for name in names}
-    roster = Roster(columns, lambda: np.concatenate([roster.ids.take(rows) for roster, rows in pieces]))
-    return Found(roster, _numbered(positions != UNKNOWN))
+        return Found(rosters[0], joined)
+    return Found(_one_roster(usable, names), _numbered(joined != UNKNOWN))
 
 
-def _one_column(pieces: Sequence[Column]) -> Column:
-    return Column(pd.concat([pd.Series(piece.values) for piece in pieces]).array, pieces[0].kind)
+def _one_roster(parts: Sequence[Found], names: tuple[str, ...]) -> Roster:
+    """That of the known rows of several rosters, end to end."""
+    columns = {}
+    for name in names:
+        pieces = [part.roster.columns[name].take(part.known) for part in parts]
+        columns[name] = Column(pd.concat([pd.Series(piece.values) for piece in pieces]).array, pieces[0].kind)
+    return Roster(columns, lambda: np.concatenate([part.roster.ids.take(part.known) for part in parts]))
 
 
 def _numbered(is_known: np.ndarray) -> np.ndarray:
