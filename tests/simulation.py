@@ -267,9 +267,32 @@ def only_predicts(model, X, y):
     return model.predict(X).mean()
 
 
-def cross_validate(train, cv, **options):
+def cross_validate(train, cv):
     model = tr.proteger(Inert())
-    cross_val_score(model, train[X], train["y"], cv=cv, scoring=only_predicts, error_score="raise", **options)
+    cross_val_score(model, train[X], train["y"], cv=cv, scoring=only_predicts, error_score="raise")
+
+
+def nan_if_refused(model, X, y):
+    """An error in a worker would end all of them, and starting others takes seconds."""
+    try:
+        return only_predicts(model, X, y)
+    except tr.LeakError:
+        return np.nan
+
+
+def raise_if_refused(scores):
+    if np.isnan(scores).any():
+        raise tr.LeakError("A worker refused its fold.")
+
+
+def in_other_processes(train, cv):
+    options = {"cv": cv, "scoring": nan_if_refused, "error_score": "raise", "n_jobs": 2}
+    raise_if_refused(cross_val_score(tr.proteger(Inert()), train[X], train["y"], **options))
+
+
+def eliminate_in_other_processes(train, cv):
+    selector = RFECV(tr.proteger(Inert()), step=3, cv=cv, scoring=nan_if_refused, n_jobs=2)
+    raise_if_refused(selector.fit(train[X], train["y"] == "sim").cv_results_["mean_test_score"])
 
 
 def by_hand(train, cv):
@@ -296,7 +319,7 @@ def eliminate_features(train, cv):
 FOLDERS = {
     "a search": search,
     "a search with a list": lambda train, cv: search(train, list(cv.split(train))),
-    "other processes": lambda train, cv: cross_validate(train, cv, n_jobs=2),
+    "other processes": in_other_processes,
     "a loop by hand": by_hand,
     "TunedThresholdClassifierCV": tune_threshold,
     "RFECV": eliminate_features,
@@ -332,10 +355,10 @@ def blocks_of_the_old_size(train):
     return own_folds(bare(train).assign(g=train["e"] // 10 * 1e6 + train["n"] // 10), estrategia="grupo", grupo="g")
 
 
-def walk_forward(data, overlap):
+def walk_forward(data, overlap, columns=(*X, "t")):
     train, test = tr.tr_ml_split(data, "y", 0.5, margem=1, **DESIGNS[1])
     start = int(test["t"].median())
-    run(data[data["t"] < start - 1 + overlap], test[test["t"] >= start], [*X, "t"])
+    run(data[data["t"] < start - 1 + overlap], test[test["t"] >= start], list(columns))
 
 
 def best_of_a_search(fitted, test):
@@ -376,6 +399,13 @@ UNIT_HONEST = {
     "a panel in order of time": lambda data, train, test, rng: panel(data, "t"),
     "folds after rescaling": lambda data, train, test, rng: in_metres(data, rng, own_folds),
     "walk forward": lambda data, train, test, rng: walk_forward(data, 0),
+    "walk forward, with no time in X": lambda data, train, test, rng: walk_forward(data, 0, X),
+    "random folds, by name, in RFECV": lambda data, train, test, rng: eliminate_features(
+        train, own_folds(train, estrategia="aleatoria")
+    ),
+    "the split's folds in RFECV, in other processes": lambda data, train, test, rng: eliminate_in_other_processes(
+        train, own_folds(train)
+    ),
     "a search's best model": lambda data, train, test, rng: best_of_a_search(train, test),
 }
 UNIT_LEAKS = {
@@ -392,7 +422,14 @@ for name, folder in FOLDERS.items():
     UNIT_HONEST[f"the split's folds in {name}"] = lambda data, train, test, rng, f=folder: f(train, own_folds(train))
     UNIT_LEAKS[f"shuffled folds in {name}"] = lambda data, train, test, rng, f=folder: f(train, KFold(2, shuffle=True))
 BY_VALUES_ALONE = "shuffled folds in RFECV"  # The model gets arrays, whose rows must differ to be known.
-LEAKS = CAUGHT_BY_R | AMONG_REPEATS | BLIND_SPOTS | BACK_DOORS | UNIT_LEAKS
+# These too are known only by rows that differ.
+UNIT_LEAKS_BY_VALUES = {
+    "shuffled folds in RFECV, in other processes": lambda data, train, test, rng: eliminate_in_other_processes(
+        train, KFold(2, shuffle=True)
+    ),
+    "walk forward into the margin, with no time in X": lambda data, train, test, rng: walk_forward(data, 1, X),
+}
+LEAKS = CAUGHT_BY_R | AMONG_REPEATS | BLIND_SPOTS | BACK_DOORS | UNIT_LEAKS | UNIT_LEAKS_BY_VALUES
 
 
 def objects(shape, workflow, marked, seed, largest):
@@ -401,7 +438,7 @@ def objects(shape, workflow, marked, seed, largest):
     rng = np.random.default_rng([seed, list(SHAPES).index(shape), workflows.index(workflow), marked])
     rows = int(np.exp(rng.uniform(np.log(30), np.log(largest))))
     data = make_table(shape, rows, rng, gaps=workflow == "impute")
-    by_unit = (UNIT_HONEST | UNIT_LEAKS).get(workflow)
+    by_unit = (UNIT_HONEST | UNIT_LEAKS | UNIT_LEAKS_BY_VALUES).get(workflow)
     if by_unit:
         # Every fold has both classes, however small.
         data = data.assign(g=np.arange(rows) // 5, t=np.arange(rows) // 3, y=np.resize(["sim", "não"], rows))

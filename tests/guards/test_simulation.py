@@ -12,6 +12,7 @@ from ..simulation import (
     SHAPES,
     UNIT_HONEST,
     UNIT_LEAKS,
+    UNIT_LEAKS_BY_VALUES,
     objects,
 )
 
@@ -33,6 +34,6 @@ def test_what_r_catches_and_leaks_of_a_unit_are_caught_on_every_shape(workflow):
     ] == []
 
 
-@pytest.mark.parametrize("workflow", AMONG_REPEATS | BLIND_SPOTS | BACK_DOORS)
+@pytest.mark.parametrize("workflow", AMONG_REPEATS | BLIND_SPOTS | BACK_DOORS | UNIT_LEAKS_BY_VALUES)
 def test_the_rest_is_caught_where_rows_are_distinct(workflow):
     assert [seed for seed in range(5) if not objects("all distinct", workflow, True, seed, 1000)] == []
