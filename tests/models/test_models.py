@@ -270,3 +270,10 @@ def test_curves_plot_with_class_names_as_text(curve):
     legend = result.plot(Figure().subplots()).get_legend()
     assert {text.get_text().split(":")[0] for text in legend.get_texts()} == set(names.values())
     assert result._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.skipif(int(pd.__version__.split(".")[0]) < 3, reason="an older pandas copies any choice of columns")
+def test_a_model_keeps_no_copy_of_a_table_whose_response_comes_last():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 4)), [7] * 30, list("abcy"))
+    kept = tr.tr_ml_linear(data, "y").dados
+    assert kept.equals(data[list("yabc")]) and np.shares_memory(kept["a"].to_numpy(), data["a"].to_numpy())

@@ -59,7 +59,7 @@ class Sample:
         _check_kinds(columns, checked, prepare)
         check_complete(response, columns[response])
         _check_numbers(columns, [response, *checked], prepare)
-        table = chosen(pd.DataFrame(frame), [response, *predictors])  # Unmarked.
+        table = _used_columns(frame, response, predictors)
         if units := {name: columns[name].kind for name in predictors if columns[name].kind in WITH_UNIT}:
             table.attrs[UNITS] = units
         y, levels = target_of(response, columns[response], tarefa)
@@ -104,6 +104,15 @@ def chosen(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     """These columns, whose labels need not be text."""
     positions = {name: position for position, name in enumerate(names_of(frame))}
     return frame.take([positions[name] for name in names], axis=1)
+
+
+def _used_columns(frame: pd.DataFrame, response: str, predictors: list[str]) -> pd.DataFrame:
+    """Unmarked, and with the response first. It is chosen apart, since pandas copies columns that it must reorder."""
+    plain = pd.DataFrame(frame)
+    plain.index = pd.RangeIndex(len(frame))  # Nothing is to be aligned.
+    table = pd.concat([chosen(plain, [response]), chosen(plain, predictors)], axis=1)
+    table.index = frame.index
+    return table
 
 
 def _reserved(frame: pd.DataFrame, response: str, folded_by: Sequence[Recipe]) -> dict[str, str]:
