@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem:
     response: str
     predictors: list[str]  # The terms: a column's name or, for a dummy, that name and its level.

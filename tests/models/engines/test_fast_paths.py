@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import trama_py as tr
-from trama_py.models.engines.cart import fit, growing, ordered
+from trama_py.models.engines.cart import counted as counting, fit, growing, ordered
 
 
 def noisy(seed, classes, rows=150):
@@ -58,10 +58,20 @@ def test_counting_few_values_gives_the_tree_that_sorting_does(classes, seed, mon
     if not classes and seed % 2:
         data["y"] = data["y"].round()
     counted = tr.tr_ml_cart(data, "y", max_depth=9, min_n=2, poda="minimo").ajuste
-    monkeypatch.setattr(growing, "MOST_VALUES", 0)
+    monkeypatch.setattr(counting, "_MOST_VALUES", 0)
     by_sorting = tr.tr_ml_cart(data, "y", max_depth=9, min_n=2, poda="minimo").ajuste
     assert len(counted.cptable) > 5 and counted.nodes.equals(by_sorting.nodes)
     assert counted.cptable.equals(by_sorting.cptable)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("predictors", [["x", "is_positive"], ["is_positive", "x"]])
+def test_a_tie_between_a_counted_and_a_sorted_predictor_goes_to_the_first(predictors, seed):
+    rng = np.random.default_rng(seed)
+    data = pd.DataFrame({"x": rng.normal(size=20_000)})
+    data["is_positive"] = (data["x"] > 0).astype(float)
+    data["y"] = np.where(data["x"] > 0, 0.7, 0.1) + rng.choice([0, 0.1], len(data))  # Their rounding does not cancel.
+    assert tr.tr_ml_cart(data, "y", predictors, max_depth=1, poda="nenhuma").ajuste.nodes["var"][0] == predictors[0]
 
 
 @pytest.mark.parametrize("rows_to_a_value", [1, 10])
@@ -74,9 +84,9 @@ def test_a_small_step_is_found_beside_a_huge_one(rows_to_a_value):
 def test_a_search_prepares_each_fold_once_and_keeps_nothing(monkeypatch):
     calls, real = [], growing.Predictors.of
     monkeypatch.setattr(growing.Predictors, "of", lambda problem: calls.append(1) or real(problem))
-    before = set(fit._READY)
+    before = set(fit._PREPARED)
     tuning = tr.tr_ml_tune(noisy(0, 0), "y", tentativas=6, folds=3)
-    assert len(calls) == 4 and set(fit._READY) <= before and tuning.modelo.n == 150
+    assert len(calls) == 4 and set(fit._PREPARED) <= before and tuning.modelo.n == 150
 
 
 @pytest.mark.parametrize("closeness", [1, 1e-2, 1e-3])

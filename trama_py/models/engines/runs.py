@@ -56,4 +56,6 @@ class Runs:
         """For each row, how many of its run come up to and with it, and how many after it."""
         through = np.arange(1.0, self.sizes.sum() + 1)
         through -= self.each_row(self.starts.astype(float))
-        return through, self.each_row(self.sizes.astype(float)) - through
+        after = self.each_row(self.sizes.astype(float))
+        after -= through
+        return through, after

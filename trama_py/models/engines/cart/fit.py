@@ -1,8 +1,8 @@
 """Fitting a CART: grow it, cross-validate each complexity, and prune."""
 
-import weakref
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -17,13 +17,14 @@ from ...settings import Settings
 from ..reading import Names, outline
 from ..tree import Tree
 from .growing import Predictors, grow
-from .pruning import Prunable
+from .pruning import Prunable, cross_validate
 
 # Trees are grown side by side up to this many rows in all, so that NumPy does not wait for Python.
 _BATCH_ROWS = 100_000
 # Trees of more rows are grown two at a time, however many cores there are, to bound the memory.
 _LARGE_TREE = 200_000
 _INNER_FOLDS = 10
+_PREPARED: WeakKeyDictionary[Problem, Predictors] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -34,14 +35,15 @@ class Cart:
     cp: float
     names: Names
     levels: list[str] | None
-    classes: tuple[np.ndarray, np.ndarray] | None  # Each class that a leaf has, as leaf x levels + level; and its rows.
+    # For classes: the cells of the table of nodes by levels that hold rows, as flat positions; and their rows.
+    leaf_counts: tuple[np.ndarray, np.ndarray] | None
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.tree.value.take(self.tree.leaves(x.T)).astype(int if self.levels else float)
 
     def predict_proba(self, x: np.ndarray) -> np.ndarray:
-        assert self.levels and self.classes
-        cells, counts = self.classes
+        assert self.levels and self.leaf_counts
+        cells, counts = self.leaf_counts
         shares = np.zeros((len(self.risk), len(self.levels)))
         shares.put(cells, counts / self.tree.rows.take(cells // len(self.levels)))
         return shares.take(self.tree.leaves(x.T), axis=0)
@@ -89,28 +91,23 @@ class Cart:
 def fit_cart(problem: Problem, settings: Settings) -> Cart:
     y, levels = problem.y, problem.levels
     root_risk = len(y) - np.bincount(y).max() if levels else y.var() * len(y)
-    alpha = settings.cp * root_risk
+    alpha = settings.cp * root_risk  # The risk that a split must save.
     batches = _grown_batches(problem, settings, alpha)
-    grown, complexity = batches[0].grown, batches[0].complexity
+    first = batches[0]  # Its first tree has every row.
+    grown, sequence = first.grown, first.pruning_sequence(alpha)
 
-    # The splits of the tree that has every row, from the last to be pruned to the first.
-    splits = np.flatnonzero((grown.owner == 0) & (complexity > alpha))
-    splits = splits[np.argsort(-complexity[splits], kind="stable")]
-    candidates = np.unique(np.append(complexity[splits], alpha))[::-1]
-    counts = np.searchsorted(-complexity[splits], -candidates)
-    gains = grown.risk[splits] - grown.risk[grown.trees.children[splits]].sum(axis=1)
-    risks = grown.risk[0] - np.append(0, gains.cumsum())[counts]
-    columns = {"CP": candidates, "nsplit": counts, "rel error": risks}
-
-    chosen = len(candidates) - 1
+    columns = {"CP": sequence.complexities, "nsplit": sequence.sizes, "rel error": sequence.risks}
+    chosen = len(sequence.sizes) - 1
     if settings.poda != "nenhuma":
-        columns["xerror"], columns["xstd"] = _cross_validate(problem, batches, candidates)
+        columns["xerror"], columns["xstd"] = cross_validate(batches, sequence.complexities, len(y))
         chosen = _simplest_good_enough(columns["xerror"], columns["xstd"], settings.poda)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore"):  # A constant response has no risk to divide by.
         pruning = {name: values if name == "nsplit" else values / grown.risk[0] for name, values in columns.items()}
-    tree, nodes = grown.trees.pruned(splits[: counts[chosen]])
-    classes = np.unique(tree.leaves(problem.x) * len(levels) + y, return_counts=True) if levels else None
-    return Cart(tree, grown.risk[nodes], pruning, float(pruning["CP"][chosen]), Names.of(problem), levels, classes)
+    cp = float(pruning["CP"][chosen])
+
+    tree, nodes = grown.trees.pruned(sequence.splits[: sequence.sizes[chosen]])
+    leaf_counts = np.unique(tree.leaves(problem.x) * len(levels) + y, return_counts=True) if levels else None
+    return Cart(tree, grown.risk[nodes], pruning, cp, Names.of(problem), levels, leaf_counts)
 
 
 def _grown_batches(problem: Problem, settings: Settings, alpha: float) -> list[Prunable]:
@@ -122,11 +119,12 @@ def _grown_batches(problem: Problem, settings: Settings, alpha: float) -> list[P
     left_out = np.arange(-1, trees - 1, dtype=np.int8)  # No row is in fold -1.
     predictors = _predictors_of(problem)
 
-    def grow_batch(numbers: np.ndarray) -> Prunable:
-        kept = folds != numbers[:, None]
+    def grow_batch(own_left_out: np.ndarray) -> Prunable:
+        kept = folds != own_left_out[:, None]
         return Prunable.of(problem, grow(problem, predictors, kept, alpha * kept.mean(axis=1), settings), kept)
 
-    jobs = [partial(grow_batch, own) for own in np.array_split(left_out, min(trees, trees * rows // _BATCH_ROWS + 1))]
+    batch_count = min(trees, trees * rows // _BATCH_ROWS + 1)
+    jobs = [partial(grow_batch, own) for own in np.array_split(left_out, batch_count)]
     at_once = 2 if rows > _LARGE_TREE else len(jobs)
     batches = []
     for start in range(0, len(jobs), at_once):
@@ -135,33 +133,20 @@ def _grown_batches(problem: Problem, settings: Settings, alpha: float) -> list[P
 
 
 def sorted_cells(problem: Problem) -> int:
-    """How many values a fit keeps in order. Only that work gains from threads; counting loses."""
+    """How many values a fit keeps in order. Only that work gains from threads; counting does not."""
     return (_INNER_FOLDS + 1) * _predictors_of(problem).sorted.order.size
 
 
-_READY: dict[int, Predictors] = {}
-
-
 def _predictors_of(problem: Problem) -> Predictors:
-    """Remembered for as long as the problem lives, so the trials of a search prepare each fold only once."""
-    if id(problem) not in _READY:
-        _READY[id(problem)] = Predictors.of(problem)
-        weakref.finalize(problem, _READY.pop, id(problem), None)
-    return _READY[id(problem)]
+    """Remembered for as long as the problem lives, so that the trials of a search prepare each fold only once."""
+    if problem not in _PREPARED:
+        _PREPARED[problem] = Predictors.of(problem)
+    return _PREPARED[problem]
 
 
 @lru_cache(maxsize=64)  # A trial has one seed for all the folds of a search, and most of those have one size.
 def _inner_folds(rows: int, seed: int) -> np.ndarray:
     return deal(rows, min(_INNER_FOLDS, rows), Stream(seed)).astype(np.int8)
-
-
-def _cross_validate(problem: Problem, batches: list[Prunable], candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each candidate's total loss on held-out rows, and its standard error."""
-    if len(candidates) == 1:  # With nothing to prune, R does not cross-validate.
-        return np.zeros(1), np.zeros(1)
-    thresholds = np.append(10 * candidates[0], np.sqrt(candidates[1:] * candidates[:-1]))
-    errors, squares = np.sum([batch.held_out_losses(thresholds) for batch in batches], axis=0)
-    return errors, np.sqrt(np.maximum(squares - errors**2 / len(problem.y), 0))
 
 
 def _simplest_good_enough(errors: np.ndarray, standard_errors: np.ndarray, poda: str) -> int:
