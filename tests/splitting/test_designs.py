@@ -199,3 +199,38 @@ def test_an_inner_split_knows_the_units_once_their_columns_are_gone_or_rescaled(
         assert inner.linhas_treino.tolist() == expected.linhas_treino.tolist()
         assert str(list(tr.folds(inner.treino, "y", 2))) == str(list(tr.folds(expected.treino, "y", 2)))
         assert inner.resumo()["teste"] == expected.resumo()["teste"]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "merge"),
+    [
+        ("grupo", "g", lambda ids: ids // 3),
+        ("grupo_estratificado", "g", lambda ids: "clinic " + (ids % 9).astype(str)),
+        ("temporal", "dia", lambda days: days.dt.to_period("W").dt.start_time),
+    ],
+)
+def test_units_that_were_merged_after_the_split_stay_whole(name, column, merge):
+    train = tr.tr_ml_split(study(), "y", **DESIGNS[name]).treino
+    merged = train.assign(**{column: merge(train[column])})
+    inner = tr.tr_ml_split(merged, "y")
+    for fitted, held_out in [(inner.linhas_treino, inner.linhas_teste), *tr.folds(merged, "y", 4)]:
+        assert set(merged[column].iloc[fitted]).isdisjoint(merged[column].iloc[held_out])
+    assert (
+        inner.linhas_teste.tolist() == tr.tr_ml_split(tr.desmarcar(merged), "y", **DESIGNS[name]).linhas_teste.tolist()
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("grupo", lambda side: side.assign(g=np.arange(len(side)) % 7)),
+        ("grupo", lambda side: side.assign(g=0)),
+        ("grupo", lambda side: side.assign(g=side["g"].mask(side["g"] < 9))),
+        ("temporal", lambda side: side.assign(dia=side["dia"].dt.dayofweek)),
+        ("temporal", lambda side: side.assign(dia=side["dia"].dt.month_name())),
+        ("corte", lambda side: side.assign(dia=side["dia"].dt.to_period("W").dt.start_time)),
+    ],
+)
+def test_a_column_that_no_longer_holds_the_units_is_not_followed(name, change):
+    train = tr.tr_ml_split(study(), "y", **DESIGNS[name]).treino
+    assert str(list(tr.folds(change(train), "y", 3))) == str(list(tr.folds(train, "y", 3)))

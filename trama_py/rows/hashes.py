@@ -43,6 +43,14 @@ def cell_hashes(column: Column) -> np.ndarray:
     return numbers.view(np.uint64)
 
 
+def have_same_cells(one: Column, other: Column) -> bool:
+    """Whatever their dtypes. Comparing the values first spares hashing the texts of a column that was left alone."""
+    first, second = (pd.Series(column.values, dtype=column.values.dtype, copy=False) for column in (one, other))
+    if one.kind == other.kind == "text" and first.equals(second):
+        return True
+    return np.array_equal(cell_hashes(one), cell_hashes(other))
+
+
 def _is_quicker_whole(column: Column) -> bool:
     """Whether texts are so few, or so seldom repeat, that finding the distinct ones takes longer than hashing all."""
     if len(column) < _BLOCK:

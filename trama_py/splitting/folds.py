@@ -31,7 +31,7 @@ from .folding import caret, rsample, trama
 from .folding.finding import FoldedRows
 from .folding.plan import Plan
 from .folding.result import Folds
-from .recipes import WRITE_RANDOM, check_not_in_index, followed_recipe, inherited_recipe, with_options, with_unit
+from .recipes import WRITE_RANDOM, check_not_in_index, design_columns, followed_recipe, inherited_recipe, with_options
 from .target import response_name, target_of
 
 __all__ = ["Folds", "fold_design", "folds", "inherited_recipe", "one_class_note"]
@@ -136,7 +136,7 @@ def fold_design(
 ) -> Design:
     """The design that the caller asked for, or else the one that the table inherits."""
     check_folds(table)
-    columns = with_unit(columns, table, inherited_recipe(mark), asked, options)
+    columns = design_columns(columns, table, inherited_recipe(mark), asked, options)
     recipe = with_options(followed_recipe(asked, mark, columns, for_random), **options)
     check_not_in_index(table, recipe, columns)
     if design_of(recipe) is AtRandom and not asked and mark and mark.grown:

@@ -5,17 +5,20 @@ from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..arguments import LARGEST_INTEGER, choice, is_blank
-from ..errors import error, listed, shown
+from ..errors import TramaError, error, listed, shown
 from ..language import say, to_say
 from ..mark.facts import Recipe
 from ..mark.following import unit_columns
 from ..mark.mark import Mark
-from ..rows.hashes import cell_hashes
+from ..rows.hashes import have_same_cells
 from ..table.frames import Columns, Table
 from .cuts_and_lengths import as_number
 from .designs import DESIGNS, OWN_PACKAGE, PACKAGES, design_names, design_of, drawing_of, several
+from .designs.by_group import ByGroup
+from .designs.in_time import instants_of
 
 WRITE_RANDOM = to_say('Para o sorteio de linhas do R, que aqui pode vazar, passe estrategia="aleatoria".')
 _IN_THE_COLUMNS_SCALE = ("corte", "margem", "bloco", "coordenadas", "horizonte", "janela")
@@ -103,7 +106,7 @@ def _as_arguments(strategy: str) -> str:
     return f'(estrategia="{strategy}"{needed})'
 
 
-def with_unit(
+def design_columns(
     columns: Columns, table: Table, inherited: Recipe, asked: Recipe | None, options: Mapping[str, object]
 ) -> Columns:
     """The columns that a design goes by: the unit's as they were at the split, unless the call means today's.
@@ -117,23 +120,58 @@ def with_unit(
     follows = asked is None or _restates(asked, inherited)
     kept = [name for name in scaled_lengths(inherited) if follows and name not in written]
     is_in_the_table = columns.keys() >= set(names)
-    if is_in_the_table and not kept and (asked or written):
+    means_today = bool(asked or written) and not kept
+    if is_in_the_table and means_today:
         return columns
-    known = unit_columns(table)
-    if known is None:
+    at_the_split = unit_columns(table)
+    if at_the_split is None:
         return {name: column for name, column in columns.items() if name not in names}
-    if as_number(options.get("margem")) == 0:  # It is the same in every scale.
-        written.remove("margem")
-    if is_in_the_table and written and unit_was_altered(table, columns):
+    if is_in_the_table and _differ(at_the_split, columns):
+        _check_one_scale(names, kept, {name: options[name] for name in written})
+        if _units_were_merged(inherited, at_the_split, columns):
+            return columns
+    return columns | at_the_split
+
+
+def _check_one_scale(names: tuple[str, ...], kept: list[str], written: dict[str, object]) -> None:
+    """For columns that changed since the split. A margin of 0 is the same in every scale."""
+    in_new_scale = [name for name, value in written.items() if name != "margem" or as_number(value) != 0]
+    if in_new_scale:
         message = say(
             "A coluna {names} mudou depois da divisão, e `{kept}` ficou na escala antiga. Volte a coluna a essa "
             "escala, ou tire `{written}`.",
             names=listed(names),
             kept=kept[0],
-            written="`, `".join(written),
+            written="`, `".join(in_new_scale),
         )
         raise error("bad_option", message)
-    return columns | known
+
+
+def _units_were_merged(recipe: Recipe, at_the_split: Columns, columns: Columns) -> bool:
+    """Whether today's columns join units and part none, as when "P1" became "p1", or times became days.
+
+    Whatever keeps today's units whole then keeps the split's too, but not the other way round.
+    """
+    if recipe.margem or recipe.bloco:  # These were measured on the old values.
+        return False
+    try:
+        old_units, new_units = _units(recipe, at_the_split), _units(recipe, columns)
+    except TramaError:  # Today's values have gaps, or are no longer times.
+        return False
+    by_old_unit = pd.Series(new_units).groupby(old_units)
+    became = by_old_unit.min()
+    if not became.equals(by_old_unit.max()):
+        return False
+    if recipe.ordem and not became.is_monotonic_increasing:
+        return False
+    return 1 < became.nunique() < len(became)
+
+
+def _units(recipe: Recipe, columns: Columns) -> np.ndarray:
+    """Each row's instant or group."""
+    if recipe.ordem:
+        return instants_of(recipe.ordem, columns[recipe.ordem])
+    return ByGroup(Recipe(grupo=recipe.grupo), columns).clusters()
 
 
 def scaled_lengths(recipe: Recipe) -> list[str]:
@@ -144,10 +182,14 @@ def scaled_lengths(recipe: Recipe) -> list[str]:
 
 def unit_was_altered(table: Table, columns: Columns) -> bool:
     """Whether a column of the unit is gone from the table's `columns`, or has other values than at the split."""
-    known = unit_columns(table)
-    if known is None or not known.keys() <= columns.keys():
+    at_the_split = unit_columns(table)
+    if at_the_split is None or not at_the_split.keys() <= columns.keys():
         return True
-    return not all(np.array_equal(cell_hashes(known[name]), cell_hashes(columns[name])) for name in known)
+    return _differ(at_the_split, columns)
+
+
+def _differ(at_the_split: Columns, columns: Columns) -> bool:
+    return not all(have_same_cells(column, columns[name]) for name, column in at_the_split.items())
 
 
 def with_unused_seed(recipe: Recipe, parent: Mark | None) -> Recipe:

@@ -133,7 +133,7 @@ class Splitter:
             check_complete(response, columns[response])
 
         asked = asked_recipe(estrategia, ordem, grupo)
-        design_columns = recipes.with_unit(columns, frame, recipes.inherited_recipe(parent), asked, options)
+        design_columns = recipes.design_columns(columns, frame, recipes.inherited_recipe(parent), asked, options)
         recipe = recipes.followed_recipe(asked, parent, design_columns)
         if not stratify or package != OWN_PACKAGE:
             recipe = replace(recipe, estratos=())  # Those that were inherited.
