@@ -226,7 +226,7 @@ def test_units_that_were_merged_after_the_split_stay_whole(name, column, merge):
         ("grupo", lambda side: side.assign(g=np.arange(len(side)) % 7)),
         ("grupo", lambda side: side.assign(g=0)),
         ("grupo", lambda side: side.assign(g=side["g"].mask(side["g"] < 9))),
-        ("temporal", lambda side: side.assign(dia=side["dia"].dt.dayofweek)),
+        ("temporal", lambda side: side.assign(dia=side["dia"].dt.day_of_week)),
         ("temporal", lambda side: side.assign(dia=side["dia"].dt.month_name())),
         ("corte", lambda side: side.assign(dia=side["dia"].dt.to_period("W").dt.start_time)),
     ],

@@ -14,16 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # From Okabe and Ito's colours for colour-blind eyes. The first three also differ in grey.
-BLUE, ORANGE, BLACK, SKY, RED, GREEN, PINK = PALETTE = (
-    "#0072B2",
-    "#E69F00",
-    "#000000",
-    "#56B4E9",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-)
-GREY = "#8C8C8C"
+BLUE, ORANGE, BLACK, RED, GREY = "#0072B2", "#E69F00", "#000000", "#D55E00", "#8C8C8C"
+PALETTE = (BLUE, ORANGE, BLACK, "#56B4E9", RED, "#009E73", "#CC79A7")
 _DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)))
 _MARKERS = "os^Dv"
 

@@ -11,7 +11,7 @@ from .. import guard_rules as rules
 from ..language import say
 from ..table.column import Column
 from .duplicates import are_continuous
-from .hashes import cell_hashes, mix, row_hashes, run_lengths
+from .hashes import cell_hashes, mix, row_hashes, run_lengths, sampled_rows
 
 _SAMPLE = 20_000
 _GLANCE = 256
@@ -29,23 +29,23 @@ def copies_among(columns: Sequence[Column], twins: np.ndarray, test_rows: int, t
         return Copies()
     if rules.copies_matter(len(twins), test_rows) and _is_loaded_again(columns):
         return Copies(len(twins), len(twins))
-    sample = _DistinctRows.among(columns, np.arange(len(columns[0]))).rows
-    sample_columns = [column.take(sample) for column in columns]
-    cells = [cell_hashes(column) for column in sample_columns]
-    distinct_twins = _DistinctRows.among(columns, twins)
+    sample, _ = _distinct_rows(columns, sampled_rows(len(columns[0]), _SAMPLE))
+    cells = [cell_hashes(column) for column in sample]
+    # A sample of the twins stands for them all.
+    looked_at = twins[sampled_rows(len(twins), _SAMPLE)]
+    distinct_twins, copies = _distinct_rows(columns, looked_at)
+    test_rows_of_each = copies * len(twins) / len(looked_at)
 
     # Among distinct rows a lone column never repeats, so only continuous measures can be rarer than one in all.
-    rarest = 0 if are_continuous(sample_columns) else 1 / len(sample)
-    chances = np.full(len(distinct_twins.rows), float(train_rows))
-    for column, sample_cells in zip(columns, cells, strict=True):
-        chances *= np.maximum(_frequencies(column.take(distinct_twins.rows), sample_cells), rarest)
+    rarest = 0 if are_continuous(sample) else 1 / len(sample[0])
+    chances = np.full(len(copies), float(train_rows))
+    for column, sample_cells in zip(distinct_twins, cells, strict=True):
+        chances *= np.maximum(_frequencies(column, sample_cells), rarest)
 
-    looked_at = int(distinct_twins.copies.sum())
-    test_rows_of_each = distinct_twins.copies * len(twins) / looked_at
     unlikely = round(test_rows_of_each[chances < rules.UNLIKELY_TWIN].sum())
     if not rules.copies_matter(unlikely, test_rows):
         return Copies(unlikely)
-    trials = round(test_rows * looked_at / len(twins))
+    trials = round(test_rows * len(looked_at) / len(twins))
     are_copies = rules.twins_are_copies(chances, trials, train_rows, train_rows * _near_twins(cells))
     proven = round(test_rows_of_each[are_copies].sum())
     if not rules.copies_matter(proven, test_rows):
@@ -64,23 +64,16 @@ def describe_copies(copies: int, test_rows: int) -> str:
     )
 
 
-class _DistinctRows(NamedTuple):
-    """The distinct rows in a sample, and how many times each stands in it."""
-
-    rows: np.ndarray
-    copies: np.ndarray
-
-    @classmethod
-    def among(cls, columns: Sequence[Column], rows: np.ndarray) -> "_DistinctRows":
-        rows = _sample_of(rows, _SAMPLE)
-        hashes = row_hashes((column.take(rows) for column in columns), len(rows))
-        _, first, copies = np.unique(hashes, return_index=True, return_counts=True)
-        return cls(rows[first], copies)
+def _distinct_rows(columns: Sequence[Column], rows: np.ndarray) -> tuple[list[Column], np.ndarray]:
+    """These rows of the columns, with no row repeated, and how many times each stood among them."""
+    hashes = row_hashes((column.take(rows) for column in columns), len(rows))
+    _, first, copies = np.unique(hashes, return_index=True, return_counts=True)
+    return [column.take(rows[first]) for column in columns], copies
 
 
 def _has_few_patterns(columns: Sequence[Column], train_rows: int) -> bool:
     """Whether so few rows are possible that any twin is likely. It spares most tables of scales the whole work."""
-    rows = _sample_of(np.arange(len(columns[0])), _GLANCE)
+    rows = sampled_rows(len(columns[0]), _GLANCE)
     counts = [len(pd.unique(cell_hashes(column.take(rows)))) for column in columns]
     saw_every_value = max(counts) ** 2 < len(rows)
     return saw_every_value and math.prod(counts) * rules.UNLIKELY_TWIN < train_rows
@@ -93,12 +86,6 @@ def _is_loaded_again(columns: Sequence[Column]) -> bool:
     if np.gcd.reduce(np.bincount(buckets)) == 1:
         return False
     return rules.is_loaded_again(run_lengths(np.sort(row_hashes(columns, len(columns[0])))))
-
-
-def _sample_of(rows: np.ndarray, most: int) -> np.ndarray:
-    if len(rows) <= most:
-        return rows
-    return rows[np.random.default_rng(0).choice(len(rows), most, replace=False)]
 
 
 def _frequencies(column: Column, sample: np.ndarray) -> np.ndarray:

@@ -16,6 +16,13 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_SHIFT, _LAST_SHIFT = np.uint64(32), np.uint64(29)
 
 
+def sampled_rows(rows: int, most: int) -> np.ndarray:
+    """The positions of all the rows, or of `most` of them at random. They are the same in every run."""
+    if rows <= most:
+        return np.arange(rows)
+    return np.random.default_rng(0).choice(rows, most, replace=False)
+
+
 def mix(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Fold `values` into `hashes`, in place."""
     for start in range(0, len(hashes), _BLOCK):
@@ -55,7 +62,7 @@ def _is_quicker_whole(column: Column) -> bool:
     """Whether texts are so few, or so seldom repeat, that finding the distinct ones takes longer than hashing all."""
     if len(column) < _BLOCK:
         return len(column) < _FEW_TEXTS
-    sample = column.take(np.random.default_rng(0).choice(len(column), _SAMPLE, replace=False))
+    sample = column.take(sampled_rows(len(column), _SAMPLE))
     return len(sample.encoded()[1]) == _SAMPLE
 
 

@@ -68,9 +68,9 @@ class _Search:
         first = changes[0] / self._totals + (self._held / self._totals - self._share)
         second = changes[1] / self._totals
         errors = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) + 2 * first @ second.T
-        absent = self._absent(halves, changes)
-        if absent is not None:
-            errors[absent > absent.min()] = np.inf
+        costs = self._cost_of_lost_classes(self._in_test, self._held, halves, changes)
+        costs += self._cost_of_lost_classes(~self._in_test, self._totals - self._held, halves, [-c for c in changes])
+        errors[costs > costs.min()] = np.inf
         best = int((errors <= errors.min() + _TIE).argmax())  # The first pair moves nothing, and so wins a tie.
         for half, move, change, row in zip(halves, moves, changes, divmod(best, len(second)), strict=True):
             self._in_test[half] ^= move[row] > 0
@@ -81,46 +81,50 @@ class _Search:
         """What the test's counts gain if each of these groups changes sides."""
         return np.where(self._in_test[groups, None], -1, 1) * self._counts[groups]
 
-    def _absent(self, halves: tuple[np.ndarray, ...], changes: list[np.ndarray]) -> np.ndarray | None:
-        """For each pair of moves, the cost of the classes that a side would lack; None if no pair could empty one."""
-        test = (self._in_test, self._held, 1)
-        training = (~self._in_test, self._totals - self._held, -1)
-        costs = []
-        for on_side, held, sign in (test, training):
-            in_first, in_second = (self._counts[half[on_side[half]]].sum(axis=0) for half in halves)
-            at_risk = held == in_first + in_second  # The picked groups are all that the side has of these classes.
-            if at_risk.any():
-                none_in_first = (in_first + sign * changes[0])[:, at_risk] == 0
-                none_in_second = (in_second + sign * changes[1])[:, at_risk] == 0
-                cost = np.where(none_in_first, self._cost_of_absence[at_risk], 0)
-                costs.append(cost @ none_in_second.T.astype(float))
-        return np.sum(costs, axis=0) if costs else None
+    def _cost_of_lost_classes(
+        self, on_side: np.ndarray, held: np.ndarray, halves: tuple[np.ndarray, ...], gains: list[np.ndarray]
+    ) -> np.ndarray:
+        """For each pair of moves, the cost of the classes that one side would lack. `gains` are that side's."""
+        in_first, in_second = (self._counts[half[on_side[half]]].sum(axis=0) for half in halves)
+        # The side loses a class only if all its rows of it are in the picked groups, and neither move leaves any.
+        at_risk = held == in_first + in_second
+        first_leaves_none = in_first[at_risk] + gains[0][:, at_risk] == 0
+        second_leaves_none = in_second[at_risk] + gains[1][:, at_risk] == 0
+        return np.where(first_leaves_none, self._cost_of_absence[at_risk], 0) @ second_leaves_none.T.astype(float)
 
 
 def _moves(groups: int, subsets: bool) -> np.ndarray:
     """A row for each move, with a 1 for each group that changes sides. The first row moves none."""
     if subsets:
-        return (np.arange(2**groups)[:, None] >> np.arange(groups) & 1).astype(float)
+        binary_digits = (np.arange(2**groups)[:, None] >> np.arange(groups)) & 1
+        return binary_digits.astype(float)
     return np.eye(groups + 1, groups, -1)
 
 
 def _bundles(groups: np.ndarray, count: int, classes: np.ndarray, totals: np.ndarray, stream: Stream) -> np.ndarray:
-    """Each group's bundle. The large groups, and the first few with each rarest class, are bundles of one."""
-    rarity = np.argsort(np.argsort(totals, kind="stable")).astype(np.int16)
+    """Each group's bundle. The groups are lined up by their rarest class, and that line is cut into bundles."""
+    rarity = np.argsort(np.argsort(totals, kind="stable")).astype(np.int16)  # 0 is the rarest class.
     rarest = np.full(count, len(totals), np.int16)
     np.minimum.at(rarest, groups, rarity[classes])
     shuffled = stream.sample(count, count)
-    order = shuffled[rows_by_class(rarest[shuffled], len(totals))]
-    starts = np.ones(count, bool)  # Whether each group, in that order, starts a bundle.
-    if count > 2 * _BUNDLES:
-        row_weights = (_BUNDLES / len(totals) / totals)[classes]  # Every class weighs the same, and a bundle about 1.
-        weights = np.bincount(groups, row_weights)[order]
-        sizes = np.bincount(rarest)
-        place_in_class = np.arange(count) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        first_few = max(4, _BUNDLES // int(np.count_nonzero(sizes)))
-        alone = (weights >= 1) | (place_in_class < first_few)
-        bundle_is_full = np.diff(np.floor(np.cumsum(weights))) > 0
-        starts[1:] = alone[1:] | alone[:-1] | bundle_is_full
+    line = shuffled[rows_by_class(rarest[shuffled], len(totals))]
     bundle_of = np.empty(count, np.intp)
-    bundle_of[order] = np.cumsum(starts) - 1
+    if count <= 2 * _BUNDLES:
+        bundle_of[line] = np.arange(count)
+    else:
+        row_weights = (_BUNDLES / len(totals) / totals)[classes]  # Every class weighs the same, and a bundle about 1.
+        bundle_of[line] = _cut_into_bundles(np.bincount(groups, row_weights)[line], np.bincount(rarest))
     return bundle_of
+
+
+def _cut_into_bundles(weights: np.ndarray, stretches: np.ndarray) -> np.ndarray:
+    """The bundle of each group in the line. `stretches` counts the groups of each rarest class.
+
+    A large group is a bundle of one, and so are the first few of each stretch, so that the search has small moves.
+    """
+    place_in_stretch = np.arange(len(weights)) - np.repeat(np.cumsum(stretches) - stretches, stretches)
+    first_few = max(4, _BUNDLES // int(np.count_nonzero(stretches)))
+    is_alone = (weights >= 1) | (place_in_stretch < first_few)
+    bundle_is_full = np.diff(np.floor(np.cumsum(weights))) > 0
+    starts_a_bundle = is_alone[1:] | is_alone[:-1] | bundle_is_full
+    return np.r_[0, np.cumsum(starts_a_bundle)]

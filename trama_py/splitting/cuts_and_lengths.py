@@ -125,14 +125,16 @@ def as_number(given: Any) -> float | None:
     """A finite number, which the command line gives as text. Whole ones stay exact."""
     if isinstance(given, bool | np.timedelta64) or not isinstance(given, str | Real | Decimal):
         return None
-    with suppress(ValueError, OverflowError):
+    is_written_whole = given.isdecimal() if isinstance(given, str) else isinstance(given, Integral)
+    try:
         number = float(given.replace(",", ".") if isinstance(given, str) else given)
-        fits_numpy = abs(number) <= 2**64
-        if fits_numpy and (isinstance(given, Integral) or (isinstance(given, str) and given.isdecimal())):
+        if is_written_whole and abs(number) <= 2**64:  # NumPy has no larger integer.
             return int(given)
-        if math.isfinite(number):
-            return int(number) if number.is_integer() and abs(number) < 2**53 else number
-    return None
+    except (ValueError, OverflowError):
+        return None
+    if not math.isfinite(number):
+        return None
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _seconds(given: Any) -> float | None:

@@ -88,7 +88,7 @@ def folds(
 
     design = fold_design(asked, frame, mark, columns, horizonte=horizonte, janela=janela, margem=margem)
     if isinstance(design, InTime):
-        design = Backtest(design, horizonte, janela)
+        design = Backtest(design, horizonte, janela)  # With neither, its folds are the design's own.
         if margem is not None and (advice := design.margin_advice()):
             warn(advice["margin"])
     if isinstance(seed, RandomStream) and not design.draws_at_random:
@@ -101,7 +101,9 @@ def folds(
         strategy = design.recipe.estrategia if could_balance else ""
         one_class_note(built, response.values.codes, True, strategy, repeats=count if bootstrap else repeats)
 
-    if asked or margem is not None or (mark and (mark.grown or design.recipe.margem)):
+    was_written = asked is not None or margem is not None
+    has_copies_or_a_margin = mark is not None and (mark.grown or design.recipe.margem)
+    if was_written or has_copies_or_a_margin:
         allow_folds(frame, built)  # They may hold out otherwise than the split did.
     return Folds.of(built, design.recipe, FoldedRows(frame, columns, name, design), bootstrap)
 

@@ -134,7 +134,7 @@ class Prepared:
         test_codes = code_of.take(draw.test)
         in_train = np.bincount(code_of.take(draw.train), minlength=code_of.max() + 1)
         in_test = np.bincount(test_codes, minlength=len(in_train))
-        in_train[0], in_test[0] = 0, 1
+        in_train[0], in_test[0] = 0, 1  # Such a test row has no copy in training, and stands once in the test.
         is_later_copy = pd.Index(test_codes).duplicated() & (test_codes > 0)
         n_test = np.where(is_later_copy, 0, in_test.take(test_codes))
         repeats_in_train = int(in_train.sum() - np.count_nonzero(in_train))

@@ -23,7 +23,7 @@ from ..parallel import run_all
 from ..rows.copies import describe_copies
 from ..rows.set_seed import RandomStream, stream_of
 from ..table.frames import AnyTable, as_frame, check_complete, find_column
-from ..table.spellings import spelt
+from ..table.spellings import spellings_listed
 from . import recipes
 from .cuts_and_lengths import Cut, Length
 from .designs import OWN_PACKAGE, asked_recipe, drawing_of
@@ -166,15 +166,7 @@ class Splitter:
         draws, _ = run_all([draw, lambda: (table.twins, self.leaks)], table.frame.size)
         rows = rows_by_role(draws)
         recipe = replace(recipe, estratificada=draws[0].stratified)
-        advice = design.advice(response, rows) | _unused_arguments(recipe)
-        if response.near_identical:
-            advice["spellings"] = say(
-                "Em {response}, há classes de grafia quase igual, que contaram como diferentes: {classes}. Se são a "
-                "mesma, junte-as antes de dividir, com .replace().",
-                response=shown(recipe.resposta),
-                classes=spelt(response.near_identical),
-            )
-        advice |= {str(leak.stored): leak.mensagem for leak in self.leaks}
+        advice = design.advice(response, rows) | _unused_arguments(recipe) | self._table_advice()
         note_training_side(response.column, draws[-1].train)
         sides, mark = table.sides(draws, recipe, design.unit, tuple(leak.stored for leak in self.leaks))
         if copied := [facts for facts in mark.splits[-len(draws) :] if facts.copies]:
@@ -183,6 +175,18 @@ class Splitter:
             for role, side in sides.items():
                 pass_trail(self.source, side, rows[role])
         return SplitResult.of(sides, rows, len(response), recipe, self._notes(recipe, seed)), advice
+
+    def _table_advice(self) -> Advice:
+        """What is amiss in the table, whatever the draw."""
+        advice = {}
+        if self.response.near_identical:
+            advice["spellings"] = say(
+                "Em {response}, há classes de grafia quase igual, que contaram como diferentes: {classes}. Se são a "
+                "mesma, junte-as antes de dividir, com .replace().",
+                response=shown(self.design.recipe.resposta),
+                classes=spellings_listed(self.response.near_identical),
+            )
+        return advice | {str(leak.stored): leak.mensagem for leak in self.leaks}
 
     def _notes(self, recipe: Recipe, seed: Seed) -> list[str]:
         notes = self.design.notes(self.response)

@@ -12,7 +12,7 @@ import pyarrow as pa
 from ..language import say
 from ..table.column import Column
 from ..table.kinds import NUMERIC
-from ..table.levels import few_whole_values
+from ..table.levels import few_whole_values, first_rows
 from ..table.spellings import near_identical
 
 _QUARTILES = 4
@@ -71,11 +71,7 @@ class Response:
     @cached_property
     def levels(self) -> pa.Array:
         """The text of each of `classes`."""
-        codes, sizes, _ = self.classes
-        # Classes are numbered by first appearance, so the running maximum rises at each one's first row.
-        highest_so_far = np.maximum.accumulate(codes[: codes.argmax() + 1])
-        first_rows = highest_so_far.searchsorted(np.arange(len(sizes), dtype=codes.dtype))
-        return self.column.take(first_rows).text()
+        return self.column.take(first_rows(self.classes.codes)).text()
 
     @cached_property
     def near_identical(self) -> list[list[str]]:
@@ -106,11 +102,6 @@ def bins_of(values: np.ndarray, inner_cuts: np.ndarray) -> np.ndarray:
     return bins
 
 
-def is_cut(column: Column) -> bool:
-    """Codes such as 0/1 are classes: their quartiles would put a rare one together with the rest."""
-    return column.kind in NUMERIC and not few_whole_values(column)
-
-
 def _levels(column: Column) -> np.ndarray:
     """Numbered by first appearance. A gap is a level."""
     if column.kind not in NUMERIC:
@@ -118,6 +109,7 @@ def _levels(column: Column) -> np.ndarray:
     values = column.numbers()
     present = ~np.isnan(values)
     known = column if present.all() else column.take(present)
-    if len(known) and is_cut(known):
+    # Codes such as 0/1 are classes: their quartiles would put a rare one together with the rest.
+    if len(known) and not few_whole_values(known):
         values = np.where(present, bins_of(values, quantiles(known.numbers(), _QUARTILES)[1:-1]), np.int8(-1))
     return pd.factorize(values, use_na_sentinel=False)[0]

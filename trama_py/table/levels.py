@@ -63,6 +63,14 @@ def recoded(codes: np.ndarray, texts: Sequence[str], levels: Sequence[str]) -> n
     return np.array([*(positions.get(text, -1) for text in texts), -1]).take(codes)
 
 
+def first_rows(groups: np.ndarray) -> np.ndarray:
+    """Each group's first row. Groups are numbered by first appearance, so their running maximum rises at those rows."""
+    if not len(groups):
+        return np.empty(0, np.intp)
+    highest_so_far = np.maximum.accumulate(groups[: groups.argmax() + 1])
+    return np.flatnonzero(np.r_[True, highest_so_far[1:] > highest_so_far[:-1]])
+
+
 def observed(codes: np.ndarray, levels: Sequence[str]) -> tuple[np.ndarray, list[str]]:
     """Without the levels that no row has."""
     counts = np.bincount(codes, minlength=len(levels))

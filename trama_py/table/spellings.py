@@ -1,8 +1,7 @@
 """Texts that R keeps apart and a person would not: "P1", "p1" and "P1 "."""
 
-import re
 import string
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import permutations
 from os.path import commonprefix
 from typing import NamedTuple
@@ -12,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import shown
+from ..errors import listed, shown
 from ..language import say
 from .arrow import bytes_of
 from .column import Column
@@ -31,8 +30,7 @@ def folded(texts: pa.Array) -> pa.Array:
 
 
 def variants(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """Among distinct texts, the positions of those that differ from another only by case, spaces or accents, and a
-    number for each that its variants share."""
+    """Of distinct texts, those that differ from another only by case, spaces or accents: positions and families."""
     texts = texts.cast(pa.large_string())
     suspects = _suspects(texts)
     if not len(suspects):
@@ -50,11 +48,8 @@ def _suspects(texts: pa.Array) -> np.ndarray:
     data = content.tobytes()
     if _is_plain_ascii(data):
         return np.empty(0, np.intp)
-    is_digit = np.frombuffer(data + b"\0", np.uint8) - np.uint8(ord("0")) < 10  # What is below "0" wraps around.
-    if _are_numbered_alike(texts, other_bytes=len(data) - int(np.count_nonzero(is_digit))):
-        return np.empty(0, np.intp)
     # Variants have the same digits, and most ids differ in their last eight.
-    tails = _last_digits(data, is_digit, offsets)
+    tails = _last_digits(data, offsets)
     ordered = np.sort(tails)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     return np.flatnonzero(pd.Index(tails).isin(repeated)) if len(repeated) else np.empty(0, np.intp)
@@ -68,14 +63,9 @@ def _is_plain_ascii(data: bytes) -> bool:
     return not any(upper in data and lower in data for upper, lower in letters)
 
 
-def _are_numbered_alike(texts: pa.Array, other_bytes: int) -> bool:
-    """Whether each is one same stem and digits: "Paciente 1", "Paciente 2". `other_bytes` are all but the digits."""
-    stem = re.split(r"\d", texts[0].as_py())[0]
-    return other_bytes == len(texts) * len(stem.encode()) and pc.all(pc.starts_with(texts, stem)).as_py()
-
-
-def _last_digits(data: bytes, is_digit: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def _last_digits(data: bytes, offsets: np.ndarray) -> np.ndarray:
     """The bytes of each text's last eight digits, as one number."""
+    is_digit = np.frombuffer(data + b"\0", np.uint8) - np.uint8(ord("0")) < 10  # What is below "0" wraps around.
     counts = np.add.reduceat(is_digit, offsets[:-1], dtype=np.uint32)
     counts[offsets[1:] == offsets[:-1]] = 0  # For an empty text, `reduceat` reads the next one's first byte.
     digits = bytes(8) + data.translate(None, _NOT_DIGITS)
@@ -119,7 +109,7 @@ def respelling(name: str, found: list[list[str]]) -> str:
         "Em {column}, há ids que só diferem por maiúsculas, espaços ou acentos: {spellings}. Se são o mesmo, "
         "uniformize-os antes de dividir: {code}",
         column=shown(name),
-        spellings=spelt(found),
+        spellings=spellings_listed(found),
         code=code,
     )
 
@@ -130,18 +120,19 @@ def near_identical(levels: pa.Array, sizes: np.ndarray) -> list[list[str]]:
         return examples(levels, *variants(levels))
     texts = tuple(levels.to_pylist())
     found = []
-    for one, other, is_slip in _alike(texts):
-        is_meant = sizes[one] >= _RARER * sizes[other]
-        if (is_slip and is_meant) or (not is_slip and one < other):
+    for one, other, is_variant in _like_pairs(texts):
+        is_new_variant = is_variant and one < other  # Each pair comes in both orders.
+        is_rare_slip = not is_variant and sizes[one] >= _RARER * sizes[other]
+        if is_new_variant or is_rare_slip:
             found.append([texts[one], texts[other]])
     return found[:_EXAMPLES]
 
 
 @lru_cache(16)  # Arrow's calls would take a sixth of a small split.
-def _alike(texts: tuple[str, ...]) -> list[tuple[int, int, bool]]:
-    """The positions of each pair of like texts, in both orders, and whether they differ by a slip."""
+def _like_pairs(texts: tuple[str, ...]) -> list[tuple[int, int, bool]]:
+    """The positions of each pair of like texts, and whether they are variants; if not, they differ by a slip."""
     pairs = permutations(enumerate(folded(pa.array(texts, pa.string())).to_pylist()), 2)
-    return [(i, j, one != other) for (i, one), (j, other) in pairs if one == other or _one_slip(one, other)]
+    return [(i, j, one == other) for (i, one), (j, other) in pairs if one == other or _one_slip(one, other)]
 
 
 def _one_slip(one: str, other: str) -> bool:
@@ -156,10 +147,7 @@ def _one_slip(one: str, other: str) -> bool:
     return (is_one_letter or is_swap) and (first + second).isalpha()
 
 
-def spelt(found: list[list[str]]) -> str:
-    """For a message: 'P1' and 'p1'; 'P2' and 'P2 '."""
-
-    def both(one: str, other: str) -> str:
-        return say("{one} e {other}", one=one, other=other)
-
-    return "; ".join(reduce(both, map(shown, spellings)) for spellings in found)
+def spellings_listed(families: list[list[str]]) -> str:
+    """For a message, as in: 'P1' e 'p1'; 'P2', 'p2' e 'P2 '."""
+    phrases = [say("{one} e {other}", one=listed(others), other=shown(last)) for *others, last in families]
+    return "; ".join(phrases)

@@ -12,7 +12,7 @@ from ...rows.stream import Stream
 from ...table.column import Column
 from ...table.frames import Columns
 from ...table.kinds import CLASSES
-from ...table.levels import few_whole_values
+from ...table.levels import few_whole_values, first_rows
 from .. import r_rules
 from ..prepared import Draw
 from ..strata import Response
@@ -112,8 +112,7 @@ class AtRandom(Design):
     def _without_copies(self, values: np.ndarray) -> np.ndarray:
         if self._originals is None:
             return values
-        _, first_copies = np.unique(self._originals, return_index=True)
-        return values[first_copies]
+        return values[first_rows(self._originals)]
 
 
 def _are_codes(column: Column) -> bool:

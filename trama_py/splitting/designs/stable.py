@@ -10,13 +10,13 @@ from ...errors import error, listed, shown
 from ...language import say, to_say
 from ...mark.facts import Recipe
 from ...mark.units import StableIds, Unit, ends_of
-from ...parallel import run_all
-from ...rows.hashes import row_hashes
+from ...rows.hashes import row_hashes, sampled_rows
 from ...rows.stable_ids import places_of
 from ...rows.stream import Stream
 from ...table.column import Column
 from ...table.frames import Columns
 from ...table.kinds import DURATIONS, kind_name
+from ...table.levels import first_rows
 from ..prepared import Draw
 from ..strata import Response
 from .advice import absent_classes, far_share
@@ -46,7 +46,7 @@ class Stable(ByGroup):
         return recipe
 
     def draw(self, response: Response, share: float, stream: Stream) -> Draw:
-        draw = Draw.of(self._places(stream.seed) >= share)
+        draw = Draw.of(self._is_test(stream.seed, share))
         if draw.has_an_empty_side():
             message = say(
                 "Os {count} id(s) de {names} caíram todos no mesmo lado. Use uma coluna com mais ids. Se a tabela "
@@ -57,16 +57,15 @@ class Stable(ByGroup):
             raise error("bad_groups", message)
         return draw._replace(rule=StableIds(self.names, seed=stream.seed, start=share))
 
-    def _places(self, seed: int) -> np.ndarray:
-        """Each row's. An id that has many rows is hashed once."""
+    def _is_test(self, seed: int, share: float) -> np.ndarray:
+        """An id that has many rows is hashed once."""
         columns = [self.columns[name] for name in self.names]
-        if _are_mostly_distinct(columns):
-            # Numbering the texts, which `advice` needs, takes as long as hashing them, and leaves the interpreter free.
-            places, _ = run_all([lambda: places_of(columns, seed), lambda: self.respelt], sum(map(len, columns)))
-            return places
+        if _are_lone_numbers(columns):
+            return places_of(columns, seed) >= share
         groups, _ = self.groups
-        one_row_each = self._one_row_a_group(np.arange(len(groups)))
-        return places_of((column.take(one_row_each) for column in columns), seed)[groups]
+        one_row_each = first_rows(groups)
+        is_test_group = places_of((column.take(one_row_each) for column in columns), seed) >= share
+        return is_test_group[groups]
 
     def _for_validation(self, first: Draw) -> tuple[Self, float]:
         """An id keeps its place, so the second cut is at training's share of the whole."""
@@ -82,12 +81,12 @@ class Stable(ByGroup):
         return absent | far | self._respelt_advice()
 
 
-def _are_mostly_distinct(columns: list[Column]) -> bool:
-    """Whether an id seldom has a second row, judged by a sample. It only chooses the quicker way."""
+def _are_lone_numbers(columns: list[Column]) -> bool:
+    """Whether the ids are numbers that seldom have a second row. Finding their groups would only take time."""
     rows = len(columns[0])
-    if rows <= _SAMPLE:
+    if rows <= _SAMPLE or any(column.kind != "number" for column in columns):
         return False
-    sample = np.random.default_rng(0).choice(rows, _SAMPLE, replace=False)
+    sample = sampled_rows(rows, _SAMPLE)
     repeats = _SAMPLE - len(pd.unique(row_hashes((column.take(sample) for column in columns), _SAMPLE)))
     repeats_if_ids_were_pairs = _SAMPLE**2 / (2 * rows)
     return repeats < repeats_if_ids_were_pairs / 2

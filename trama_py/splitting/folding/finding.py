@@ -22,8 +22,8 @@ _MOST_COLUMNS = 16  # Of X. More would only take longer.
 _UNNAMED, _UNIT = "\0", "\1"  # They start our names for an array's columns, and for the unit that a side remembers.
 
 
-class Given(NamedTuple):
-    """What a splitter was given."""
+class CvInput(NamedTuple):
+    """The X and y that scikit-learn gave to `split`."""
 
     rows: int
     columns: Columns
@@ -31,7 +31,7 @@ class Given(NamedTuple):
     labels: pd.Index | None
 
     @classmethod
-    def of(cls, X: Any, y: Any) -> "Given":
+    def of(cls, X: Any, y: Any) -> "CvInput":
         rows = X.shape[0] if hasattr(X, "shape") else len(X)
         labels = next((table.index for table in (X, y) if isinstance(table, Table)), None)
         response = None if y is None else next(reversed(_columns_in(y).values()), None)
@@ -62,7 +62,7 @@ class FoldedRows:
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_outlines": self._own_outlines(), "_columns": {}, "_labels": pd.Index([])}
 
-    def find(self, given: Given, folds: list[Fold]) -> np.ndarray | None:
+    def find(self, given: CvInput, folds: list[Fold]) -> np.ndarray | None:
         """The position that each of X's rows had, or that of a twin in the same folds. None if it cannot be known."""
         if self._has_unit_in_place(given):
             return np.arange(self.count)
@@ -81,7 +81,7 @@ class FoldedRows:
                 break
         return best
 
-    def _has_unit_in_place(self, given: Given) -> bool:
+    def _has_unit_in_place(self, given: CvInput) -> bool:
         """If so, the folds keep it apart as they stand, whatever became of the other columns and of y."""
         if given.rows != self.count or not self._unit_names or not self._columns:
             return False
@@ -93,7 +93,7 @@ class FoldedRows:
                 return False
         return True
 
-    def _guesses(self, given: Given, folds: list[Fold]) -> Iterator[_Guess]:
+    def _guesses(self, given: CvInput, folds: list[Fold]) -> Iterator[_Guess]:
         """The quickest first: that no row moved, then by content, then by label."""
         if given.rows == self.count:
             is_presumed = not self._has_unit or self._has_own_labels(given.labels) or self._has_own_y(given.y)
@@ -128,13 +128,11 @@ class FoldedRows:
         rows = self._labels.get_indexer(labels)
         return rows if (rows >= 0).all() else None
 
-    def _by_content(self, given: Given, folds: list[Fold]) -> np.ndarray | None:
-        """Rows are looked up by the columns that kept their values, the most varied first."""
-        sources = [(self._source_of(name, column), column) for name, column in given.columns.items()]
-        shared = [(own, column) for own, column in sources if own is not None]
+    def _by_content(self, given: CvInput, folds: list[Fold]) -> np.ndarray | None:
+        """Rows are looked up by the columns that kept their values."""
+        shared = self._shared_columns(given)
         if not shared:
             return None
-        shared.sort(key=lambda pair: -variety(pair[1]))
         is_unchanged = len(shared) == len(given.columns)
         if given.y is not None:
             shared.append((self._columns[self._response], given.y))
@@ -155,10 +153,13 @@ class FoldedRows:
         if self._has_unit or not is_unchanged:
             return None
         # Rows that look alike are left in different folds. With no unit to keep apart, one may stand for another.
-        if np.array_equal(np.sort(own_keys), np.sort(keys)):
-            ranks = np.argsort(np.argsort(keys, kind="stable"))
-            return np.argsort(own_keys, kind="stable")[ranks]
-        return None
+        return _paired_in_order(own_keys, keys)
+
+    def _shared_columns(self, given: CvInput) -> list[tuple[Column, Column]]:
+        """Each of X's columns that we have too, as (ours, X's), the most varied first."""
+        pairs = [(self._source_of(name, column), column) for name, column in given.columns.items()]
+        shared = [(own, column) for own, column in pairs if own is not None]
+        return sorted(shared, key=lambda pair: -variety(pair[1]))
 
     def _source_of(self, name: str, column: Column) -> Column | None:
         """Our column of that name; for an array's, the first of ours that holds its first numbers."""
@@ -198,6 +199,14 @@ def _roles(folds: list[Fold], rows: int) -> np.ndarray:
         for side in fold:
             mix(roles, np.bincount(side, minlength=rows).astype(np.uint64))
     return roles
+
+
+def _paired_in_order(keys: np.ndarray, sought: np.ndarray) -> np.ndarray | None:
+    """For the n-th copy of each sought key, the position of its n-th copy. None unless both have the same keys."""
+    if not np.array_equal(np.sort(keys), np.sort(sought)):
+        return None
+    ranks = np.argsort(np.argsort(sought, kind="stable"))
+    return np.argsort(keys, kind="stable")[ranks]
 
 
 def _first_with(keys: np.ndarray, sought: np.ndarray) -> np.ndarray:

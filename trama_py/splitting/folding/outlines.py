@@ -62,27 +62,48 @@ def outlines_of(columns: Iterable[Column], y: Column | None) -> list[Outline]:
     return [*outlines, Outline.of(Column(classes))._replace(values=sizes, is_varied=True)]
 
 
+class _Evidence(NamedTuple):
+    """X's columns, by what each shares with a column of ours."""
+
+    unchanged: list[Outline]  # Its steps and its values.
+    following: list[Outline]  # Its steps, which chance would not give.
+    moved: list[Outline]  # Its values, in another order.
+
+    @classmethod
+    def of(cls, given: list[Outline], own: list[Outline]) -> "_Evidence":
+        own_pairs = {(outline.steps, outline.values) for outline in own}
+        own_steps, own_values = zip(*own_pairs, strict=True)
+        evidence = cls([], [], [])
+        for outline in given:
+            if (outline.steps, outline.values) in own_pairs:
+                evidence.unchanged.append(outline)
+            elif outline.is_varied and outline.values in own_values:
+                evidence.moved.append(outline)
+            if outline.is_irregular and outline.steps in own_steps:
+                evidence.following.append(outline)
+        return evidence
+
+    def one_moved_alone(self, given: list[Outline]) -> bool:
+        """As in a permutation test: one column was shuffled, and half of them or more stayed in place."""
+        in_place = [outline for outline in given if outline in self.following + self.unchanged]
+        return len(self.moved) == 1 and len(in_place) >= len(given) / 2
+
+
 def support_for(given: list[Outline], own: list[Outline], is_presumed: bool) -> float:
     """How well X's columns bear out that its rows are in the order of ours: from 0, not at all, to 1, beyond doubt."""
-    own_pairs = {(outline.steps, outline.values) for outline in own}
-    own_steps, own_values = zip(*own_pairs, strict=True)
-    # A column is unchanged if it is one of ours, follows if it has the steps of one, and moved if only the values.
-    unchanged = [outline for outline in given if (outline.steps, outline.values) in own_pairs]
-    following = [outline for outline in given if outline.is_irregular and outline.steps in own_steps]
-    moved = [one for one in given if one.is_varied and one.values in own_values and one not in unchanged]
-    if len(given) > 1 and unchanged == given:
+    evidence = _Evidence.of(given, own)
+    if len(given) > 1 and evidence.unchanged == given:
         return BEYOND_DOUBT
-    if moved:
-        # One column may have been shuffled alone, as in a permutation test. The others must then prove the order.
-        in_place = [outline for outline in given if outline in following or outline in unchanged]
-        is_outvoted = len(moved) == 1 and len(in_place) >= len(given) / 2
-        is_possible = is_outvoted and (is_presumed or _pins_each_row(following))
-    elif _pins_each_row(following):
+    order_is_proven = _pins_each_row(evidence.following)
+    if evidence.moved:
+        is_possible = evidence.one_moved_alone(given) and (is_presumed or order_is_proven)
+    elif order_is_proven:
         return BEYOND_DOUBT
     else:
-        is_possible = bool(following) or is_presumed or _pins_each_row(unchanged)
-    # The share of the columns that follow, kept above 0 and below 1.
-    return (len(following) + 1) / (len(given) + 2) if is_possible else 0
+        is_possible = is_presumed or bool(evidence.following) or _pins_each_row(evidence.unchanged)
+    if not is_possible:
+        return 0
+    return (len(evidence.following) + 1) / (len(given) + 2)  # The share that follows, kept above 0 and below 1.
 
 
 def _pins_each_row(outlines: list[Outline]) -> bool:

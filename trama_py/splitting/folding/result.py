@@ -8,7 +8,7 @@ from ...errors import error
 from ...language import say, to_say
 from ...mark.facts import Recipe
 from ..designs.base import Fold
-from .finding import FoldedRows, Given
+from .finding import CvInput, FoldedRows
 
 _MOST_SHOWN = 10
 
@@ -39,7 +39,7 @@ class Folds(list[Fold]):
         """The folds as positions in `X`."""
         if self._rows is None:
             return iter(self)
-        rows = self._rows.find(Given.of(X, y), self)
+        rows = self._rows.find(CvInput.of(X, y), self)
         if rows is None:
             message = to_say(
                 "Não dá para saber quais linhas de X são as {count} destes folds. Chame folds() de novo, na própria "

@@ -9,7 +9,7 @@ from ....display.plot import decimal, plain
 from ....language import say
 from ....table.column import Column
 from ....table.frames import check_complete
-from ....table.levels import few_whole_values
+from ....table.levels import few_whole_values, first_rows
 from .style import FILLS, LINES, along_axis, has_an_axis, label_ticks, legend_below, percents, side_name, with_rows
 
 if TYPE_CHECKING:
@@ -26,9 +26,9 @@ def has_classes(column: Column) -> bool:
 def class_counts(column: Column) -> dict[str, int]:
     """Rows by class, the largest first."""
     codes, _ = column.groups()
-    _, first, counts = np.unique(codes, return_index=True, return_counts=True)
+    counts = np.bincount(codes)
     order = np.argsort(-counts, kind="stable")
-    return dict(zip(column.take(first[order]).text().to_pylist(), counts[order].tolist(), strict=True))
+    return dict(zip(column.take(first_rows(codes)[order]).text().to_pylist(), counts[order].tolist(), strict=True))
 
 
 def without_gaps(name: str, column: Column) -> Column:

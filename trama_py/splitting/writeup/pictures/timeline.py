@@ -10,6 +10,7 @@ import pandas as pd
 from ....display.plot import BLACK, GREY, localise_ticks, plain
 from ....language import say, say_count
 from ....table.column import Column
+from ....table.levels import first_rows
 from .response import class_counts, has_classes
 from .style import LINES, along_axis, is_dated, label_ticks, legend_below, percents, side_name, with_rows
 
@@ -98,9 +99,8 @@ def _draw_line(ax: "Axes", role: str, means: pd.DataFrame) -> object:
 def _indicator(column: Column, level: str) -> np.ndarray:
     """1 for each row of that class, and 0 for the others."""
     codes, _ = column.groups()
-    some_row = np.empty(codes.max() + 1, np.intp)
-    some_row[codes] = np.arange(len(codes))
-    return (np.array(column.take(some_row).text().to_pylist(), object) == level)[codes].astype(float)
+    texts = np.array(column.take(first_rows(codes)).text().to_pylist(), object)
+    return (texts == level)[codes].astype(float)
 
 
 def _by_period(x: np.ndarray, y: np.ndarray, points: int) -> Any:
