@@ -260,8 +260,9 @@ def test_a_written_length_is_not_mixed_with_one_in_the_old_scale():
 def test_no_r_code_is_given_for_groups_that_the_table_no_longer_has(strategy):
     train = tr.tr_ml_split(study(), "y", estrategia=strategy, grupo="g").treino
     assert "No R" in split(train)[0].metodos()
-    for changed in (train.drop(columns="g"), train.assign(g=train["g"] % 3)):
+    for changed in (train.drop(columns="g"), train.assign(g=np.arange(len(train)) % 3)):
         assert "não tem chamada" in split(changed)[0].metodos()
+    assert "No R" in split(train.assign(g=train["g"] // 2))[0].metodos()  # Merged groups are drawn as they now are.
 
 
 def test_fewer_folds_are_not_advised_where_two_are_too_many():

@@ -93,7 +93,8 @@ def _fill(cells: list, result: np.ndarray, start: int) -> None:
             order[i, 1] = np.arange(offset, offset + rows)
             pool.append(cell.slice(start, rows))
             offset += rows
-    _, offsets, data = pc.take(pa.concat_arrays(pool), order.transpose(2, 0, 1).ravel(), boundscheck=False).buffers()
+    row_by_row = order.transpose(2, 0, 1).ravel()
+    _, offsets, data = pc.take(pa.concat_arrays(pool), row_by_row, boundscheck=False).buffers()
     row_offsets = np.frombuffer(offsets, np.int64)[np.arange(rows + 1) * 2 * len(cells)]
     result[:] = text_hashes(_binary(row_offsets, data))
 

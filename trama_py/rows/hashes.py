@@ -52,9 +52,10 @@ def cell_hashes(column: Column) -> np.ndarray:
 
 def have_same_cells(one: Column, other: Column) -> bool:
     """Whatever their dtypes. Comparing the values first spares hashing the texts of a column that was left alone."""
-    first, second = (pd.Series(column.values, dtype=column.values.dtype, copy=False) for column in (one, other))
-    if one.kind == other.kind == "text" and first.equals(second):
-        return True
+    if one.kind == other.kind == "text":
+        first, second = (pd.Series(column.values, dtype=column.values.dtype, copy=False) for column in (one, other))
+        if first.equals(second):
+            return True
     return np.array_equal(cell_hashes(one), cell_hashes(other))
 
 
@@ -81,8 +82,8 @@ def group_hashes(columns: Iterable[Column], rows: int) -> np.ndarray:
         cells = cell_hashes(column)
         if column.kind == "number":
             cells = np.where(column.numbers() == 0, np.uint64(0), cells)
-            if column.values.dtype.kind != "f" and (large := np.abs(column.numbers()) > 2**53 - 1).any():
-                cells[large] = text_hashes(column.take(large).text())
+            if column.values.dtype.kind != "f" and (large := np.abs(column.numbers()) >= 2**53).any():
+                cells[large] = text_hashes(column.take(large).text())  # A double would lose their last digits.
         mix(hashes, cells)
     return hashes
 

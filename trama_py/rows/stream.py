@@ -85,8 +85,8 @@ class Stream:
         """What `sample(size, count)` leaves, for each pool in turn, as positions in the pools laid end to end."""
         starts = np.cumsum(sizes) - sizes
         left = []
-        methods = [_draws_with_rejection(n, k) for n, k in zip(sizes.tolist(), counts.tolist(), strict=True)]
-        for rejecting, run in groupby(range(len(sizes)), methods.__getitem__):
+        rejects = [_draws_with_rejection(n, k) for n, k in zip(sizes.tolist(), counts.tolist(), strict=True)]
+        for rejecting, run in groupby(range(len(sizes)), key=lambda pool: rejects[pool]):
             pools = list(run)
             if rejecting:
                 for pool in pools:
@@ -110,12 +110,12 @@ class Stream:
         Returns those holes and last positions, and for every position the one that it was last filled from.
         """
         ends = np.cumsum(sizes)
-        small = np.int32 if ends[-1] < 2**30 else np.intp  # Half the memory, and half the cache misses.
+        dtype = np.int32 if ends[-1] < 2**30 else np.intp  # Half the memory, and half the cache misses.
         holes = self._draws(list(zip(sizes.tolist(), counts.tolist(), strict=True)))
-        holes += np.repeat((ends - sizes).astype(small), counts)
-        lasts = np.repeat((ends - 1 + np.cumsum(counts) - counts).astype(small), counts)
-        lasts -= np.arange(len(holes), dtype=small)
-        source = np.arange(ends[-1], dtype=small)
+        holes += np.repeat((ends - sizes).astype(dtype), counts)
+        lasts = np.repeat((ends - 1 + np.cumsum(counts) - counts).astype(dtype), counts)
+        lasts -= np.arange(len(holes), dtype=dtype)
+        source = np.arange(ends[-1], dtype=dtype)
         source[holes] = lasts  # Where a hole repeats, the last assignment stays.
         return holes, lasts, source
 

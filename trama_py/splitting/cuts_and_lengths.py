@@ -123,7 +123,8 @@ def cut_of(given: object, name: str, column: Column) -> Reading:
 
 def as_number(given: Any) -> float | None:
     """A finite number, which the command line gives as text. Whole ones stay exact."""
-    if isinstance(given, bool | np.timedelta64) or not isinstance(given, str | Real | Decimal):
+    may_be_a_number = isinstance(given, str | Real | Decimal) and not isinstance(given, bool | np.timedelta64)
+    if not may_be_a_number:
         return None
     is_written_whole = given.isdecimal() if isinstance(given, str) else isinstance(given, Integral)
     try:

@@ -135,14 +135,8 @@ class Splitter:
         asked = asked_recipe(estrategia, ordem, grupo)
         design_columns = recipes.design_columns(columns, frame, recipes.inherited_recipe(parent), asked, options)
         recipe = recipes.followed_recipe(asked, parent, design_columns)
-        if not stratify or package != OWN_PACKAGE:
-            recipe = replace(recipe, estratos=())  # Those that were inherited.
         recipe = replace(recipe, resposta=response, proporcao=share, estratificar=stratify, pacote=package)
-        if validacao is not None:
-            validacao = arguments.checked_number("validacao", validacao, lambda share: 0 <= share < 1, _BAD_VALIDATION)
-        recipe = recipes.with_options(recipe, validacao=validacao or None, **options)
-        if recipe.estratos and not stratify:
-            raise error("bad_option", say("`estratos` pede um sorteio estratificado. Tire estratificar=False."))
+        recipe = _with_own_options(recipe, validacao, options)
         drawing = drawing_of(recipe)
         _check_seed(seed, drawing)
         recipes.check_not_in_index(frame, recipe, design_columns)
@@ -169,7 +163,8 @@ class Splitter:
         advice = design.advice(response, rows) | _unused_arguments(recipe) | self._table_advice()
         note_training_side(response.column, draws[-1].train)
         sides, mark = table.sides(draws, recipe, design.unit, tuple(leak.stored for leak in self.leaks))
-        if copied := [facts for facts in mark.splits[-len(draws) :] if facts.copies]:
+        own_splits = mark.splits[-len(draws) :]
+        if copied := [facts for facts in own_splits if facts.copies]:
             advice["copies"] = describe_copies(copied[0].copies, copied[0].test_size)
         if self.source is not None:
             for role, side in sides.items():
@@ -195,6 +190,19 @@ class Splitter:
         if recipe.seed not in (None, seed):
             notes.append(say("A seed {old} já dividiu estas linhas; foi usada a {new}.", old=seed, new=recipe.seed))
         return notes
+
+
+def _with_own_options(recipe: Recipe, validacao: object, options: dict[str, object]) -> Recipe:
+    """With the arguments that R's function does not have."""
+    keeps_inherited_strata = recipe.estratificar and recipe.pacote == OWN_PACKAGE
+    if not keeps_inherited_strata:
+        recipe = replace(recipe, estratos=())
+    if validacao is not None:
+        validacao = arguments.checked_number("validacao", validacao, lambda share: 0 <= share < 1, _BAD_VALIDATION)
+    recipe = recipes.with_options(recipe, validacao=validacao or None, **options)
+    if recipe.estratos and not recipe.estratificar:
+        raise error("bad_option", say("`estratos` pede um sorteio estratificado. Tire estratificar=False."))
+    return recipe
 
 
 def _check_seed(seed: Seed, drawing: type[Drawing]) -> None:

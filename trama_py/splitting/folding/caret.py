@@ -51,7 +51,7 @@ def _deal(rows: int, count: int, stream: Stream) -> np.ndarray:
     rounds, rest = divmod(rows, count)
     one_round = np.arange(count, dtype=np.min_scalar_type(count))
     numbers = np.concatenate([np.tile(one_round, rounds), one_round[stream.sample(count, rest)]])
-    if rounds == 0:
+    if rounds == 0:  # These are already in drawn order.
         return numbers
     return numbers.take(stream.sample(rows, rows))
 

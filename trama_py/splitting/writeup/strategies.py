@@ -1,5 +1,6 @@
 """The write-up of each strategy."""
 
+import string
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from .base import OF_BLOCKS, OF_GROUPS, OF_ROWS, Writeup
 from .pictures.response import draw_response
 from .pictures.timeline import draw_timeline
 from .pictures.units import draw_blocks, draw_groups
-from .wording import as_decimal, in_a_title, quoted, series
+from .wording import as_decimal, enumeration, in_a_title, quoted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,7 +59,7 @@ class TimeWriteup(Writeup):
         if str(recipe.margem).endswith("mo"):
             values["margin"] = _in_words(recipe.margem)
         if recipe.corte:
-            values["cuts"] = series(map(str, recipe.corte))
+            values["cuts"] = enumeration(map(str, recipe.corte))
         if recipe.corte and recipe.margem:
             return say("Divisão temporal, por {order}, com corte em {cuts}, com margem de {margin}", **values)
         if recipe.corte:
@@ -79,7 +80,7 @@ class TimeWriteup(Writeup):
 
     def method(self, stratified: bool) -> str:
         if self.recipe.corte:
-            return say("O tempo foi cortado em {cuts}.", cuts=series(map(str, self.recipe.corte)))
+            return say("O tempo foi cortado em {cuts}.", cuts=enumeration(map(str, self.recipe.corte)))
         return say("O corte foi no tempo.")
 
     def aim(self) -> str:
@@ -103,7 +104,7 @@ def _in_words(length: str | float) -> str:
     """From a length as the mark stores it, such as "14D"."""
     if not isinstance(length, str):
         return as_decimal(length)
-    amount = length.rstrip("Dhminso")
+    amount = length.rstrip(string.ascii_letters)
     unit = length.removeprefix(amount)
     if unit == "mo":
         return say_count("{count:,} mês", "{count:,} meses", int(amount))

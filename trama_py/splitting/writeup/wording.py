@@ -18,17 +18,17 @@ def as_percent(share: float) -> str:
     return f"{as_decimal(round(100 * share, 1))}%"
 
 
-def series(items: Iterable[str]) -> str:
+def enumeration(items: Iterable[str]) -> str:
     """As in "a, b e c"."""
     *first, last = items
     return say("{first} e {last}", first=", ".join(first), last=last) if first else last
 
 
 def quoted(*names: str) -> str:
-    return series(f"“{printable(name)}”" for name in names)
+    return enumeration(f"“{printable(name)}”" for name in names)
 
 
 def in_a_title(names: tuple[str, ...]) -> str:
     if len(names) > _MOST_NAMES:
         return say("{count} colunas", count=len(names))
-    return series(names)
+    return enumeration(names)
