@@ -79,8 +79,8 @@ class Prepared:
 
     def sides(
         self, draws: list[Draw], recipe: Recipe, unit_of: UnitOf, leaks: tuple[tuple[str, ...], ...] = ()
-    ) -> tuple[dict[str, pd.DataFrame], Mark]:
-        """The marked sides by role, and training's mark. A second draw divides the first one's training side."""
+    ) -> tuple[dict[str, pd.DataFrame], dict[str, Mark]]:
+        """The marked sides and their marks, by role. A second draw divides the first one's training side."""
         if any(draw.has_an_empty_side() for draw in draws):
             raise error("empty_data", say("A divisão deixaria um lado sem linhas. Mude `proporcao`."))
         training = draws[-1].train
@@ -89,17 +89,18 @@ class Prepared:
         jobs.append(lambda: [unit_of(draw, training) for draw in draws])
         *held_out, train, units = run_all(jobs, self.frame.size)
 
-        sides, divided = {}, self.parent  # `divided` is the mark of the table that the next draw divides.
+        sides, marks = {TRAIN: train}, dict[str, Mark]()
         for role, (side, facts), unit in zip((TEST, VALIDATION), held_out, units, strict=False):
+            divided = marks.get(TRAIN, self.parent)  # The mark of the table that this draw divided.
             facts = replace(facts, recipe=recipe, unit=unit, leaks=leaks)
-            if divided and role == VALIDATION:
-                facts = replace(facts, id=divided.divisao, is_validation=True)
-            side.attrs[MARK] = encode(Mark.of_side(role, facts, divided))
+            if role == VALIDATION:
+                facts = replace(facts, id=marks[TRAIN].divisao, is_validation=True)
             sides[role] = side
-            divided = Mark.of_side(TRAIN, facts, divided)
-        assert divided
-        train.attrs[MARK] = encode(divided)
-        return {TRAIN: train, **sides}, divided
+            marks[role] = Mark.of_side(role, facts, divided)
+            marks[TRAIN] = Mark.of_side(TRAIN, facts, divided)
+        for role, side in sides.items():
+            side.attrs[MARK] = encode(marks[role])
+        return sides, marks
 
     def _test_side(self, draws: list[Draw]) -> tuple[pd.DataFrame, SplitFacts]:
         """The last draw's test, and what the mark says of it."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from inspect import signature
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import pandas as pd
 
@@ -15,10 +15,9 @@ from ..guards.looks import count_split
 from ..language import say, to_say
 from ..leaks import Leak, find_leaks, note_training_side
 from ..mark.access import marked, typed_columns
-from ..mark.carrier import origem
 from ..mark.facts import Recipe
 from ..mark.following import pass_trail
-from ..mark.mark import Mark
+from ..mark.mark import TEST, TRAIN, Mark
 from ..parallel import run_all
 from ..rows.copies import describe_copies
 from ..rows.set_seed import RandomStream, stream_of
@@ -72,9 +71,7 @@ def tr_ml_split(
     A training side is split again as it was split before, unless `estrategia` is another.
     """
     splitter = Splitter.of(**locals())  # Every argument, by name.
-    split, advice = splitter.split(splitter.seed)
-    if splitter.design.draws_at_random:
-        count_split(splitter.table.columns, len(splitter.table.frame), cast(Mark, origem(split.teste)))
+    split, advice = splitter.split(splitter.seed, is_counted=splitter.design.draws_at_random)
     for message in advice.values():
         warn(message)
     return split
@@ -152,18 +149,21 @@ class Splitter:
         recipe = self.design.recipe
         return () if self.table.parent else find_leaks(self.table.columns, recipe.resposta, recipe.ordem, recipe.grupo)
 
-    def split(self, seed: Seed) -> tuple[SplitResult, Advice]:
+    def split(self, seed: Seed, is_counted: bool = False) -> tuple[SplitResult, Advice]:
+        """A counted split is one more try at this table, of which too many give its scores a note."""
         table, design, response = self.table, self.design, self.response
         recipe = _seeded(design.recipe, seed, table.parent)
         draw = partial(design.draws, response, seed if recipe.seed is None else recipe.seed)
-        # The twins and the leaks are cached for the steps below, and are found beside the draw.
-        draws, _ = run_all([draw, lambda: (table.twins, self.leaks)], table.frame.size)
+        # What no draw changes is worked out beside the first one, and cached for the steps below.
+        draws, _ = run_all([draw, lambda: (table.twins, self.leaks, response.near_identical)], table.frame.size)
         rows = rows_by_role(draws)
         recipe = replace(recipe, estratificada=draws[0].stratified)
         advice = design.advice(response, rows) | _unused_arguments(recipe) | self._table_advice()
         note_training_side(response.column, draws[-1].train)
-        sides, mark = table.sides(draws, recipe, design.unit, tuple(leak.stored for leak in self.leaks))
-        own_splits = mark.splits[-len(draws) :]
+        sides, marks = table.sides(draws, recipe, design.unit, tuple(leak.stored for leak in self.leaks))
+        if is_counted:
+            count_split(table.columns, len(table.frame), marks[TEST])
+        own_splits = marks[TRAIN].splits[-len(draws) :]
         if copied := [facts for facts in own_splits if facts.copies]:
             advice["copies"] = describe_copies(copied[0].copies, copied[0].test_size)
         if self.source is not None:

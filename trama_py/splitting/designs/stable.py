@@ -65,7 +65,7 @@ class Stable(ByGroup):
         groups, _ = self.groups
         one_row_each = first_rows(groups)
         is_test_group = places_of((column.take(one_row_each) for column in columns), seed) >= share
-        return is_test_group[groups]
+        return is_test_group.take(groups)
 
     def _for_validation(self, first: Draw) -> tuple[Self, float]:
         """An id keeps its place, so the second cut is at training's share of the whole."""
