@@ -10,6 +10,7 @@ from ...errors import error, listed, shown
 from ...language import say, to_say
 from ...mark.facts import Recipe
 from ...mark.units import StableIds, Unit, ends_of
+from ...parallel import run_all
 from ...rows.hashes import row_hashes, sampled_rows
 from ...rows.stable_ids import places_of
 from ...rows.stream import Stream
@@ -23,7 +24,7 @@ from .advice import absent_classes, far_share
 from .base import Advice, RowsByRole
 from .by_group import ByGroup
 
-_SAMPLE = 10_000
+_SAMPLE = 4000
 _FOR_ABSENT_CLASS = to_say("Essa classe está em poucos ids: junte-a a outra, ou mude `proporcao`.")
 _FOR_FAR_SHARE = to_say("Cada id tem o seu lado, e a proporção só se aproxima da pedida quando há muitos ids.")
 
@@ -60,8 +61,10 @@ class Stable(ByGroup):
     def _is_test(self, seed: int, share: float) -> np.ndarray:
         """An id that has many rows is hashed once."""
         columns = [self.columns[name] for name in self.names]
-        if _are_lone_numbers(columns):
-            return places_of(columns, seed) >= share
+        if _are_mostly_distinct(columns):
+            # Numbering the texts, which `advice` needs, takes as long as hashing them, and leaves the interpreter free.
+            places, _ = run_all([lambda: places_of(columns, seed), lambda: self.respelt], sum(map(len, columns)))
+            return places >= share
         groups, _ = self.groups
         one_row_each = first_rows(groups)
         is_test_group = places_of((column.take(one_row_each) for column in columns), seed) >= share
@@ -81,10 +84,10 @@ class Stable(ByGroup):
         return absent | far | self._respelt_advice()
 
 
-def _are_lone_numbers(columns: list[Column]) -> bool:
-    """Whether the ids are numbers that seldom have a second row. Finding their groups would only take time."""
+def _are_mostly_distinct(columns: list[Column]) -> bool:
+    """Whether an id seldom has a second row, judged by a sample. It only chooses the quicker way."""
     rows = len(columns[0])
-    if rows <= _SAMPLE or any(column.kind != "number" for column in columns):
+    if rows <= _SAMPLE:
         return False
     sample = sampled_rows(rows, _SAMPLE)
     repeats = _SAMPLE - len(pd.unique(row_hashes((column.take(sample) for column in columns), _SAMPLE)))
