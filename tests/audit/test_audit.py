@@ -93,3 +93,16 @@ def test_the_plot_shows_every_check():
     others = ["tempo", "espaco", "numero_da_linha", "resposta", "quase_copias", "deriva", "escala"]
     assert names == ["linhas em comum", r"grupo: \$a\$", *others]
     assert [bar.get_width() > 0 for bar in ax.patches] == [False, True, *[False] * len(others)]
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index([*range(99), None], dtype="Int64"),
+        pd.Index([*range(99), None], dtype="int64[pyarrow]"),
+        pd.Index(pd.date_range("2020", periods=100).date, dtype="date32[pyarrow]"),
+    ],
+)
+def test_any_index_can_be_audited(iris, index):
+    report = tr.auditar(tr.tr_ml_split(iris.set_axis(index), "Species"))
+    assert report.ok and not report.suspeitas

@@ -107,7 +107,8 @@ def _suspicions(pair: Pair, validation: pd.DataFrame | None, recipe: Recipe) -> 
     train = dict(pair.train)
     if recipe.resposta:
         train[recipe.resposta] = pair.columns[0][recipe.resposta]  # The test may lack it.
-    interleaved = not names and (recipe.seed is not None or bool(recipe.gerador))
+    was_drawn = recipe.seed is not None or bool(recipe.gerador)
+    interleaved = was_drawn and not names
     places = places_in_table(*pair.frames)
     if interleaved and not places:  # A drawn side keeps the table's order.
         places = [np.linspace(0, 1, len(side)) for side in pair.frames]

@@ -22,9 +22,12 @@ def places_in_table(*sides: pd.DataFrame) -> list[np.ndarray]:
     labels = [side.index for side in sides]
     if labels[0].dtype.kind not in "iuM" or any(index.dtype != labels[0].dtype for index in labels):
         return []
-    joined = labels[0].append(labels[1:]).to_numpy("int64")
-    order = np.argsort(joined, kind="stable")
-    if not np.diff(joined[order]).all():
+    joined = labels[0].append(labels[1:])
+    if joined.hasnans:
+        return []
+    order = joined.argsort(kind="stable")
+    ordered = joined.take(order)
+    if (ordered[1:] == ordered[:-1]).any():
         return []
     places = np.empty_like(order)
     places[order] = np.arange(len(order))
@@ -34,7 +37,8 @@ def places_in_table(*sides: pd.DataFrame) -> list[np.ndarray]:
 def earlier_leaks(pair: Pair, validation: pd.DataFrame | None, recipe: Recipe) -> tuple[Leak, ...]:
     """Those that the sides prove, and those that the mark kept from the split, which had every row in its order."""
     train, test = pair.frames
-    found = () if is_inner(test) or recipe.resposta not in pair.test else _in_sides(pair, validation, recipe)
+    can_be_sought = recipe.resposta in pair.test and not is_inner(test)
+    found = _in_sides(pair, validation, recipe) if can_be_sought else ()
     mark = origem(test) or origem(train)
     kept = restored((leak for split in mark.splits for leak in split.leaks), pair.test) if mark else []
     return (*found, *(leak for leak in kept if leak.tipo not in {own.tipo for own in found}))

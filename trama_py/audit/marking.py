@@ -49,12 +49,10 @@ def marcar(
     for role in list(sides)[1:]:
         _check_columns(sides[TRAIN], sides[role], role)
         check_split(marked(sides[role], None))  # No transformer may have learnt from it.
-    if validacao is not None and _is_test(sides[VALIDATION]) and _is_test(sides[TEST]):  # A test, cut in two.
+    is_a_test_cut_in_two = VALIDATION in sides and _is_test(sides[VALIDATION]) and _is_test(sides[TEST])
+    if is_a_test_cut_in_two:
         sides |= {role: marked(sides[role], None) for role in (VALIDATION, TEST)}
-    report = auditar(Sides(**sides), None, recipe.ordem, list(recipe.grupo) or "", resposta=resposta)
-    if not report.ok:
-        sentences = [say("Não é possível marcar estes lados."), *report.falhas, say("Veja as linhas com auditar().")]
-        raise LeakError(" ".join(sentences))
+    _check_audit(Sides(**sides), recipe, resposta)
     if recipe.ordem and recipe.grupo:
         warn(say("`grupo` foi conferido, mas a marca segue um só desenho: as guardas e os folds vão por `ordem`."))
 
@@ -74,8 +72,10 @@ def marcar(
 def _recipe(train: pd.DataFrame, ordem: str, grupo: object, inherits: bool) -> Recipe:
     columns = typed_columns(train)
     recipe = Recipe()
-    if not is_blank(ordem) or several(grupo):
-        recipe = Recipe("grupo" if is_blank(ordem) else "temporal", "" if is_blank(ordem) else ordem, several(grupo))
+    if not is_blank(ordem):
+        recipe = Recipe("temporal", ordem, several(grupo))
+    elif several(grupo):
+        recipe = Recipe("grupo", grupo=several(grupo))
     elif inherits:
         recipe = _kept_recipe(train, columns)
     check_not_in_index(train, recipe, columns)
@@ -100,6 +100,13 @@ def _kept_recipe(train: pd.DataFrame, columns: Columns) -> Recipe:
 def _is_test(side: pd.DataFrame) -> bool:
     mark = current_mark(side)
     return mark is not None and mark.papel == TEST and not mark.stack
+
+
+def _check_audit(sides: Sides, recipe: Recipe, response: str) -> None:
+    report = auditar(sides, None, recipe.ordem, list(recipe.grupo) or "", resposta=response)
+    if not report.ok:
+        sentences = [say("Não é possível marcar estes lados."), *report.falhas, say("Veja as linhas com auditar().")]
+        raise LeakError(" ".join(sentences))
 
 
 def _check_unit_kept(design: Design, draws: list[Draw]) -> None:

@@ -13,7 +13,7 @@ from ..display.report import Block, Report
 from ..language import say, to_say
 from ..leaks import PROOFS, Leak
 from .failures import COMMON, IN_GROUPS, OUT_OF_ORDER
-from .suspicions import CHECKS
+from .suspicions import CHECKS, Check
 from .suspicions.finding import Finding
 
 if TYPE_CHECKING:
@@ -126,14 +126,18 @@ class Audit(Report, Plot):
         ]
         bars += [Bar(leak.tipo, 1, say("provado")) for leak in self.provas]
         for check in {check.kind: check for check in CHECKS}.values():
-            found = [finding for finding in self.suspeitas if finding.tipo == check.kind]
-            for finding in found:
-                name = ": ".join([check.kind, *(plain(column, 24) for column in finding.colunas[:1])])
-                bars.append(Bar(name, finding.forca, say(check.strength, share=finding.forca)))
-            if not found:
-                was_run = self.resposta or not check.needs_response
-                bars.append(Bar(check.kind, 0, say("sem suspeita") if was_run else say("falta a resposta")))
+            bars += self._bars_of(check)
         return bars
+
+    def _bars_of(self, check: Check) -> list[Bar]:
+        if check.needs_response and not self.resposta:
+            return [Bar(check.kind, 0, say("falta a resposta"))]
+        bars = []
+        for finding in self.suspeitas:
+            if finding.tipo == check.kind:
+                name = f"{check.kind}: {plain(finding.colunas[0], 24)}" if finding.colunas else check.kind
+                bars.append(Bar(name, finding.forca, say(check.strength, share=finding.forca)))
+        return bars or [Bar(check.kind, 0, say("sem suspeita"))]
 
     def _size(self) -> tuple[float, float]:
         return 8, 1.6 + 0.36 * len(self._bars())

@@ -65,11 +65,10 @@ def _comparable(test_frame: pd.DataFrame, train: Columns, test: Columns) -> Colu
 
 
 def end_to_end(*parts: Column) -> Column:
-    """The training side's column followed by the test's, so that values are compared as one column's."""
-    if all(part.kind in TIMES for part in parts) and parts[0].values.tz != parts[1].values.tz:
-        series = [pd.Series(pd.to_datetime(part.values, utc=True)) for part in parts]
-    else:
-        series = [pd.Series(part.values) for part in parts]
-        if series[0].dtype != series[1].dtype and parts[0].kind not in TIMES:
-            series = [part.astype(object) for part in series]  # As floats, large ids would merge.
+    """The sides' columns as one, so that their values are compared as one column's."""
+    series = [pd.Series(part.values) for part in parts]
+    if all(part.kind in TIMES for part in parts) and any(part.values.tz != parts[0].values.tz for part in parts):
+        series = [pd.to_datetime(part, utc=True) for part in series]
+    elif parts[0].kind not in TIMES and any(part.dtype != series[0].dtype for part in series):
+        series = [part.astype(object) for part in series]  # As floats, large ids would merge.
     return Column(pd.concat(series, ignore_index=True).array)

@@ -56,7 +56,7 @@ def _judged(counts: Counts, of_class: int, medians: dict[int, int]) -> tuple[flo
         1.2 * min(excess / sqrt(rows + usual[place] + 1), 3),  # It is taller than chance makes one,
         70 * min(excess / size, 0.06),  # holds a fair share of the class,
         1.5 * _log_within(excess / rival, 0.2, 6),  # and dwarfs the class's other spikes,
-        0.7 * _log_within(np.count_nonzero(own), 1, 30),  # among many values.
+        0.7 * _log_within(int(np.count_nonzero(own)), 1, 30),  # among many values.
     ]
     return sum(points), Fill(of_class, counts.values[place], rows, usual[place])
 

@@ -167,7 +167,7 @@ def _best_formula(levels: Levels, tolerance: float, is_binary: bool) -> tuple[fl
     for weights, spent in _weights(levels):
         misses = np.fmin.reduce(np.abs(levels.overall_mean + weights * departures - levels.values))
         fits = misses <= tolerance
-        count = np.count_nonzero(fits)
+        count = int(np.count_nonzero(fits))
         if 2 * count < len(fits):
             continue
         # A level's chance to fit by luck is the `width` of what counts as a fit, over the `spread` of its mean.

@@ -37,7 +37,7 @@ def _reach_the_test(table: SearchedTable, name: str, fills: list[Fill]) -> bool:
     spikes = set()
     for fill in fills:
         has_it, in_class = column == fill.value, responses == table.classes[fill.of_class]
-        rows = np.count_nonzero(has_it & in_class)
+        rows = has_it[in_class].sum()
         if not rows:
             continue
         if fill.usual_rows is None:

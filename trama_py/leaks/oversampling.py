@@ -25,12 +25,12 @@ def synthetic_rows(table: SearchedTable) -> Iterator[Leak]:
         return
     if table.size > _ALWAYS_SEARCHED_UP_TO and not _block_at_the_end(table.sample_responses):
         return
-    search = Search(table)
-    by_size = sorted(search.rows, key=lambda value: len(search.rows[value]))
+    points = ClassPoints(table)
+    by_size = sorted(points.rows, key=lambda value: len(points.rows[value]))
     # SMOTE leaves only one class alone, so two classes are enough to try.
-    suspects = [value for value in dict.fromkeys([table.all_responses[-1], *by_size]) if value in search.rows]
+    suspects = [value for value in dict.fromkeys([table.all_responses[-1], *by_size]) if value in points.rows]
     for value in suspects[:2]:
-        if found := search.exact(value) or search.blurred(value):
+        if found := points.exact(value) or points.blurred(value):
             yield _leak(table, value, *found)
             return
 
@@ -43,7 +43,7 @@ def _block_at_the_end(responses: np.ndarray) -> int:
     return length if length >= max(5, len(responses) / 100) and 0 < before.mean() < 0.5 else 0
 
 
-class Search:
+class ClassPoints:
     """The rows of each class, as points in the predictors that vary the most. SMOTE takes none with gaps."""
 
     def __init__(self, table: SearchedTable) -> None:
@@ -103,22 +103,17 @@ class Search:
 
         The rows at the end must lie between earlier rows far more often than those do themselves.
         """
-        rows = self.rows[value]
-        appended = _block_at_the_end(self.table.all_responses)
-        if len(rows) and rows[0] == self.table.size - len(rows):  # A sorted table hides where its own rows end.
-            appended = len(rows) // 3
-        largest_other = max(len(others) for other, others in self.rows.items() if other != value)
-        ends_the_table = value == self.table.all_responses[-1] and appended > 0
-        evens_the_classes = len(rows) == largest_other
-        if not ends_the_table or not evens_the_classes or len(self.places) < 2:
+        rows, appended = self.rows[value], self._appended(value)
+        if not appended or len(self.places) < 2:
             return None
         originals, added = self.points(rows[:-appended]), rows[-appended:]
         added = self.points(added[self.table.held_out[added]][-_ROUGH_PROBES:])
         if len(originals) < 5 or len(added) < 5:
             return None
         around = originals[nearest(added, originals, _ORIGINAL_NEIGHBOURS)]
-        if (around == added[:, None]).all(axis=2).any(axis=1).mean() > 0.9:
-            return None  # Plain copies, which the split reports as such.
+        is_a_copy = (around == added[:, None]).all(axis=2).any(axis=1)
+        if is_a_copy.mean() > 0.9:  # The split reports those as such.
+            return None
         if self._roughly_between(added[-10:], around[-10:]).mean() < 0.4:  # A quick look spares most tables the rest.
             return None
         found = self._roughly_between(added, around)
@@ -130,6 +125,15 @@ class Search:
         if _chance_of_so_many(found, usual) > 1e-4:
             return None
         return int(found.sum()), len(found)
+
+    def _appended(self, value: float) -> int:
+        """How many rows of the class end the table, if with them it is exactly as large as the largest other; or 0."""
+        rows, responses = self.rows[value], self.table.all_responses
+        largest_other = max(len(others) for other, others in self.rows.items() if other != value)
+        if value != responses[-1] or len(rows) != largest_other:
+            return 0
+        is_sorted = rows[0] == len(responses) - len(rows)  # Which hides where the class's own rows end.
+        return len(rows) // 3 if is_sorted else _block_at_the_end(responses)
 
     def _roughly_between(self, points: np.ndarray, around: np.ndarray) -> np.ndarray:
         """Whether a segment between two of each point's `around` passes through what rounds or truncates to it."""

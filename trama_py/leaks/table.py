@@ -67,7 +67,8 @@ class SearchedTable:
     @cached_property
     def is_whole(self) -> np.ndarray:
         """For each predictor, whether its sampled values have no fractions."""
-        return ~(np.abs(self.sample - np.rint(self.sample)) > 0).any(axis=1)
+        has_a_fraction = np.abs(self.sample - np.rint(self.sample)) > 0  # A gap has none.
+        return ~has_a_fraction.any(axis=1)
 
     @property
     def response_is_a_number(self) -> bool:

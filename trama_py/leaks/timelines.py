@@ -35,7 +35,7 @@ def rearranged(table: SearchedTable) -> Iterator[Timeline]:
     clock = _clock(table)
     if clock is not None:
         rows = _earliest(table, clock, len(rows))
-        yield Timeline(rows[:_STRETCH], np.zeros_like(rows[:_STRETCH]), True)
+        yield Timeline(rows[:_STRETCH], np.zeros_like(rows[:_STRETCH]), is_dated=True)
     for names, codes in _series(table, rows):
         order = np.argsort(codes.astype(np.min_scalar_type(len(codes))), kind="stable")[:_STRETCH]
         yield Timeline(rows[order], codes[order], clock is not None, names)

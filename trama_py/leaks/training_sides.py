@@ -20,7 +20,8 @@ def note_training_side(response: Column, rows: np.ndarray) -> None:
         return
     pattern = _pattern(response, rows)
     is_the_tables_own = np.array_equal(pattern, _pattern(response, np.arange(len(rows))))  # As after a cut in time.
-    if pattern.max() < len(pattern) / 4 and not is_the_tables_own:
+    has_few_classes = pattern.max() < len(pattern) / 4
+    if has_few_classes and not is_the_tables_own:
         _recent.append((len(rows), pattern))
 
 

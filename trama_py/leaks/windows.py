@@ -35,7 +35,7 @@ class Stretch:
         if length > _PROBES:
             self.probes = self.probes[np.unique((_SCATTERED * len(self.probes)).astype(int))]
         rows = timeline.rows[self.probes - np.arange(3)[:, None]]
-        self.now, self.before, self.two_before = table.predictors(rows.ravel()).reshape(-1, *rows.shape).swapaxes(0, 1)
+        self.now, self.before, self.two_before = np.split(table.predictors(rows.ravel()), 3, axis=1)
         self._table = table
 
     @cached_property
@@ -85,13 +85,18 @@ def unshifted_windows(table: SearchedTable) -> Iterator[Leak]:
     if not table.response_is_a_number and len(table.classes) != 2:
         return
     left = table.distinct >= 3  # A flag fits by luck.
-    yield from _along(table, Stretch(table, as_it_stands(table)), left)
+    stretch = Stretch(table, as_it_stands(table))
+    for place in _windows_along(stretch, left):
+        left[place] = False
+        yield _leak(table, table.names[place], stretch.timeline)
     left &= _follow_the_response(table)
     if not left.any():
         return
     for timeline in rearranged(table):
         stretch = Stretch(table, timeline)
-        yield from _along(table, stretch, left, _are_smooth(stretch))
+        for place in _windows_along(stretch, left & _are_smooth(stretch)):
+            left[place] = False
+            yield _leak(table, table.names[place], timeline)
 
 
 def _follow_the_response(table: SearchedTable) -> np.ndarray:
@@ -115,17 +120,14 @@ def _are_smooth(stretch: Stretch) -> np.ndarray:
     return are_smooth & (in_two.sum(axis=1, where=known) > 1.1 * in_one.sum(axis=1, where=known))
 
 
-def _along(table: SearchedTable, stretch: Stretch, left: np.ndarray, tried: np.ndarray | bool = True) -> Iterator[Leak]:
-    """The leaks among the predictors that are `left`, from which they are then taken."""
-    places = np.flatnonzero(left & tried)
+def _windows_along(stretch: Stretch, is_tried: np.ndarray) -> list[int]:
+    """The places of the predictors that are windows of the response."""
+    places = np.flatnonzero(is_tried)
     if not len(places) or len(stretch.probes) < 8:
-        return
+        return []
     found = {*_short_filters(stretch, places), *_rolling_sums(stretch, places), *_exponential_means(stretch, places)}
     found = {place for place in found if not _is_too_regular(stretch.now[place], stretch.before[place])}
-    if found and not _follows_a_formula(stretch):
-        for place in sorted(found):
-            left[place] = False
-            yield _leak(table, table.names[place], stretch.timeline)
+    return sorted(found) if found and not _follows_a_formula(stretch) else []
 
 
 def _is_too_regular(now: np.ndarray, before: np.ndarray) -> bool:
@@ -269,7 +271,8 @@ def _shares_that_fit(steps: np.ndarray, changes: np.ndarray, tolerance: float) -
 def _is_beyond_luck(share: float, count: int, rival_share: float) -> bool:
     """Where rows often fit by luck, as with a response of few values, nearly all must fit."""
     luck = max(rival_share, 0.02)
-    if share <= luck or (luck > share / 4 and share < 0.9):
+    is_often_luck = luck > share / 4
+    if share <= luck or (is_often_luck and share < 0.9):
         return False
     # The logarithm of a likelihood ratio, for each row.
     surprise = share * np.log(share / luck)

@@ -18,12 +18,12 @@ _YEAR_LAST = r"^(\d\d?)[/.-](\d\d?)[/.-]([12]\d{3})(.*)$"
 
 
 def is_time(name: str, variable: Variable) -> bool:
-    return variable.count > 1 and (calendar(name, variable) or _clock(name, variable))
+    return variable.count > 1 and (is_calendar(name, variable) or _is_a_clock(name, variable))
 
 
-def calendar(name: str, variable: Variable) -> bool:
+def is_calendar(name: str, variable: Variable) -> bool:
     """Whether it holds dates: as such, as texts, or as numbers like 2024, 2024.25 and 20240131."""
-    column, values = variable.column, variable.values
+    column = variable.column
     if column.kind in TIMES or isinstance(column.values.dtype, pd.PeriodDtype):
         return True
     if variable.count < 4:
@@ -31,12 +31,17 @@ def calendar(name: str, variable: Variable) -> bool:
     if variable.numbers is None:
         texts = column.take(np.flatnonzero(variable.present)[:20]).text()
         return bool(pc.all(pc.match_substring_regex(texts, f"{_YEAR_FIRST}|{_YEAR_LAST}")).as_py())
-    if column.kind != "number" or names_a_row(name) or names_a_unit(name):
-        return False
+    is_an_id = names_a_row(name) or names_a_unit(name)
+    return column.kind == "number" and not is_an_id and _are_years_or_dates(name, variable)
+
+
+def _are_years_or_dates(name: str, variable: Variable) -> bool:
+    values = variable.values
     if values[0] >= 1600 and values[-1] <= 2100:
-        return names_a_time(name) or _evenly_spaced(values)
+        return names_a_time(name) or _are_evenly_spaced(values)
     if variable.is_whole and values[0] >= 1900_01_01 and values[-1] <= 2100_12_31:
-        return bool(((values // 100 % 100 <= 12) & (values % 100 <= 31)).all())
+        months, days = values // 100 % 100, values % 100
+        return bool(months.max() <= 12 and days.max() <= 31)
     return False
 
 
@@ -48,20 +53,20 @@ def names_periods(variable: Variable) -> bool:
     return bool(pc.all(pc.match_substring_regex(texts, r"^\D{0,12}(19|20)\d\d\D{0,12}$")).as_py())
 
 
-def _evenly_spaced(values: np.ndarray) -> bool:
+def _are_evenly_spaced(values: np.ndarray) -> bool:
     """Whether the usual step is the least one. Rows that went to the test leave longer ones."""
     steps = np.diff(values)
     return bool(np.median(steps) < 1.1 * steps.min())
 
 
-def _clock(name: str, variable: Variable) -> bool:
+def _is_a_clock(name: str, variable: Variable) -> bool:
     """Whether a number named as a time behaves as the table's own, and not as each row's age or duration."""
     if variable.numbers is None or variable.count < 4 or not names_a_time(name):
         return False
-    return in_table_order(variable) or _dense(variable) or _uniform(variable)
+    return in_table_order(variable) or _is_dense(variable) or _is_uniform(variable)
 
 
-def _uniform(variable: Variable) -> bool:
+def _is_uniform(variable: Variable) -> bool:
     """Whether many values fill their range evenly, as instants do and durations do not."""
     values = variable.values
     if len(values) != variable.count or variable.count < 50:
@@ -78,7 +83,7 @@ def in_table_order(variable: Variable) -> bool:
 def wraps(name: str, columns: Mapping[str, Variable]) -> bool:
     """Whether a clock starts again, as hours and months do, and so cannot order the table. A panel's clock can."""
     variable = columns[name]
-    if calendar(name, variable) or steps_against(variable.codes[variable.present]) == 0:
+    if is_calendar(name, variable) or steps_against(variable.codes[variable.present]) == 0:
         return False
     if names_a_cycle(name):
         return True
@@ -98,7 +103,7 @@ def steps_against(codes: np.ndarray) -> int:
     return int(min((steps < 0).sum(), (steps > 0).sum()))
 
 
-def _dense(variable: Variable) -> bool:
+def _is_dense(variable: Variable) -> bool:
     """Whether no number repeats, though they are so close that a measure's would."""
     if not variable.is_whole or len(variable.values) < len(variable.codes):
         return False
@@ -110,7 +115,7 @@ def row_number(name: str, variable: Variable) -> np.ndarray | None:
     if variable.count < 0.98 * len(variable.codes):
         return None
     if variable.numbers is not None:
-        counts = variable.is_whole and (names_a_row(name) or in_table_order(variable) or _dense(variable))
+        counts = variable.is_whole and (names_a_row(name) or in_table_order(variable) or _is_dense(variable))
         return variable.codes if counts else None
     texts = variable.column.text().fill_null("")
     if not pc.all(pc.match_substring_regex(texts[:20], r"^\D*\d[\d./-]*$")).as_py():

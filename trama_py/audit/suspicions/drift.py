@@ -10,7 +10,7 @@ import pyarrow as pa
 from ...errors import listed, shown
 from ...language import local_number, say, to_say
 from ...table.column import Column
-from .axes import calendar, instants
+from .axes import instants, is_calendar
 from .finding import AuditedSplit, Finding
 from .sample import Variable, numbers_of, sampled_rows, seen_in, some_rows
 from .search import Check, Search
@@ -84,8 +84,8 @@ def _units(split: AuditedSplit, train: np.ndarray, test: np.ndarray) -> np.ndarr
         first, second = (_periods(side, len(train)) for side in times)
     else:
         return np.arange(len(train) + len(test))
-    even, odd = 2 * first.astype(np.int64), 2 * second.astype(np.int64) + 1
-    return pd.factorize(np.concatenate([even, odd]))[0]
+    first, second = pd.factorize(first)[0], pd.factorize(second)[0]
+    return np.concatenate([first, second + first.max() + 1])
 
 
 def _periods(times: np.ndarray, training_rows: int) -> np.ndarray:
@@ -124,7 +124,7 @@ def _absent_class(column: Compared) -> Evidence | None:
 def _unseen_levels(column: Compared) -> Evidence | None:
     """Levels that training lacks. The share of its own rows whose level is in one unit alone is what to expect."""
     split, both = column.split, column.both
-    if both.numbers is not None or (split.order and calendar(column.name, both)):
+    if both.numbers is not None or (split.order and is_calendar(column.name, both)):
         return None
     (train_units, test_units), (train_codes, test_codes) = column.by_side(column.units), column.by_side(both.codes)
     train_present, test_present = column.by_side(both.present)

@@ -9,6 +9,7 @@ from ...errors import listed
 from ...language import say
 from ...leaks.leak import quoted
 from ...mark.facts import Recipe
+from ...table.column import Column
 from ...table.frames import Columns
 
 _MOST_OF_A_KIND = 2
@@ -34,7 +35,7 @@ def strongest(findings: Iterable[Finding]) -> list[Finding]:
     """The last one that is kept names the columns of those that are not."""
     ranked = sorted(findings, key=lambda finding: -finding.forca)
     kept, rest = ranked[:_MOST_OF_A_KIND], ranked[_MOST_OF_A_KIND:]
-    names = [name for finding in rest if finding.tipo == kept[-1].tipo for name in finding.colunas]
+    names = [name for finding in rest for name in finding.colunas]
     if names:
         last, also = kept[-1], say("Veja também {columns}.", columns=listed(names, 4))
         kept[-1] = replace(last, colunas=(*last.colunas, *names), mensagem=f"{last.mensagem} {also}")
@@ -60,7 +61,7 @@ class AuditedSplit:
     def call(self, **arguments: object) -> str:
         """The split to write instead, without the rows that it could not place."""
         keys = [self.response, *(str(arguments[name]) for name in ("grupo", "ordem") if name in arguments)]
-        gaps = [name for name in keys if any(name in side and side[name].missing().any() for side in self._sides)]
+        gaps = [name for name in keys if any(column.missing().any() for column in self.on_each_side(name))]
         table = f"dados.dropna(subset={quoted(gaps)})" if gaps else "dados"
         named = [f"{name}={quoted(value)}" for name, value in arguments.items()]
         return f"tr_ml_split({', '.join([table, quoted(self.response), *named])})"
@@ -68,9 +69,9 @@ class AuditedSplit:
     def by_time(self, name: str) -> str:
         return self.call(estrategia="temporal", ordem=name)
 
-    @property
-    def _sides(self) -> tuple[Columns, ...]:
-        return self.train, self.validation, self.test
+    def on_each_side(self, name: str) -> list[Column]:
+        """From training to the test, where the column is."""
+        return [side[name] for side in (self.train, self.validation, self.test) if name in side]
 
 
 def without(name: str) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...errors import shown
 from ...language import say, to_say
-from .axes import calendar
+from .axes import is_calendar
 from .column_names import names_a_time, names_a_unit
 from .finding import AuditedSplit, Finding
 from .layout import signs_of_ids
@@ -39,15 +39,15 @@ def group_findings(search: Search) -> Iterator[Finding]:
     names = [name for name in sample.predictors if _could_be_ids(search, name)]
     for _ in range(_MOST_FINDINGS):
         candidates = sorted(filter(None, (_candidate(sample, name, len(names)) for name in names)), reverse=True)
-        for best in candidates:
-            if finding := _on_both_sides(search.split, best):
-                yield finding
-                break
-        else:
+        findings = (_on_both_sides(search.split, candidate) for candidate in candidates)
+        finding = next(filter(None, findings), None)
+        if finding is None:
             return
-        names = [candidate.name for candidate in candidates if candidate != best]
+        yield finding
+        (best,) = finding.colunas
+        names = [candidate.name for candidate in candidates if candidate.name != best]
         if sample.units is None:
-            variable = sample.predictors[best.name]
+            variable = sample.predictors[best]
             sample.units = np.where(variable.present, variable.codes, variable.count + np.arange(len(sample)))
 
 
@@ -61,7 +61,7 @@ def _could_be_ids(search: Search, name: str) -> bool:
         return False
     if variable.numbers is not None and not variable.is_whole:
         return False
-    if names_a_time(name) or calendar(name, variable):
+    if names_a_time(name) or is_calendar(name, variable):
         return False
     return names_a_unit(name) or not _is_a_period(search, variable)
 
@@ -91,7 +91,8 @@ def _candidate(sample: Sample, name: str, rivals: int) -> Candidate | None:
         return None
     is_text, signs = variable.numbers is None, signs_of_ids(variable, sample.predictors.values())
     counts_in_runs = variable.in_runs and not is_text
-    if not (is_named or signs >= 2 or variable.count >= _MANY_LEVELS or counts_in_runs):
+    looks_like_ids = is_named or signs >= 2 or variable.count >= _MANY_LEVELS or counts_in_runs
+    if not looks_like_ids:
         return None
     if is_named:
         signs += 2

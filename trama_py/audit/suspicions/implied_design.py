@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...table.column import Column
 from .axes import instants, is_time
 from .finding import AuditedSplit
 from .sample import Variable, sampled_rows, seen_in
@@ -18,18 +19,22 @@ def with_design(split: AuditedSplit) -> AuditedSplit:
     train, test = sampled_rows(split.train), sampled_rows(split.test)
     variables = {name: Variable(split.train[name].take(train)) for name in split.test if name != split.response}
     for name, variable in variables.items():
-        if is_time(name, variable):
-            before, after = instants(split.train[name], split.test[name])
-            if (after >= np.nanmax(before)).all():
-                return replace(split, design=(name,), order=name)
+        if is_time(name, variable) and _test_comes_after(split, name):
+            return replace(split, design=(name,), order=name)
     for name, variable in sorted(variables.items(), key=lambda item: item[1].count):
-        if not _could_be_groups(variable):
-            continue
-        held_out = split.test[name].take(test)
-        if not seen_in(variable.column, held_out).any() and not held_out.missing().any():
+        if _could_be_groups(variable) and _are_all_new(split.test[name].take(test), variable):
             units = tuple(Variable(side[name]).codes for side in (split.train, split.test))
             return replace(split, design=(name,), units=units)
     return split
+
+
+def _test_comes_after(split: AuditedSplit, name: str) -> bool:
+    train, test = instants(split.train[name], split.test[name])
+    return bool((test >= np.nanmax(train)).all())
+
+
+def _are_all_new(test: Column, train: Variable) -> bool:
+    return not seen_in(train.column, test).any() and not test.missing().any()
 
 
 def _could_be_groups(variable: Variable) -> bool:

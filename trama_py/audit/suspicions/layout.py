@@ -18,8 +18,8 @@ def signs_of_ids(variable: Variable, columns: Iterable[Variable]) -> int:
         variable.in_runs,
         counts_off,
         counts_off and variable.count >= 8,  # Beyond the usual scales of 1 to 5 or 7.
-        _numbered(variable),
-        any(_crossed(variable.codes, other.codes, len(others)) for other in others),
+        _is_numbered(variable),
+        any(_are_crossed(variable.codes, other.codes, len(others)) for other in others),
         any(_describes(other, variable) for other in others),
     ]
     return signs.count(True)
@@ -37,7 +37,7 @@ def _equal_pairs(codes: np.ndarray) -> float:
     return float(sizes @ (sizes - 1)) / 2
 
 
-def _crossed(one: np.ndarray, other: np.ndarray, tries: int) -> bool:
+def _are_crossed(one: np.ndarray, other: np.ndarray, tries: int) -> bool:
     """Whether two columns hardly ever repeat a combination, as individual and visit do, though chance would."""
     by_chance = _equal_pairs(one) * _equal_pairs(other) / (len(one) * (len(one) - 1) / 2)
     return by_chance >= 4 + np.log(tries) and _equal_pairs(one * (len(one) + 1) + other) <= by_chance / 10
@@ -58,7 +58,7 @@ def _describes(trait: Variable, variable: Variable) -> bool:
     return bool((steps > 0).any() and (steps < 0).any())
 
 
-def _numbered(variable: Variable) -> bool:
+def _is_numbered(variable: Variable) -> bool:
     """Whether the levels are a stem and a number ("P01"), or whole numbers with about as many rows each."""
     if variable.numbers is not None:
         return bool(variable.sizes.var() < 0.6 * variable.sizes.mean() and variable.sizes.mean() >= 1.5)

@@ -31,10 +31,10 @@ def near_copy_findings(search: Search) -> Iterator[Finding]:
     test = test[:: len(test) // _PROBES + 1]
     squares = (test**2).sum(axis=1)[:, None] + (train**2).sum(axis=1) - 2 * test @ train.T
     closest = np.sort(np.partition(squares, 2 * _NEIGHBOUR, axis=1)[:, : 2 * _NEIGHBOUR], axis=1)
-    nearest, usual, twice = np.sqrt(closest[:, [0, _NEIGHBOUR - 1, -1]].clip(min=0)).T
+    nearest, usual, wider = np.sqrt(closest[:, [0, _NEIGHBOUR - 1, -1]].clip(min=0)).T
     # Equal rows are counted among the failures. Near ones are common by chance where the rows fill few dimensions.
     is_near = (nearest > 1e-6) & (nearest < _NEAR * usual)
-    dimensions = np.log(2) / np.nanmedian(np.log(twice / usual))
+    dimensions = np.log(2) / np.nanmedian(np.log(wider / usual))
     share, by_chance = float(is_near.mean()), _NEIGHBOUR * _NEAR**dimensions
     if is_near.sum() >= 8 and share >= _LEAST_SHARE + 2 * by_chance:
         message = say(

@@ -7,6 +7,7 @@ import numpy as np
 from ...errors import listed
 from ...language import say, to_say
 from ...leaks.table import FLOAT32_ERROR, precision, present
+from ...table.column import Column
 from .finding import Finding
 from .search import Check, Search
 
@@ -15,17 +16,8 @@ def scaling_findings(search: Search) -> Iterator[Finding]:
     split = search.split
     if split.is_inner:
         return
-    names = []
-    for name, column in split.test.items():
-        if column.kind != "number" or column.values.dtype.kind != "f" or name == split.response:
-            continue
-        sides = [present(side[name].numbers()) for side in (split.train, split.validation, split.test) if name in side]
-        train, test, whole = sides[0], sides[-1], np.concatenate(sides)
-        if min(len(train), len(test)) < 5:
-            continue
-        centred_with_test = _is_centred(whole) and not _is_centred(train)
-        if centred_with_test or _is_centred(test) or _holds_the_mean(test, whole):
-            names.append(name)
+    numbers = [name for name, column in split.test.items() if column.kind == "number" and name != split.response]
+    names = [name for name in numbers if _took_in_the_test(split.on_each_side(name))]
     if names:
         message = say(
             "Parece que a média usada para centrar ou preencher {columns} incluiu as linhas do teste. É um vazamento "
@@ -34,6 +26,17 @@ def scaling_findings(search: Search) -> Iterator[Finding]:
             columns=listed(names, 4),
         )
         yield Finding("escala", tuple(names), message, len(names) / len(split.test))
+
+
+def _took_in_the_test(columns: list[Column]) -> bool:
+    if columns[-1].values.dtype.kind != "f":
+        return False
+    sides = [present(column.numbers()) for column in columns]
+    train, test, whole = sides[0], sides[-1], np.concatenate(sides)
+    if min(len(train), len(test)) < 5:
+        return False
+    centred_with_test = _is_centred(whole) and not _is_centred(train)
+    return centred_with_test or _is_centred(test) or _holds_the_mean(test, whole)
 
 
 def _is_centred(values: np.ndarray) -> bool:

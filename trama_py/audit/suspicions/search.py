@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .axes import calendar, is_time, row_number
+from .axes import is_calendar, is_time, row_number
 from .finding import AuditedSplit, Finding
-from .sample import Sample, some_rows
+from .sample import Sample, Variable, some_rows
 
 _FEWEST_ROWS = 12
 
@@ -39,7 +39,7 @@ class Search:
 
         def precedence(name: str) -> tuple[bool, bool, int]:
             variable = predictors[name]
-            return variable.column.kind == "number", not calendar(name, variable), -variable.count
+            return variable.column.kind == "number", not is_calendar(name, variable), -variable.count
 
         return sorted(names, key=precedence)
 
@@ -50,11 +50,13 @@ class Search:
         time = self.sample.predictors.get(reported[0] if reported else self.split.order)
         if time is None:
             return names
-        for name, variable in self.sample.predictors.items():
-            places = row_number(name, variable) if variable.numbers is None else variable.ranks
-            if places is not None and abs(np.corrcoef(places, time.ranks)[0, 1]) > 0.995:
-                names.add(name)
-        return names
+        predictors = self.sample.predictors
+        return names | {name for name, variable in predictors.items() if _grows_with(time, name, variable)}
+
+
+def _grows_with(time: Variable, name: str, variable: Variable) -> bool:
+    places = row_number(name, variable) if variable.numbers is None else variable.ranks
+    return places is not None and abs(np.corrcoef(places, time.ranks)[0, 1]) > 0.995
 
 
 @dataclass(frozen=True)

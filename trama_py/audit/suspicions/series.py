@@ -25,11 +25,11 @@ def series_findings(search: Search) -> Iterator[Finding]:
     for name, variable in search.sample.predictors.items():
         if variable.numbers is None or names_a_row(name) or row_number(name, variable) is None:
             continue
-        if effect := _along(search, split.train[name].numbers(), split.test[name].numbers()):
+        if effect := _likeness(search, split.train[name].numbers(), split.test[name].numbers()):
             advice = say("Se {column} conta o tempo, use {call}.", column=shown(name), call=split.by_time(name))
             yield Finding("tempo", (name,), f"{_evidence(search, effect)} {advice}", effect.size)
             return
-    if split.places and (effect := _along(search, *split.places)):
+    if split.places and (effect := _likeness(search, *split.places)):
         yield Finding("tempo", (), f"{_evidence(search, effect)} {numbering_advice(split)}", effect.size)
 
 
@@ -41,7 +41,7 @@ def _evidence(search: Search, effect: Effect) -> str:
     )
 
 
-def _along(search: Search, train: np.ndarray, test: np.ndarray) -> Effect | None:
+def _likeness(search: Search, train: np.ndarray, test: np.ndarray) -> Effect | None:
     """The likeness of neighbours, given each side's places, if the sides are mixed and no sorting explains it."""
     if (test < np.nanmax(train)).mean() < LEAST_MIXED:
         return None
@@ -59,12 +59,17 @@ def _along(search: Search, train: np.ndarray, test: np.ndarray) -> Effect | None
         return effect
     if _is_sorted_in_blocks(response):
         return None
-    views = [sample.scores]
-    if not any(steps_against(variable.codes) == 0 and not variable.is_whole for variable in predictors):
-        # Under a steady growth ranks keep nothing of the swings. Values would mislead in a table sorted by a measure.
-        views.append(response.numbers[:, None])
+    views = _views(sample, response.numbers)
     wanders = any(_of_neighbours(_unexplained(sample, scores)).reaches(least) for scores in views)
     return effect if wanders else None
+
+
+def _views(sample: Sample, numbers: np.ndarray) -> list[np.ndarray]:
+    """The response's ranks; and its values, since under a steady growth ranks keep nothing of the swings."""
+    measures = [variable for variable in sample.predictors.values() if not variable.is_whole]
+    if any(steps_against(measure.codes) == 0 for measure in measures):
+        return [sample.scores]  # Values would mislead in a table that is sorted by a measure.
+    return [sample.scores, numbers[:, None]]
 
 
 def _has_blocks(variable: Variable) -> bool:
