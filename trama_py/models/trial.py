@@ -94,9 +94,5 @@ def attempt_all(trials: Sequence[Trial], fold: FoldScoring, tick: Callable[[], o
         trial.attempt(fold)
         tick()
 
-    cells = 0
-    if trials[0].settings.modelo == "cart":
-        # The deepest go first, so that no thread is left with a long one at the end.
-        trials = sorted(trials, key=lambda trial: trial.settings.max_depth, reverse=True)
-        cells = fold.cart_cells()
+    cells = fold.cart_cells() if trials[0].settings.modelo == "cart" else 0
     run_all([partial(attempt, trial) for trial in trials], cells)

@@ -56,8 +56,14 @@ class Ordered:
         predictors, self._rows = table.order.shape
         self._item_count = trees * self._rows
         self._scorer = partial(Gini if classes > 2 else SquaredError, item_count=self._item_count, min_n=min_n)
+        # Every depth writes over this one array; separate ones would cost a fifth more time, in fresh memory.
+        # NumPy reads 64-bit positions sooner, but a tree that is alone in its batch may be short of memory.
+        items = np.empty((predictors, trees, self._rows), np.uint32 if trees == 1 else np.intp)
+        first_items = np.arange(0, self._item_count, self._rows, dtype=items.dtype)
+        np.add(table.order[:, None], first_items[:, None], out=items)
         step = max(1, _BLOCK_ITEMS // self._item_count)
-        self._blocks = [_Block(x, table, slice(first, first + step), trees) for first in range(0, predictors, step)]
+        parts = [slice(first, first + step) for first in range(0, predictors, step)]
+        self._blocks = [_Block(x, table.predictors[part], items[part], table.keys[part]) for part in parts]
 
     def cuts(self, nodes: Nodes) -> list[Cuts]:
         """The best of each block."""
@@ -82,19 +88,18 @@ class Ordered:
 class _Block:
     """For a few predictors: the nodes' items, node after node, each node's in the predictor's order."""
 
-    def __init__(self, x: np.ndarray, table: Sorted, part: slice, trees: int) -> None:
+    def __init__(self, x: np.ndarray, predictors: np.ndarray, items: np.ndarray, keys: list[np.ndarray | None]) -> None:
         self._x = x
-        self._predictors = table.predictors[part]
-        first_items = np.arange(trees, dtype=np.uint32) * x.shape[1]
-        self._items = (table.order[part, None] + first_items[:, None]).reshape(len(self._predictors), -1)
-        self._keys = table.keys[part]
+        self._predictors = predictors
+        self._items = items.reshape(len(predictors), -1)
+        self._keys = keys
 
     def regroup(self, side: np.ndarray) -> None:
         """Keep the items below their cuts and then those above, as the children lie."""
         sides = side.take(self._items)
         below = self._items.take(np.flatnonzero(sides == _BELOW)).reshape(len(sides), -1)
         above = self._items.take(np.flatnonzero(sides == _ABOVE)).reshape(len(sides), -1)
-        self._items = self._items.ravel()[: below.size + above.size].reshape(len(sides), -1)  # Its memory is reused.
+        self._items = self._items.ravel()[: below.size + above.size].reshape(len(sides), -1)
         np.concatenate([below, above], axis=1, out=self._items)
 
     def cuts(self, scorer: SquaredError | Gini, runs: Runs) -> Cuts:
