@@ -34,9 +34,11 @@ def folds_for_cut(sample: Sample, settings: Settings) -> list[Fold]:
     if isinstance(design, TramaError):
         raise design
     folds: list[Fold] = []
-    if design is not None and (most := design.most_folds(sample.y, True)[0]) >= 2:
-        folds = design.folds(sample.y, True, min(_FOLDS, most), Stream(settings.seed))
-    folds = [(training, validation) for training, validation in folds if np.ptp(sample.y[training])]
+    if design is not None:
+        most, _ = design.most_folds(sample.y, True)
+        if most >= 2:
+            folds = design.folds(sample.y, True, min(_FOLDS, most), Stream(settings.seed))
+    folds = [(training, validation) for training, validation in folds if np.ptp(sample.y[training]) > 0]
     validated_classes = {level for _, validation in folds for level in np.unique(sample.y[validation])}
     if len(validated_classes) < 2:
         message = say('corte="youden" pede folds com as duas classes, e estas linhas não os dão. Passe um número.')

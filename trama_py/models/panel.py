@@ -13,6 +13,7 @@ from .problem import Problem
 _SAMPLED_ROWS = 20_000  # Enough to meet some subject twice, in a panel of millions of rows.
 _FEWEST_MEETINGS = 10
 _FEWEST_SUBJECTS = 5  # A column with fewer values is more likely a category, such as `cod_sexo`.
+_FEWEST_ROWS = 1.5  # To a subject, on average.
 _PERIODS = 5
 _LEAST_EVIDENCE = 2  # In standard errors.
 _LASTING_SHARE = 0.25  # Of a predictor's variance.
@@ -42,7 +43,8 @@ def panel_subjects(columns: Columns, instants: np.ndarray, fit: Linear, problem:
         evident = [found for found in candidates if _has_one_row_an_instant(found.of_row, ranks)]
     if evident:  # A subject's own measure, such as its height, passes too, but has fewer values.
         return max(evident, key=lambda found: found.how_many)
-    return _by_residuals(many_valued, ranks * _PERIODS // (ranks.max() + 1), fit, problem)
+    periods = ranks * _PERIODS // (ranks.max() + 1)
+    return _by_residuals(many_valued, periods, fit, problem)
 
 
 def _recurring(columns: Columns, rows: int) -> list[Subjects]:
@@ -52,7 +54,7 @@ def _recurring(columns: Columns, rows: int) -> list[Subjects]:
         for name, column in columns.items()
         if column.kind != "other" and not pd.Index(column.take(sampled).values).is_unique
     ]
-    return [found for found in candidates if 1 < found.how_many <= rows / 1.5]
+    return [found for found in candidates if 1 < found.how_many <= rows / _FEWEST_ROWS]
 
 
 def _has_one_row_an_instant(subjects: np.ndarray, ranks: np.ndarray) -> bool:

@@ -119,7 +119,8 @@ def _is_counter(values: np.ndarray) -> bool:
     for part in (values[:1000], values):  # The first rows rule out most columns.
         if not _is_whole(part) or not pd.Index(part).is_unique:
             return False
-    return bool(np.ptp(values) < len(values) ** 2 / 20)
+    pairs = len(values) ** 2 / 2  # Each would be a repeat with a chance of one in the values' range.
+    return bool(np.ptp(values) < pairs / 10)
 
 
 def _classes_are_sorted(y: np.ndarray) -> bool:
@@ -171,7 +172,7 @@ def _unsuitable_as_it_is(name: str, column: Column) -> str | None:
 
 def _unsuitable_category(name: str, sizes: np.ndarray) -> str | None:
     levels, rows = len(sizes), sizes.sum()
-    if levels == rows > 1:
+    if levels == rows and rows > 1:
         return _LIKE_FREE_TEXT
     if levels <= _FEW_VALUES:
         return None
@@ -179,7 +180,8 @@ def _unsuitable_category(name: str, sizes: np.ndarray) -> str | None:
     mostly_occur_once = (sizes == 1).mean() >= 0.75
     if rows < least_rows * levels or mostly_occur_once:
         return _LIKE_FREE_TEXT
-    if levels > MOST_LEVELS or (levels > _MANY_LEVELS and rows < _ROWS_AMONG_MANY * levels):
+    is_thin = levels > _MANY_LEVELS and rows < _ROWS_AMONG_MANY * levels
+    if is_thin or levels > MOST_LEVELS:
         return _THIN_LEVELS
     return None
 
@@ -193,4 +195,4 @@ def _is_identifier(name: str, values: np.ndarray, least_rows: int) -> bool:
 
 
 def _is_whole(values: np.ndarray) -> bool:
-    return not (values > np.floor(values)).any()
+    return not (values > np.floor(values)).any()  # A gap does not count against it.

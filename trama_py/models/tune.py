@@ -199,7 +199,7 @@ def _asked_design(estrategia: str | None, ordem: str, grupo: str, *folds: int | 
     if asked:
         message = say("Os folds dados já têm a sua estratégia. Tire `estrategia`, `ordem` e `grupo` desta chamada.")
         raise error("bad_option", message)
-    return replace(given[0].recipe, pacote=Recipe.pacote)
+    return replace(given[0].recipe, pacote=Recipe.pacote)  # Their design, but with the default package.
 
 
 def _read(

@@ -121,11 +121,11 @@ class _Node:
 
 def fit_figs(problem: Problem, settings: Settings) -> Figs:
     check_binary(problem, "FIGS")
-    x, residuals = problem.x, problem.y.astype(float)
-    every_row = _Splittable(x, np.arange(len(residuals)), settings.min_n)
+    residuals = problem.y.astype(float)
+    every_row = _Splittable(problem.x, np.arange(len(residuals)), settings.min_n)
     trees: list[list[_Node]] = []
     for _ in range(settings.max_splits):
-        new_tree = [_Node(len(residuals), 0.0, every_row)]
+        new_tree = [_Node(len(residuals), 0.0, every_row)]  # The split may start a tree, or go to any leaf.
         leaves = [
             (tree, node, node.splittable)
             for tree in (new_tree, *trees)
@@ -140,17 +140,22 @@ def fit_figs(problem: Problem, settings: Settings) -> Figs:
         node.predictor = predictor
         node.cut = splittable.bins.cuts[predictor, position]
         node.gain = gains[leaf, predictor, position]
-        node.splittable = None
-        node.children = [len(tree), len(tree) + 1]
-        is_below = x[predictor].take(splittable.rows) <= node.cut
-        for rows in (splittable.rows.compress(is_below), splittable.rows.compress(~is_below)):
-            step = residuals.take(rows).mean()
-            residuals[rows] -= step
-            tree.append(_Node(len(rows), node.value + step, _Splittable(x, rows, settings.min_n)))
+        _add_children(tree, node, splittable, residuals)
         if tree is new_tree:
             trees.append(new_tree)
     each_gain = [np.array([node.gain for node in tree]) for tree in trees]
     return Figs([_tree(tree) for tree in trees], each_gain, problem.y.mean(), Names.of(problem), problem.levels)
+
+
+def _add_children(tree: list[_Node], node: _Node, splittable: _Splittable, residuals: np.ndarray) -> None:
+    """Each child takes its mean off the `residuals` of its rows."""
+    node.splittable = None
+    node.children = [len(tree), len(tree) + 1]
+    is_below = splittable.x[node.predictor].take(splittable.rows) <= node.cut
+    for rows in (splittable.rows.compress(is_below), splittable.rows.compress(~is_below)):
+        step = residuals.take(rows).mean()
+        residuals[rows] -= step
+        tree.append(_Node(len(rows), node.value + step, _Splittable(splittable.x, rows, splittable.min_n)))
 
 
 def _cuts(ranked: np.ndarray) -> np.ndarray:

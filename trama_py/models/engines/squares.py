@@ -6,6 +6,7 @@ import numpy as np
 
 # Cross-products lose as many digits as their condition number has. Past this, they give way to the slower QR.
 _WORST_CONDITION = 1e5
+_COLLINEAR = 1e-7  # R drops a column when those before it leave only this share of its length.
 _BLOCK_ROWS = 8192  # So that a centred block is still in the cache when it is multiplied.
 
 
@@ -23,7 +24,7 @@ def least_squares(x: np.ndarray, y: np.ndarray, scale: np.ndarray | None = None)
     kept, triangle = list(range(len(x) + 1)), reduced
     while True:
         rank = min(len(kept), len(triangle))
-        explained = np.abs(np.diag(triangle)[:rank]) <= 1e-7 * norms[kept[:rank]]
+        explained = np.abs(np.diag(triangle)[:rank]) <= _COLLINEAR * norms[kept[:rank]]
         if not explained.any():
             break
         del kept[explained.argmax()]

@@ -13,7 +13,10 @@ _CELLS_WORTH_COUNTING = 4
 
 
 class Tally:
-    """Rows grouped by their cell, which is a node and a value of its predictor. Only cells with rows are kept."""
+    """Rows grouped by their cell, which is a node and a value of its predictor. Only cells with rows are kept.
+
+    `cells` has those, rising, and `rows_through` the count of the rows up to and with each.
+    """
 
     def __init__(self, cells: np.ndarray, possible: int) -> None:
         self._order: np.ndarray | None = None
@@ -54,6 +57,7 @@ def best_cuts(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each node's best score, negative if it has no cut, and the rank of the last value that goes left.
 
+    A score is left / left rows + right / right rows, where each side has its squared sum, or squared class counts.
     `ranks` and `y` have an element for each row of the `nodes`; `distinct` bounds each node's ranks.
     `totals` has a row for each node: its sum of the response, or its count of each class.
     """
@@ -73,7 +77,7 @@ def best_cuts(
             left += (left_rows - left_sum) ** 2
             right += (right_rows - right_sum) ** 2
     lasts = values.ends - 1  # No cut follows a node's last value.
-    right_rows[lasts] = 1
+    right_rows[lasts] = 1  # Only so as not to divide by 0.
     scores = left / left_rows + right / right_rows
     scores[lasts] = -1
     best = values.first_best(scores)

@@ -13,6 +13,8 @@ BATCH_ROWS = 160_000
 
 _SEED_FOR_ZERO = 0x9E3779B1  # Given 0, ranger seeds itself from the system.
 _READ_AHEAD = 1000
+
+# The Twister's constants are those of the C++ standard. A *word* is one of its 64-bit numbers.
 _STATE = 312
 _HALF_STATE = 156
 _LOW_31_BITS = np.uint64(2**31 - 1)
@@ -103,7 +105,7 @@ class Draws:
 
     def candidates(self, owners: np.ndarray) -> np.ndarray:
         """A row of `mtry` predictors for each node, given the nodes' trees in rising order."""
-        if self._mtry < self._predictors // 10:
+        if self._mtry < self._predictors // 10:  # ranger draws a few of many by trial, and else shuffles.
             return np.array([self._until_distinct(tree) for tree in owners.tolist()])
         words = self._twisters.take(np.bincount(owners, minlength=self.trees) * self._mtry)
         uniforms = words.reshape(len(owners), self._mtry) / 2.0**64
@@ -115,7 +117,7 @@ class Draws:
         return shuffled[:, : self._mtry]
 
     def _until_distinct(self, tree: int) -> list[int]:
-        drawn: dict[int, None] = {}
+        drawn: dict[int, None] = {}  # A set that keeps its order.
         while len(drawn) < self._mtry:
             drawn |= dict.fromkeys(islice(self._streams[tree], self._mtry - len(drawn)))
         return list(drawn)

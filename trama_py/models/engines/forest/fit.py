@@ -51,8 +51,10 @@ def fit_forest(problem: Problem, settings: Settings) -> Forest:
 
     batches = seeded_batches(settings.seed, settings.trees, rows)
     # A growing tree takes 150 bytes a row, so those that overflow a batch are grown one at a time.
-    cells = settings.trees * rows * mtry if rows <= BATCH_ROWS else 0
-    return _joined(run_all([partial(grow_batch, states) for states in batches], cells), mtry)
+    if rows > BATCH_ROWS:
+        return _joined([grow_batch(states) for states in batches], mtry)
+    jobs = [partial(grow_batch, states) for states in batches]
+    return _joined(run_all(jobs, cells=settings.trees * rows * mtry), mtry)
 
 
 def _predicted(means: np.ndarray) -> np.ndarray:
@@ -65,6 +67,6 @@ def _joined(batches: list[list[Depth]], mtry: int) -> Forest:
     rows, means, predictor, cut, gains = map(np.concatenate, zip(*depths, strict=True))
     is_root = np.concatenate([np.full(len(depth.rows), depth is batch[0]) for batch in batches for depth in batch])
     children = np.zeros((len(rows), 2), np.intp)
-    children[predictor >= 0] = np.flatnonzero(~is_root).reshape(-1, 2)
+    children[predictor >= 0] = np.flatnonzero(~is_root).reshape(-1, 2)  # They come in pairs, in their parents' order.
     nodes = Tree(rows, _predicted(means), predictor, cut, children, cut_is_below=True)
     return Forest(nodes, np.flatnonzero(is_root), means, gains, mtry)

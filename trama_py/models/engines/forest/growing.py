@@ -30,20 +30,25 @@ class Depth(NamedTuple):
     cut: np.ndarray
     gain: np.ndarray
 
+    @classmethod
+    def of_leaves(cls, rows: np.ndarray, means: np.ndarray) -> "Depth":
+        """Those that get a cut are filled in later."""
+        return cls(rows, means, np.full(len(rows), -1), np.full(len(rows), np.nan), np.full(len(rows), np.nan))
+
 
 def grow(problem: Problem, ranked: Ranked, draws: Draws, settings: Settings) -> list[Depth]:
     rows = draws.rows(len(problem.y)).ravel()
     nodes = Runs(np.full(draws.trees, len(problem.y)))
-    owners = np.arange(draws.trees)
+    owners = np.arange(draws.trees)  # Each node's tree.
     depths: list[Depth] = []
     while True:
         y = problem.y.take(rows)
         totals = _totals(y, nodes, problem.levels)
         is_pure = np.minimum.reduceat(y, nodes.starts) == np.maximum.reduceat(y, nodes.starts)
         means = totals / nodes.sizes[:, None]
-        if not problem.levels:
+        if not problem.levels:  # A sum of equal values may round, so ranger takes the value itself.
             means[is_pure, 0] = y.take(nodes.starts[is_pure])
-        depth = Depth(nodes.sizes, means, np.full(len(owners), -1), *np.full((2, len(owners)), np.nan))
+        depth = Depth.of_leaves(nodes.sizes, means)
         depths.append(depth)
         is_open = (nodes.sizes > settings.min_n) & ~is_pure
         if len(depths) > settings.max_depth or not is_open.any():
