@@ -153,6 +153,16 @@ def test_small_blocks_are_found_and_the_advice_settles_them(rng):
     assert kinds(tr.auditar(advised(data, **design)[1])) == []
 
 
+def test_small_blocks_on_a_smooth_map_are_told_to_grow_and_take_a_margin(rng):
+    data = pd.DataFrame(rng.uniform(0, 1000, (3000, 2)), columns=["leste", "norte"])
+    data["y"] = np.sin(data["leste"] / 250) * np.sin(data["norte"] / 250) + rng.normal(scale=0.02, size=3000)
+    design = {"estrategia": "espacial", "coordenadas": ("leste", "norte")}
+    message, split = advised(data, bloco=5, **design)
+    assert "bloco=320, margem=80" in message
+    assert "espaco" not in [finding.tipo for finding in tr.auditar(split).suspeitas]
+    assert ("espaco", "leste", "norte") not in found(data, bloco=320, **design)
+
+
 @pytest.mark.parametrize("step", [StandardScaler, PCA, SimpleImputer])
 def test_a_mean_over_all_rows_is_a_mild_suspicion_and_one_from_training_is_none(rng, step):
     data = pd.DataFrame(rng.normal(5, 2, (300, 3))).add_prefix("x").assign(y=rng.random(300))
