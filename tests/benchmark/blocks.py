@@ -226,7 +226,8 @@ def steps():
     for name, table, response, tree, scoring in (
         ("classes", numeric(10_000), "y", DecisionTreeClassifier(), "f1_macro"),
         ("a number", numeric(10_000), "v", DecisionTreeRegressor(), "neg_root_mean_squared_error"),
-        ("five-valued predictors", numeric(10_000, 5), "y", DecisionTreeClassifier(), "f1_macro"),
+        ("five-valued, classes", numeric(10_000, 5), "y", DecisionTreeClassifier(), "f1_macro"),
+        ("five-valued, a number", numeric(10_000, 5), "v", DecisionTreeRegressor(), "neg_root_mean_squared_error"),
     ):
         ours = partial(tr.tr_ml_tune, table, response, X)
         trials = [{"max_depth": [t.max_depth], "min_samples_leaf": [t.min_n]} for t in ours().historico.itertuples()]
