@@ -145,8 +145,8 @@ def _misfits(columns: np.ndarray, terms: np.ndarray) -> np.ndarray:
     terms = np.vstack([terms / terms.std(), np.ones(used.shape[1])])
     columns = centred(columns)[0] * used
     # Each column has its own gaps, and so its own cross-products of the terms.
-    products = used @ (terms[:, None] * terms).reshape(-1, used.shape[1]).T
-    products = np.nan_to_num(products).reshape(-1, len(terms), len(terms)) + 1e-10 * np.eye(len(terms))
+    products = (used[:, None] * terms) @ terms.T
+    products = np.nan_to_num(products) + 1e-10 * np.eye(len(terms))
     weights = np.linalg.solve(products, (columns @ terms.T)[..., None])[..., 0]
     freedom = used.sum(axis=1) - len(terms)
     squares = ((columns - weights @ terms * used) ** 2).sum(axis=1)
@@ -201,7 +201,7 @@ def _rolling_sums(stretch: Stretch, places: np.ndarray) -> Iterator[int]:
     """Rolling means and sums, which are still told when many rows do not fit: those at the ends of a panel's series."""
     # The screen: the column bends up and down where some window does, mostly and by three standard errors.
     turns, of_windows = _signs((stretch.now - 2 * stretch.before + stretch.two_before)[places]), stretch.turns()
-    agreement = turns @ of_windows.T
+    agreement = np.einsum("cp,wp->cw", turns, of_windows)  # `@` would wake BLAS's threads, which then hold a core.
     compared = np.minimum(np.abs(turns).sum(axis=1, keepdims=True), np.abs(of_windows).sum(axis=1))
     agrees = agreement > np.maximum(0.35 * compared, 3 * np.sqrt(compared))
     for index in np.flatnonzero(agrees.any(axis=1)):
