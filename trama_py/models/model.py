@@ -13,7 +13,6 @@ from ..guards.memory import Memory
 from ..language import PORTUGUESE, say, speaking, to_say
 from ..mark.access import typed_columns
 from ..mark.facts import Recipe
-from ..mark.following import unit_columns
 from ..mark.mark import Mark
 from ..mark.trail import unit_arrays
 from ..rows.fingerprints import to_hex
@@ -21,6 +20,7 @@ from ..splitting.designs import design_names
 from ..splitting.designs.base import Design
 from ..splitting.designs.in_time import InTime
 from ..splitting.folds import fold_design, inherited_recipe
+from ..splitting.recipes import independent_units
 from ..splitting.target import CLASSIFICATION, REGRESSION, target_of
 from ..table.column import Column
 from ..table.frames import Columns, Table
@@ -76,7 +76,7 @@ class Model(Report):
         recipe = tuned_by if tuned_by and design_names(tuned_by) else inherited_recipe(mark)
         columns = columns_with_design(frame, recipe)
         design = inherited_design(frame, mark, columns)
-        with_unit = columns | (unit_columns(frame) or {})
+        with_unit = columns | independent_units(frame, recipe)
         if sample.design is None:
             sample = replace(sample, design=design)
         fit = Fit.of(sample, settings)

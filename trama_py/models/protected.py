@@ -13,6 +13,7 @@ from ..mark.access import desmarcar
 from ..mark.following import unit_columns
 from ..splitting.designs.base import Design
 from ..splitting.folds import inherited_recipe
+from ..splitting.recipes import independent_units
 from ..table.column import Column
 from ..table.frames import Columns, as_frame, is_table, names_of
 from ..table.levels import as_classes
@@ -79,7 +80,7 @@ class Protected:
     @property
     def design_columns(self) -> Columns:
         X, y = self._training
-        return columns_with_design(X, self.recipe) | (unit_columns(X) or unit_columns(y) or {})
+        return columns_with_design(X, self.recipe) | (independent_units(X, self.recipe) or unit_columns(y) or {})
 
     @property
     def design(self) -> Design | TramaError:

@@ -10,6 +10,7 @@ import pandas as pd
 from ..arguments import LARGEST_INTEGER, choice, is_blank
 from ..errors import TramaError, error, listed, shown
 from ..language import say, to_say
+from ..mark.access import typed_columns
 from ..mark.facts import Recipe
 from ..mark.following import unit_columns
 from ..mark.mark import Mark
@@ -131,6 +132,16 @@ def design_columns(
         if _units_were_merged(inherited, at_the_split, columns):
             return columns
     return columns | at_the_split
+
+
+def independent_units(table: Table, recipe: Recipe) -> Columns:
+    """The unit's columns, for an interval: the split's, unless its groups were merged since. Empty if unknown."""
+    at_the_split = unit_columns(table) or {}
+    if not recipe.grupo or at_the_split.keys() != set(recipe.grupo):
+        return at_the_split
+    today = {name: column for name, column in typed_columns(table).items() if name in at_the_split}
+    has_changed = today.keys() == at_the_split.keys() and _differ(at_the_split, today)
+    return today if has_changed and _units_were_merged(recipe, at_the_split, today) else at_the_split
 
 
 def _check_one_scale(names: tuple[str, ...], kept: list[str], written: dict[str, object]) -> None:

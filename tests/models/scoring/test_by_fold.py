@@ -186,3 +186,13 @@ def test_validacao_is_not_dropped_in_silence():
             call(model, test, validacao)
     with raises("tr_models_error_bad_option", "resultado de folds"):
         tr.tr_models_evaluate(model, validacao=10)
+
+
+@pytest.mark.parametrize("change", [lambda ids: ids // 4, lambda ids: ids * 10])
+def test_intervals_go_by_merged_groups_as_folds_do(change):
+    sides = tr.tr_ml_split(patients(count=200), "y", 0.6, estrategia="grupo", grupo="paciente")
+    train, test = (side.assign(paciente=change(side["paciente"])) for side in sides)
+    model = tr.tr_ml_linear(train, "y", "x")
+    for table, scored in ((train, None), (test, test)):
+        unit = tr.tr_models_evaluate(model, scored, confianca=0.95).attrs["intervalo"]
+        assert unit == f"{table['paciente'].nunique()} grupos (paciente)"

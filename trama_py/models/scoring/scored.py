@@ -15,9 +15,9 @@ from ...language import say
 from ...mark.access import marked, typed_columns
 from ...mark.carrier import current_mark
 from ...mark.facts import Recipe
-from ...mark.following import unit_columns
 from ...splitting.designs import design_names
 from ...splitting.folds import inherited_recipe
+from ...splitting.recipes import independent_units
 from ...table.frames import AnyTable, Columns, as_frame, find_column
 from ...table.levels import as_classes, recoded
 from ...table.printing import printed
@@ -188,7 +188,7 @@ class Scored:
 
 def _design_columns(table: pd.DataFrame, recipe: Recipe) -> Columns:
     if current_mark(table):
-        return unit_columns(table) or {}
+        return independent_units(table, recipe)
     return columns_with_design(table, recipe) if design_names(recipe) else {}
 
 
