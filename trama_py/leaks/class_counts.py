@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .table import present
+
 FEWEST_KNOWN = 8  # Rows of a class that were not filled.
 
 
@@ -23,7 +25,7 @@ class Counts:
     """
 
     def __init__(self, column: np.ndarray, responses: np.ndarray, classes: np.ndarray, is_a_sample: bool) -> None:
-        self.values = np.unique(column[~np.isnan(column)])
+        self.values = np.unique(present(column))
         self.table = np.array([self._counted(column[responses == value]) for value in classes])
         self.totals = self.table.sum(axis=0)
         self.sizes = self.table.sum(axis=1)

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..rows.hashes import sampled_rows
 from ..table.frames import Columns
 
 ALL_ROWS = slice(None)
@@ -33,9 +34,7 @@ class SearchedTable:
         self.held_out = np.ones(self.size, bool) if held_out is None else held_out
         self.names = [name for name, column in columns.items() if column.kind == "number" and name != response]
         self.is_sampled = self.size > _SAMPLE_ROWS
-        self.sample_rows = np.arange(min(self.size, _SAMPLE_ROWS))
-        if self.is_sampled:
-            self.sample_rows = np.sort(np.random.default_rng(0).choice(self.size, _SAMPLE_ROWS, replace=False))
+        self.sample_rows = np.sort(sampled_rows(self.size, _SAMPLE_ROWS))
 
     def numbers(self, name: str, rows: np.ndarray | slice = ALL_ROWS) -> np.ndarray:
         """NaN where a value is missing or infinite."""

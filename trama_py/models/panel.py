@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..rows.hashes import sampled_rows
 from ..table.frames import Columns
 from .engines.linear import Linear
 from .predictors import is_named_as_identifier
 from .problem import Problem
+from .scoring.units import ranks_of, runs_of
 
 _SAMPLED_ROWS = 20_000  # Enough to meet some subject twice, in a panel of millions of rows.
 _FEWEST_MEETINGS = 10
@@ -37,18 +39,17 @@ def panel_subjects(columns: Columns, instants: np.ndarray, fit: Linear, problem:
     if not candidates:
         return None
     many_valued = [found for found in candidates if found.how_many >= _FEWEST_SUBJECTS]
-    ranks = np.unique(instants, return_inverse=True)[1]
+    ranks = ranks_of(instants)
     evident = [found for found in many_valued if is_named_as_identifier(found.name)]
     if not evident:
         evident = [found for found in candidates if _has_one_row_an_instant(found.of_row, ranks)]
     if evident:  # A subject's own measure, such as its height, passes too, but has fewer values.
         return max(evident, key=lambda found: found.how_many)
-    periods = ranks * _PERIODS // (ranks.max() + 1)
-    return _by_residuals(many_valued, periods, fit, problem)
+    return _by_residuals(many_valued, runs_of(ranks, _PERIODS), fit, problem)
 
 
 def _recurring(columns: Columns, rows: int) -> list[Subjects]:
-    sampled = np.random.default_rng(0).choice(rows, min(rows, _SAMPLED_ROWS), replace=False)
+    sampled = sampled_rows(rows, _SAMPLED_ROWS)
     candidates = [
         Subjects(name, pd.factorize(column.values, use_na_sentinel=False)[0])
         for name, column in columns.items()

@@ -12,7 +12,7 @@ from ...language import local_number, say, to_say
 from ...table.column import Column
 from .axes import instants, is_calendar
 from .finding import AuditedSplit, Finding
-from .sample import Variable, numbers_of, sampled_rows, seen_in, some_rows
+from .sample import Variable, numbers_of, seen_in, some_rows, some_rows_of
 from .search import Check, Search
 from .statistics import z_of_ratio
 
@@ -47,7 +47,7 @@ class Compared:
 
 def drift_findings(search: Search) -> Iterator[Finding]:
     split = search.split
-    train, test = sampled_rows(split.train), sampled_rows(split.test)
+    train, test = some_rows_of(split.train), some_rows_of(split.test)
     units = _units(split, train, test)
     for name in split.test:
         if name in split.design:

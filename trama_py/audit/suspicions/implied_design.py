@@ -7,7 +7,7 @@ import numpy as np
 from ...table.column import Column
 from .axes import instants, is_time
 from .finding import AuditedSplit
-from .sample import Variable, sampled_rows, seen_in
+from .sample import Variable, seen_in, some_rows_of
 
 _FEWEST_GROUPS = 4
 
@@ -16,7 +16,7 @@ def with_design(split: AuditedSplit) -> AuditedSplit:
     """A cut in time or whole groups, so that what those explain is not taken for a fault."""
     if split.design or split.interleaved:
         return split
-    train, test = sampled_rows(split.train), sampled_rows(split.test)
+    train, test = some_rows_of(split.train), some_rows_of(split.test)
     variables = {name: Variable(split.train[name].take(train)) for name in split.test if name != split.response}
     for name, variable in variables.items():
         if is_time(name, variable) and _test_comes_after(split, name):

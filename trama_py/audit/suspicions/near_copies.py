@@ -8,7 +8,7 @@ from ...language import say, to_say
 from ...table.frames import Columns
 from .axes import row_number
 from .finding import AuditedSplit, Finding
-from .sample import Variable, sample_size, sampled_rows
+from .sample import Variable, sample_size, some_rows_of
 from .search import Check, Search
 
 _PROBES = 200
@@ -48,7 +48,7 @@ def near_copy_findings(search: Search) -> Iterator[Finding]:
 
 def _measures(split: AuditedSplit) -> list[str]:
     """Numeric columns of many values and few gaps, but for ids."""
-    rows, names = sampled_rows(split.train), []
+    rows, names = some_rows_of(split.train), []
     for name, column in split.test.items():
         if column.kind != "number" or name in (split.response, *split.design):
             continue
@@ -64,7 +64,7 @@ def _points(split: AuditedSplit, names: list[str]) -> tuple[np.ndarray, np.ndarr
     """The complete rows, standardised. Of a long table, a band of one measure: a sample would part the copies."""
     along = split.train[names[0]].numbers()
     half_band = sample_size(len(along)) / len(along) / 2
-    sampled = sampled_rows(split.train)
+    sampled = some_rows_of(split.train)
     low, high = np.nanquantile(along[sampled], [0.5 - half_band, 0.5 + half_band])
     sample = np.column_stack([split.train[name].take(sampled).numbers() for name in names])
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from ...rows.hashes import sampled_rows
 from ...table.column import Column
 from ...table.frames import Columns
 from ...table.kinds import NUMERIC
@@ -24,10 +25,10 @@ def sample_size(rows: int) -> int:
 
 def some_rows(rows: int) -> np.ndarray:
     size = sample_size(rows)
-    return np.arange(rows) if size == rows else np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
+    return np.sort(sampled_rows(rows, size))
 
 
-def sampled_rows(side: Columns) -> np.ndarray:
+def some_rows_of(side: Columns) -> np.ndarray:
     return some_rows(len(next(iter(side.values()))))
 
 
