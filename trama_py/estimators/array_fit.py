@@ -32,7 +32,7 @@ class ArrayFit(NamedTuple):
         """In time, even rows that look alike can prove a leak: a fit before all the rest has the earliest values."""
         source, fitted = self.rows.source, len(self.rows.positions)
         left_out, mark = source.shape[0] - fitted, source.mark
-        if not (mark and source.trail) or row_count(X) != left_out or left_out in source.trail.allowed:
+        if not (mark and source.trail) or row_count(X) != left_out or source.trail.allows_a_fold_of(left_out):
             return
         if not rules.size_tells_a_fold(left_out, fitted, {fitted, *(split.test_size for split in mark.splits)}):
             return

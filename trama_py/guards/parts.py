@@ -30,7 +30,7 @@ def allow_folds(table: Table, folds: list[tuple[np.ndarray, np.ndarray]]) -> Non
     for training, validation in folds:
         held_out = trail.at(validation)
         if not (mark.unit and are_apart(mark.unit, trail.at(training), held_out)):
-            trail.allowed.update([held_out.digest(), held_out.rows])
+            held_out.allow()
 
 
 def check_part(memory: Memory, table: Table, mark: Mark | None, allow_training: bool = False) -> bool:

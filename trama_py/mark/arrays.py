@@ -91,7 +91,7 @@ class ArrayRows(NamedTuple):
     def trail(self) -> Trail | None:
         """None if the values place no row, or cannot tell these from a fold that was asked for by name."""
         trail = self.source.trail
-        if trail is None or (len(self.positions) in trail.allowed and self.source.has_lookalikes):
+        if trail is None or (trail.allows_a_fold_of(len(self.positions)) and self.source.has_lookalikes):
             return None
         is_ambiguous = self.source.is_ambiguous[self.positions]
         return None if is_ambiguous.all() else trail.at(np.where(is_ambiguous, UNKNOWN, self.positions))

@@ -163,8 +163,16 @@ class Trail:
         """The same for the same rows, in any order."""
         return int(self.ids().sum())
 
+    def allow(self) -> None:
+        """Note that these rows are the validation of a fold that `folds` was asked for by name."""
+        self.allowed.update([self.digest(), self.rows])  # A digest has 64 bits, and so is not taken for a count.
+
+    def allows_a_fold_of(self, rows: int) -> bool:
+        """Whether an allowed fold has so many rows, which is all that rows that look alike can show."""
+        return rows in self.allowed
+
     def was_asked_for(self) -> bool:
-        """Whether these rows are the validation of a fold that `folds` was asked for by name."""
+        """Whether these very rows were allowed."""
         return bool(self.allowed) and self.digest() in self.allowed
 
     def _next_step(self) -> int:
