@@ -15,7 +15,7 @@ from ..mark.facts import Recipe
 from ..mark.following import unit_columns
 from ..mark.mark import Mark
 from ..rows.hashes import have_same_cells
-from ..table.frames import Columns, Table
+from ..table.frames import Columns, Table, names_of
 from .cuts_and_lengths import as_number
 from .designs import DESIGNS, OWN_PACKAGE, PACKAGES, design_names, design_of, drawing_of, several
 from .designs.by_group import ByGroup
@@ -139,9 +139,11 @@ def independent_units(table: Table, recipe: Recipe) -> Columns:
     at_the_split = unit_columns(table) or {}
     if not recipe.grupo or at_the_split.keys() != set(recipe.grupo):
         return at_the_split
-    today = {name: column for name, column in typed_columns(table).items() if name in at_the_split}
-    has_changed = today.keys() == at_the_split.keys() and _differ(at_the_split, today)
-    return today if has_changed and _units_were_merged(recipe, at_the_split, today) else at_the_split
+    if not set(recipe.grupo).issubset(names_of(table)):
+        return at_the_split
+    today = typed_columns(table, recipe.grupo)
+    were_merged = _differ(at_the_split, today) and _units_were_merged(recipe, at_the_split, today)
+    return today if were_merged else at_the_split
 
 
 def _check_one_scale(names: tuple[str, ...], kept: list[str], written: dict[str, object]) -> None:
