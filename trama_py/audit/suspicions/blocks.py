@@ -30,7 +30,7 @@ def block_findings(search: Search) -> Iterator[Finding]:
     if not effect.reaches(_LEAST):
         return
     left = effect.size
-    while left > _FADED and neighbours.blocks(2 * side) >= _FEWEST_BLOCKS:
+    while left > _FADED and neighbours.block_count(2 * side) >= _FEWEST_BLOCKS:
         side *= 2
         left = neighbours.likeness(side, margin).size
     if side == recipe.bloco:
@@ -61,7 +61,7 @@ class _Neighbours:
         self._probes = np.arange(len(points))[:: len(points) // _PROBES + 1]
         self._distances = np.abs(points[self._probes, None] - points).astype(np.float32)
 
-    def blocks(self, side: float) -> int:
+    def block_count(self, side: float) -> int:
         return len(np.unique(block_hashes(self._points, side)))
 
     def likeness(self, side: float, margin: float) -> Effect:

@@ -100,7 +100,9 @@ def _hold_line_ends(columns: list[pa.Array], ragged: Iterable[Row]) -> bool:
     return any(holds(column, "\r\n") for column in [ragged_text, *columns])
 
 
-def _with_arrow(body: memoryview, usual: int, width: int, separator: str, skip_empty: bool, quoted: bool) -> list:
+def _with_arrow(
+    body: memoryview, usual: int, width: int, separator: str, skip_empty: bool, quoted: bool
+) -> list[pa.Array]:
     """`width` columns, or none if some row does not fit."""
     names = [str(number) for number in range(usual)]
     quoting = {"quote_char": '"' if quoted else False, "newlines_in_values": quoted}

@@ -70,9 +70,8 @@ class Numbers:
         if not all_match(cells[:FIRST], PLAIN):
             return cls(cells)
         shown = "".join(mark for mark in ".," if holds(cells, mark))
-        # At most one mark can be tried by Arrow alone: the other would stand for thousands.
-        only_mark = {"": ".", ".": ".", ",": ","}.get(shown)
-        values = _without_a_pattern(cells, only_mark) if only_mark else None
+        has_thousands = len(shown) == 2  # Which Arrow does not read.
+        values = None if has_thousands else _without_a_pattern(cells, shown or ".")
         if not shown:  # Whole numbers read alike under both marks.
             fits = values is not None or all_match(cells, PLAIN)
             return cls(cells, ".,", values=values) if fits else cls(cells)

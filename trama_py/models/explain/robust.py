@@ -109,8 +109,8 @@ class Sandwich:
     def _exactly(self, rows: np.ndarray) -> _Unit:
         basis, weights, residuals = self._basis.take(rows, axis=0), self._weights[rows], self.residuals[rows]
         leverages, directions = np.linalg.eigh(_smaller_square(basis))
-        counts = (leverages > 1e-14) & (leverages < 1 - 1e-7)  # At a leverage of 1, the fit goes through the unit.
-        leverages, directions = leverages[counts], directions[:, counts]
+        is_kept = (leverages > 1e-14) & (leverages < 1 - 1e-7)  # At a leverage of 1, the fit goes through the unit.
+        leverages, directions = leverages[is_kept], directions[:, is_kept]
         if len(rows) < len(self._root):  # Those were directions among the rows.
             directions = basis.T @ directions / np.sqrt(leverages)
         roots = np.sqrt(1 - leverages)
